@@ -81,6 +81,14 @@ def uniform(stream: Stream) -> float:
 
 
 @inlined
+def quick_uniform(bits: np.uint64) -> tuple[np.uint64, np.float32]:
+    """The next state of a congruential generator (Steele and Vigna 2022), and a draw from [0, 1]
+    out of its high bits. It suits a short run of draws that `random_bits` has seeded."""
+    bits = bits * np.uint64(0xD1342543DE82EF95) + np.uint64(1)
+    return bits, np.float32(np.int64(bits >> np.uint64(1))) * np.float32(2.0**-63)
+
+
+@inlined
 def below(stream: Stream, n: int) -> int:
     """A draw from 0, 1, ..., n - 1."""
     return int(uniform(stream) * n)

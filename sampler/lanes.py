@@ -1,7 +1,8 @@
 """Vectors of floats that one instruction handles at once, which numba does not offer.
 
 They are LLVM's portable vectors: it fits them to whatever registers the CPU has. Sums
-have a fixed order, so every CPU gives the same bits. Nothing here checks bounds.
+have a fixed order, so every CPU gives the same bits. None is wider than 256 bits, since wider
+ones lower the clock of some Xeons by a fifth. Nothing here checks bounds.
 """
 
 import inspect
@@ -73,9 +74,14 @@ def _repeat(builder: Any, value: Any) -> Any:
     return builder.shuffle_vector(first, empty, _constant([0] * WIDTH))
 
 
-def _load(builder: Any, array: Any, start: Any, width: int, item: Any) -> Any:
-    pointer = ir.VectorType(item, width).as_pointer()
-    return builder.load(builder.bitcast(builder.gep(array, [start]), pointer), align=4)
+def _load(builder: Any, array: Any, start: Any, item: Any, offset: int = 0) -> Any:
+    address = builder.gep(array, [builder.add(start, _LONG(offset))])
+    return builder.load(builder.bitcast(address, ir.VectorType(item, WIDTH).as_pointer()), align=4)
+
+
+def _has_topic(builder: Any, block: Any, topic: Any) -> Any:
+    topics = builder.and_(block, _constant([TOPIC_MASK] * WIDTH))
+    return builder.icmp_unsigned("==", topics, _repeat(builder, builder.trunc(topic, _INT)))
 
 
 def _first(builder: Any, flags: Any, otherwise: Any) -> Any:
@@ -87,48 +93,43 @@ def _first(builder: Any, flags: Any, otherwise: Any) -> Any:
 @_operation(_LANES)
 def weigh_dense(builder: Any, counts: Any, start: Any, weights: Any, first: Any) -> Any:
     """counts[start + k] × weights[k] for a SPAN of k from `first`, summed into lane k % WIDTH."""
-    row = _load(builder, counts, builder.add(start, first), SPAN, _FLOAT)
-    masses = builder.fmul(row, _load(builder, weights, first, SPAN, _FLOAT))
-    while (half := masses.type.count // 2) >= WIDTH:
-        low, high = _constant(range(half)), _constant(range(half, 2 * half))
-        masses = builder.fadd(*(builder.shuffle_vector(masses, masses, i) for i in (low, high)))
-    return masses
+    masses = [
+        builder.fmul(
+            _load(builder, counts, builder.add(start, first), _FLOAT, offset),
+            _load(builder, weights, first, _FLOAT, offset),
+        )
+        for offset in range(0, SPAN, WIDTH)
+    ]
+    while half := len(masses) // 2:
+        masses = list(map(builder.fadd, masses[:half], masses[half:]))
+    return masses[0]
 
 
 @_operation(_LANES)
-def weigh_sparse(builder: Any, entries: Any, start: Any, weights: Any) -> Any:
-    """count × weights[topic] for WIDTH entries, each `count << 16 | topic`."""
+def weigh_sparse(builder: Any, entries: Any, start: Any, weights: Any, without: Any) -> Any:
+    """count × weights[topic] for WIDTH entries, each `count << 16 | topic`; 0 for one topic."""
     gathered = ir.Constant(_VECTOR, None)
     # Single loads, because gather instructions are slow on many CPUs.
     for lane in range(WIDTH):
         entry = builder.load(builder.gep(entries, [builder.add(start, _LONG(lane))]))
         weight = builder.load(builder.gep(weights, [builder.and_(entry, _INT(TOPIC_MASK))]))
         gathered = builder.insert_element(gathered, weight, _INT(lane))
-    block = _load(builder, entries, start, WIDTH, _INT)
+    block = _load(builder, entries, start, _INT)
     counts = builder.lshr(block, _constant([TOPIC_BITS] * WIDTH))
+    counts = builder.select(_has_topic(builder, block, without), _constant([0] * WIDTH), counts)
     return builder.fmul(builder.sitofp(counts, _VECTOR), gathered)
 
 
 @_operation(types.int64)
 def find(builder: Any, entries: Any, start: Any, topic: Any, otherwise: Any) -> Any:
     """The first of WIDTH entries that has this topic."""
-    block = _load(builder, entries, start, WIDTH, _INT)
-    topics = builder.and_(block, _constant([TOPIC_MASK] * WIDTH))
-    wanted = _repeat(builder, builder.trunc(topic, _INT))
-    return _first(builder, builder.icmp_unsigned("==", topics, wanted), otherwise)
+    block = _load(builder, entries, start, _INT)
+    return _first(builder, _has_topic(builder, block, topic), otherwise)
 
 
 @_operation(_LANES)
 def plus(builder: Any, left: Any, right: Any) -> Any:
     return builder.fadd(left, right)
-
-
-@_operation(_LANES)
-def deduct(builder: Any, sums: Any, lane: Any, amount: Any) -> Any:
-    """Running sums as they would be with `amount` less in one lane."""
-    first = _repeat(builder, builder.trunc(lane, _INT))
-    later = builder.icmp_signed(">=", _constant(range(WIDTH)), first)
-    return builder.select(later, builder.fsub(sums, _repeat(builder, amount)), sums)
 
 
 @_operation(_LANES)

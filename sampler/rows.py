@@ -102,20 +102,25 @@ def dense_sums(counts: Floats, start: int, weights: Floats) -> Lanes:
 
 
 @inlined
-def weigh_row(rows: Rows, word: int, topic: int, weights: Floats) -> tuple[Lanes, int, np.float32]:
-    """The running sums of count × weight over a row's lanes, and one topic's place and count."""
+def weigh_row(
+    rows: Rows, word: int, topic: int, weights: Floats
+) -> tuple[np.float32, Lanes, int, np.float32]:
+    """The sum of count × weight over all topics but one, its running sums over the lanes of a
+    sparse row, and that topic's place and count."""
     start, length = locate(rows, word)
     if length == DENSE:
-        return dense_sums(rows.counts, start, weights), topic, rows.counts[start + topic]
-    masses = lanes.weigh_sparse(rows.entries, start, weights)
+        sums, count = dense_sums(rows.counts, start, weights), rows.counts[start + topic]
+        return lanes.at(sums, WIDTH - 1) - count * weights[topic], sums, topic, count
+    masses = lanes.weigh_sparse(rows.entries, start, weights, topic)
     place, block = lanes.find(rows.entries, start, topic, length), WIDTH
     while block < length:
-        masses = lanes.plus(masses, lanes.weigh_sparse(rows.entries, start + block, weights))
+        masses = lanes.plus(masses, lanes.weigh_sparse(rows.entries, start + block, weights, topic))
         place = min(place, block + lanes.find(rows.entries, start + block, topic, length))
         block = lanes.step(block, WIDTH)
     # With frozen topics a row may lack the token's own: this then reads the zero after its end.
     count = np.float32(rows.entries[np.uint64(start + place)] >> TOPIC_BITS)
-    return lanes.running_sums(masses), place, count
+    sums = lanes.running_sums(masses)
+    return lanes.at(sums, WIDTH - 1), sums, place, count
 
 
 @inlined

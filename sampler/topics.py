@@ -1,9 +1,9 @@
 """Eq. 7: a new topic for each token of a view.
 
 With weight_k = (N_dyk + α_k) / (N_ℓk + V_ℓ β_ℓ), topic k has the mass (N_ℓkt + β_ℓ) weight_k. A
-draw falls in one of three parts: the word's count in the token's own topic, its counts in the
-others, or the β part, which is a running sum (Yao, Mimno and McCallum 2009). Most draws fall in
-the first, and then nothing is searched or written.
+draw falls in one of three parts: the word's counts in other topics, the β of other topics, which is
+a running sum (Yao, Mimno and McCallum 2009), or the token's own topic. Most draws fall in the last.
+Then nothing is searched or written, and a next token of that word and topic has the same masses.
 """
 
 from typing import NamedTuple
@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polydrift.sampler import lanes, rows
-from polydrift.sampler.compiled import Stream, inlined, uniform
+from polydrift.sampler.compiled import Stream, inlined, quick_uniform, random_bits
 from polydrift.sampler.lanes import WIDTH
 from polydrift.sampler.model import Model, smoothed_totals
 from polydrift.sampler.rows import Floats, Rows
@@ -60,47 +60,50 @@ def sample_topics(
     own_share = np.float32(learning)  # frozen counts do not include the token
     for k in range(len(alpha)):
         weights[k] = _weight(cluster[k], alpha[k], totals[k])
-    weight_sum = np.float64(lanes.at(rows.dense_sums(topics.ones, 0, weights), WIDTH - 1))
+    weight_sum = lanes.at(rows.dense_sums(topics.ones, 0, weights), WIDTH - 1)
+    bits, n, end = random_bits(stream), shard.view_starts[view], shard.view_starts[view + 1]
 
-    for n in range(shard.view_starts[view], shard.view_starts[view + 1]):
-        _prefetch(table, tokens, n)
+    while n < end:
         word, old = tokens[np.uint64(n)], assignments[np.uint64(n)]
-        sums, old_place, count = rows.weigh_row(table, word, old, weights)
+        others, sums, old_place, count = rows.weigh_row(table, word, old, weights)
         kept = weights[old]
         lowered = _weight(cluster[old] - 1, alpha[old], totals[old] - own_share)
-        lowered_sum = weight_sum + np.float64(lowered - kept)
-        own, others = (count - own_share) * lowered, lanes.at(sums, WIDTH - 1) - count * kept
-        chance = np.float32(uniform(stream))
-        target = chance * others - (own - chance * (own + beta * np.float32(lowered_sum)))
-        if target < 0:
+        leaving = others + beta * (weight_sum - kept)
+        total = leaving + (count - own_share + beta) * lowered
+        while True:
+            _prefetch(table, tokens, n)
+            bits, chance = quick_uniform(bits)
+            target, n = chance * total, n + 1
+            if target < leaving or n == end:
+                break
+            if (tokens[np.uint64(n)] ^ word) | (assignments[np.uint64(n)] ^ old):
+                break
+        if target >= leaving:
             continue
 
         start, length = rows.locate(table, word)
         weights[old] = 0
         if target >= others:
-            weights[old] = lowered
-            new = rows.search_dense(
-                topics.ones, 0, weights, np.float32(uniform(stream) * lowered_sum)
-            )
+            bits, chance = quick_uniform(bits)
+            new = rows.search_dense(topics.ones, 0, weights, chance * (weight_sum - kept))
             new_place = rows.place_of(table, word, new)
         elif length == rows.DENSE:
             new = new_place = rows.search_dense(table.counts, start, weights, target)
         else:
-            sums = lanes.deduct(sums, old_place % WIDTH, count * kept)
             new, new_place = rows.search_sparse(table, word, weights, sums, target)
-        # Rounding can carry a search past the last topic.
+        # Rounding can carry a search onto a topic with no mass, or past the last.
         if new == old or new >= len(alpha):
             weights[old] = kept
             continue
 
         topic = np.uint64(new)
-        assignments[np.uint64(n)] = new
+        assignments[np.uint64(n - 1)] = new
         cluster[old] -= 1
         cluster[topic] += 1
         totals[old] -= own_share
         totals[topic] += own_share
         raised = _weight(cluster[topic], alpha[topic], totals[topic])
-        weight_sum = lowered_sum + np.float64(raised - weights[topic])
+        weight_sum += (lowered - kept) + (raised - weights[topic])
         weights[old], weights[topic] = lowered, raised
         if learning:
             rows.move_token(table, word, old_place, new_place, new)
@@ -114,8 +117,8 @@ def _weight(in_cluster: int, alpha: np.float32, total: float) -> np.float32:
 @inlined
 def _prefetch(table: Rows, tokens: NDArray[np.uint32], n: int) -> None:
     """Fetch the row of a token soon to come, and the head of a later one."""
-    last = len(tokens) - 1
-    lanes.prefetch(table.heads, tokens[np.uint64(min(n + 3 * _LOOK_AHEAD, last))])
-    start, _ = rows.locate(table, tokens[np.uint64(min(n + _LOOK_AHEAD, last))])
-    lanes.prefetch(table.entries, start)
-    lanes.prefetch(table.entries, start + rows.LINE)
+    if n < len(tokens) - 3 * _LOOK_AHEAD:
+        lanes.prefetch(table.heads, tokens[np.uint64(n + 3 * _LOOK_AHEAD)])
+        start, _ = rows.locate(table, tokens[np.uint64(n + _LOOK_AHEAD)])
+        lanes.prefetch(table.entries, start)
+        lanes.prefetch(table.entries, start + rows.LINE)
