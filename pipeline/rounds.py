@@ -100,10 +100,8 @@ def _advance(
         state = before.states[n] if before else None
         state, update = sampler.advance(shard, index, state, synced.model, plan, round)
         states.append(state)
-        updates.append(update)
-        if len(updates) == _FAN_IN:
-            updates = [sampler.merge(updates)]
-    return Advanced(states, sampler.merge(updates))
+        updates = [sampler.merge([*updates, update])]
+    return Advanced(states, *updates)
 
 
 def _update_of(advanced: Advanced) -> Update | None:

@@ -1,11 +1,13 @@
 """Sparse tables of exact counts, which add up to the same bits in any order."""
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
+
+from polydrift.sampler import lanes
+from polydrift.sampler.compiled import compiled, inlined, read_only
 
 Integers = NDArray[np.integer[Any]]
 
@@ -40,33 +42,55 @@ def tally(rows: Integers, columns: Integers, n_rows: int, values: Integers | Non
         values = np.ones(len(rows), np.int64)
     matrix = csr_array((values, (rows, columns)), shape=(n_rows, _WIDTH))
     matrix.eliminate_zeros()
-    return _from_scipy(matrix)
-
-
-def in_order(table: Counts) -> Counts:
-    """Sort the columns of each row of a table that a kernel has just built."""
-    matrix = _to_scipy(table)
-    matrix.sort_indices()
-    return _from_scipy(matrix)
-
-
-def add(tables: Sequence[Counts]) -> Counts:
-    """The sum of tables with equally many rows, by halves so that no entry is copied often."""
-    if len(tables) == 1:
-        return tables[0]
-    half = len(tables) // 2
-    return _from_scipy(_to_scipy(add(tables[:half])) + _to_scipy(add(tables[half:])))
-
-
-def _to_scipy(table: Counts) -> csr_array:
-    # scipy widens the columns to the type of the starts, so that is narrowed where it can be.
-    starts = table.starts.astype(np.int32 if table.starts[-1] <= _WIDTH else np.int64)
-    return csr_array((table.values, table.columns, starts), shape=(len(starts) - 1, _WIDTH))
-
-
-def _from_scipy(matrix: csr_array) -> Counts:
     return Counts(
         np.asarray(matrix.indptr, np.int64),
         np.asarray(matrix.indices, np.int32),
         np.asarray(matrix.data, np.int64),
     )
+
+
+def room_for(n_rows: int, n_entries: int) -> Counts:
+    """A table for a kernel to fill, with an entry to spare. Untouched room takes no memory."""
+    size = n_entries + 1
+    return Counts(
+        np.zeros(n_rows + 1, np.int64), np.empty(size, np.int32), np.empty(size, np.int64)
+    )
+
+
+def trimmed(table: Counts) -> Counts:
+    """A filled table of `room_for`, shrunk in place."""
+    for entries in table.columns, table.values:
+        entries.resize(table.starts[-1], refcheck=False)
+    return table
+
+
+def add(left: Counts, right: Counts) -> Counts:
+    """The sum of two tables with equally many rows."""
+    total = room_for(len(left.starts) - 1, len(left.values) + len(right.values))
+    _add(read_only(left), read_only(right), total)
+    return trimmed(total)
+
+
+@compiled
+def _add(left: Counts, right: Counts, total: Counts) -> None:
+    i = j = size = np.uint64(0)
+    for row in range(1, len(total.starts)):
+        left_end, right_end = np.uint64(left.starts[row]), np.uint64(right.starts[row])
+        # Which side comes next is a toss-up, so it is multiplied in and never branched on.
+        while i < left_end and j < right_end:
+            a, b = left.columns[i], right.columns[j]
+            value = left.values[i] * (a <= b) + right.values[j] * (b <= a)
+            total.columns[size], total.values[size] = min(a, b), value
+            i, j, size = i + np.uint64(a <= b), j + np.uint64(b <= a), size + np.uint64(value != 0)
+        size = _append(total, _append(total, size, left, i, left_end), right, j, right_end)
+        i, j, total.starts[row] = left_end, right_end, size
+
+
+@inlined
+def _append(
+    total: Counts, size: np.uint64, table: Counts, i: np.uint64, end: np.uint64
+) -> np.uint64:
+    while i < end:
+        total.columns[size], total.values[size] = table.columns[i], table.values[i]
+        i, size = np.uint64(lanes.step(i, 1)), size + np.uint64(1)
+    return size

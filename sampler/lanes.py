@@ -153,6 +153,12 @@ def first_above(builder: Any, lanes: Any, bound: Any) -> Any:
     return _first(builder, above, _LONG(WIDTH - 1))
 
 
+@_operation(types.int64)
+def lowest_bit(builder: Any, bits: Any) -> Any:
+    """The number of the lowest bit that is set."""
+    return builder.cttz(bits, ir.IntType(1)(0))
+
+
 @_operation(types.void)
 def prefetch(builder: Any, array: Any, index: Any) -> Any:
     """Ask for array[index] to be brought into the cache. Any index is safe."""

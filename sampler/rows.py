@@ -2,7 +2,7 @@
 
 A sparse row is a list of `count << 16 | topic`, padded with zeros to whole vectors. A word with
 many topics, or with a count that might not fit, has a dense row: a float32 for every topic. Such a
-count is rounded beyond 2²⁴, which harms nothing, since updates are counted from the assignments.
+count is rounded beyond 2²⁴, so the row is followed by an int32 for every topic, the exact change.
 
 A topic's *place* is its position in the row, which in a dense row is the topic itself.
 """
@@ -32,6 +32,8 @@ class Rows(NamedTuple):
     heads: NDArray[np.void]  # for each word; its start counts cache lines
     entries: NDArray[np.uint32]
     counts: Floats  # the same memory, as dense rows see it
+    changes: NDArray[np.int32]  # and from `width` on, so that a dense row's start finds its changes
+    width: int  # of a dense row
 
 
 def padded(n_topics: int) -> int:
@@ -51,7 +53,7 @@ def copy_rows(shard: Shard, table: Counts, n_topics: int) -> Rows:
     # Topic for topic, a dense row is read about eight times as fast.
     longest_sparse = max(_ALWAYS_SPARSE, width // 8)
     counts = aligned_zeros(LINE * _lay_out(shard, table, width, longest_sparse, heads))
-    rows = Rows(heads, counts.view(np.uint32), counts)
+    rows = Rows(heads, counts.view(np.uint32), counts, counts[width:].view(np.int32), width)
     _fill(shard.words, table, rows)
     return rows
 
@@ -68,7 +70,7 @@ def _lay_out(
             largest, first = max(largest, table.values[np.uint64(first)]), lanes.step(first, 1)
         room = min(length + shard.occurrences[row], width)
         if length > longest_sparse or largest + shard.occurrences[row] > _LARGEST_SPARSE_COUNT:
-            length, room = DENSE, width
+            length, room = DENSE, 2 * width
         heads[row]["start"], heads[row]["length"] = lines, length
         lines += (room + LINE - 1) // LINE
     return lines
@@ -177,6 +179,8 @@ def move_token(rows: Rows, word: int, old_place: int, new_place: int, new_topic:
     if length == DENSE:
         rows.counts[source] -= np.float32(1)
         rows.counts[target] += np.float32(1)
+        rows.changes[source] -= 1
+        rows.changes[target] += 1
         return
     rows.entries[source] -= _ONE
     emptied = rows.entries[source] < _ONE

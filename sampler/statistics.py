@@ -1,73 +1,78 @@
-"""What a shard reports after a round, counted from its assignments."""
+"""What a shard reports after a round."""
 
 import numpy as np
 from numpy.typing import NDArray
 
+from polydrift.sampler import lanes
 from polydrift.sampler.clusters import Document, clear_document, count_document, empty_document
-from polydrift.sampler.compiled import compiled, read_only
-from polydrift.sampler.counts import Counts, in_order, starts_of, tally
+from polydrift.sampler.compiled import compiled, inlined, read_only
+from polydrift.sampler.counts import Counts, room_for, tally, trimmed
+from polydrift.sampler.lanes import TOPIC_BITS, TOPIC_MASK
 from polydrift.sampler.model import Model
+from polydrift.sampler.rows import DENSE, Rows, locate
 from polydrift.sampler.shard import Shard
 
 Assignments = NDArray[np.uint16]
+Sums = NDArray[np.int64]
+_BITS = 64
 
 
-def count_change(
-    shard: Shard, before: Assignments | None, after: Assignments, model: Model
-) -> Counts:
-    """The shard's change in N_ℓkt. With nothing `before`, that is all of its counts."""
-    n_words = int(model.lang_starts[-1])
-    if before is None:
-        return tally(shard.words[shard.tokens], after, n_words)
-    moved = np.flatnonzero(before != after)
-    tokens = shard.tokens.take(moved)
-    starts = starts_of(np.bincount(tokens, minlength=len(shard.words)))
-    moves = np.empty((len(moved), 2), np.uint16)
-    _sort_by_word(tokens, before.take(moved), after.take(moved), starts.copy(), moves)
+def count_words(shard: Shard, assignments: Assignments, model: Model) -> Counts:
+    """The shard's part of N_ℓkt."""
+    return tally(shard.words[shard.tokens], assignments, int(model.lang_starts[-1]))
 
-    lengths, net = np.zeros(n_words, np.int64), np.zeros(len(model.alpha), np.int64)
-    topics, values = np.empty(moves.size + 1, np.int32), np.empty(moves.size + 1, np.int64)
-    size = _net_moves(read_only(shard.words), starts, moves, net, lengths, topics, values)
-    return in_order(Counts(starts_of(lengths), topics[:size].copy(), values[:size].copy()))
+
+def count_change(shard: Shard, rows: Rows, model: Model) -> Counts:
+    """How the shard's rows have changed since they were copied from the model."""
+    most = np.minimum(2 * shard.occurrences.astype(np.int64), len(model.alpha)).sum()
+    change = room_for(int(model.lang_starts[-1]), int(most))
+    net, touched = np.zeros(rows.width, np.int64), np.zeros(-(-rows.width // _BITS), np.int64)
+    _subtract(read_only(shard.words), rows, read_only(model.word_topics), net, touched, change)
+    np.maximum.accumulate(change.starts, out=change.starts)  # for the words that the shard lacks
+    return trimmed(change)
 
 
 @compiled
-def _sort_by_word(
-    tokens: NDArray[np.uint32],
-    before: Assignments,
-    after: Assignments,
-    cursors: NDArray[np.int64],
-    moves: Assignments,
+def _subtract(
+    words: NDArray[np.int32], rows: Rows, table: Counts, net: Sums, touched: Sums, change: Counts
 ) -> None:
-    for n in range(len(tokens)):
-        place = cursors[tokens[n]]
-        moves[place, 0], moves[place, 1] = before[n], after[n]
-        cursors[tokens[n]] = place + 1
-
-
-@compiled
-def _net_moves(
-    words: NDArray[np.int32],
-    starts: NDArray[np.int64],
-    moves: Assignments,
-    net: NDArray[np.int64],
-    lengths: NDArray[np.int64],
-    topics: NDArray[np.int32],
-    values: NDArray[np.int64],
-) -> int:
+    """`touched` has a bit for each topic, which gives a row's topics in order with no sort."""
     size = 0
-    for row in range(len(words)):
-        first = size
-        for n in range(starts[row], starts[row + 1]):
-            net[moves[n, 0]] -= 1
-            net[moves[n, 1]] += 1
-        for n in range(starts[row], starts[row + 1]):
-            for topic in (moves[n, 0], moves[n, 1]):
-                topics[size], values[size] = topic, net[topic]
-                size += net[topic] != 0
-                net[topic] = 0
-        lengths[words[row]] = size - first
-    return size
+    for row, word in enumerate(words):
+        start, length = locate(rows, row)
+        if length == DENSE:
+            for topic in range(rows.width):
+                size = _keep(change, size, topic, rows.changes[np.uint64(start + topic)])
+        else:
+            i, end = table.starts[word], table.starts[word + 1]
+            while i < end:
+                _note(net, touched, table.columns[np.uint64(i)], -table.values[np.uint64(i)])
+                i = lanes.step(i, 1)
+            i, end = start, start + length
+            while i < end:
+                entry = rows.entries[np.uint64(i)]
+                _note(net, touched, entry & TOPIC_MASK, entry >> TOPIC_BITS)
+                i = lanes.step(i, 1)
+            for block in range(len(touched)):
+                bits, touched[block] = touched[block], 0
+                while bits:
+                    topic = block * _BITS + lanes.lowest_bit(bits)
+                    size = _keep(change, size, topic, net[np.uint64(topic)])
+                    net[np.uint64(topic)], bits = 0, bits & bits - 1
+        change.starts[word + 1] = size
+
+
+@inlined
+def _note(net: Sums, touched: Sums, topic: int, count: int) -> None:
+    net[np.uint64(topic)] += np.int64(count)
+    touched[np.uint64(topic // _BITS)] |= 1 << np.int64(topic % _BITS)
+
+
+@inlined
+def _keep(change: Counts, size: int, topic: int, count: int) -> int:
+    """A zero is written too, and then overwritten, which is faster than a branch."""
+    change.columns[np.uint64(size)], change.values[np.uint64(size)] = topic, count
+    return size + (count != 0)
 
 
 def count_histogram(

@@ -5,6 +5,7 @@ applied to the model.
 """
 
 from collections.abc import Iterable
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -17,9 +18,9 @@ from polydrift.sampler.counts import Counts, add, no_counts, owners
 from polydrift.sampler.model import Model, assemble
 from polydrift.sampler.schedule import Plan, Round, measured_sweeps
 from polydrift.sampler.shard import Shard
-from polydrift.sampler.statistics import count_change, count_histogram
+from polydrift.sampler.statistics import count_change, count_histogram, count_words
 from polydrift.sampler.sweep import sweep
-from polydrift.sampler.topics import copy_topics
+from polydrift.sampler.topics import Topics, copy_topics
 from polydrift.sampler.trace import TracePoint
 
 _SETTLING_SWEEPS = 5
@@ -51,20 +52,28 @@ def advance(
     if state is None:
         after = _start(shard, index, model, plan)
     else:
-        after = _sample(shard, index, state, model, plan, round.sweeps)
+        topics = copy_topics(shard, model if plan.frozen else _with_beta_for_shards(model, plan))
+        after = _sample(shard, index, state, topics, model, plan, round.sweeps)
     documents = np.bincount(_is_split(shard, after.view_clusters), minlength=2)
     if plan.frozen:
         return after, Update(no_counts(0), no_counts(0), documents)
-    before = None if state is None else state.assignments
-    change = count_change(shard, before, after.assignments, model)
+    if state is None:
+        change = count_words(shard, after.assignments, model)
+    else:
+        change = count_change(shard, topics.rows, model)
     histogram = count_histogram(shard, after.assignments, after.view_clusters, plan.topics)
     return after, Update(change, histogram, documents)
 
 
 def merge(updates: Iterable[Update]) -> Update:
     """The sum of one or more updates. Neither order nor grouping changes a bit of it."""
-    word_topics, histograms, documents = zip(*updates, strict=True)
-    return Update(add(word_topics), add(histograms), np.sum(documents, axis=0))
+    return reduce(_plus, updates)
+
+
+def _plus(a: Update, b: Update) -> Update:
+    return Update(
+        add(a.word_topics, b.word_topics), add(a.histogram, b.histogram), a.documents + b.documents
+    )
 
 
 def apply(
@@ -75,7 +84,7 @@ def apply(
         return model, None
     if round.starts:
         return assemble(model.lang_starts, update.word_topics, model.alpha, model.beta), None
-    word_topics = add([model.word_topics, update.word_topics])
+    word_topics = add(model.word_topics, update.word_topics)
     model = assemble(model.lang_starts, word_topics, model.alpha, model.beta)
     words = priors.word_histograms(model)
     if round.learns_priors:
@@ -108,11 +117,16 @@ def _start(shard: Shard, index: int, model: Model, plan: Plan) -> ShardState:
 
 
 def _sample(
-    shard: Shard, index: int, state: ShardState, model: Model, plan: Plan, sweeps: range
+    shard: Shard,
+    index: int,
+    state: ShardState,
+    topics: Topics,
+    model: Model,
+    plan: Plan,
+    sweeps: range,
 ) -> ShardState:
     assignments, clusters = state.assignments.copy(), state.view_clusters.copy()
     split_sums, sums, learning = state.split_sums.copy(), state.divergence_sums, not plan.frozen
-    topics = copy_topics(shard, _with_beta_for_shards(model, plan) if learning else model)
     room = topics, empty_document(shard, plan.topics), tabulate_prior(model.alpha)
     for number in sweeps:
         splitting = number >= plan.burn_in and not plan.single_cluster
