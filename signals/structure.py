@@ -12,7 +12,8 @@ _FENCED = re.compile(
 )
 _HEADING = re.compile(r"^#{1,6} +\S", re.M)
 _VERSION = re.compile(r"\d+(?:\.\d+)+")
-_SENTENCE_END = re.compile(r"""[.!?؟।]["'”’»)]{0,3}(?: |$)|[。！？]""")
+# It opens with one set of characters, which `re` scans for quickly.
+_SENTENCE_END = re.compile(r"""[.!?؟।。！？](?:(?<=[。！？])|["'”’»)]{0,3}(?: |$))""")
 # Of thousands, or of lakhs as in 1,00,000.
 _GROUPING = re.compile(r"\D(?=(?:\d\d,){0,4}\d{3}(?!\d))")
 _SHOWN_NUMBERS = 3

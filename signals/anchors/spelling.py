@@ -28,7 +28,8 @@ N_CHANNELS = 2 * NAME
 NUMBER = re.compile(r"\d+(?:[.,'٫٬]\d+)*")
 _DOTTED_DATE = re.compile(r"(\d(?<![\d.]\d)\d?)\.(\d\d?)\.(\d{4})\b")
 _SPACED_NUMBER = re.compile(r"\d(?<![\d.,]\d)\d{0,2}(?:[ \xa0\u2009\u202f]\d{3})+(?!\d)")
-_HAN = re.compile("[\u3400-\u9fff\U00020000-\U0003ffff]")
+_FIRST_HAN = "\u3400"
+_HAN = re.compile(f"[{_FIRST_HAN}-\u9fff\U00020000-\U0003ffff]")
 _SILENT = re.compile(b"(?<=[tsckg])h|[^a-z]")
 _SAME_LETTERS = bytes.maketrans(b"cqzyjw", b"kkkiiv")
 _SAME_SOUNDS, _VOWELS = bytes.maketrans(b"bfvdgqcxjzr", b"ppptkkkkksl"), b"aeiouyhw"
@@ -36,17 +37,20 @@ _DOUBLED = re.compile(rb"(.)(?=\1)")
 _HASH_MASK = (1 << HASH_BITS) - 1
 # Longer words are addresses, hashes or encoded data.
 _LONGEST = 40
+_STEM, _STEM_CHANNEL = 6, Form.STEM << HASH_BITS
 
 
 def whole_anchors(word: str) -> list[int]:
     """The numbers in a case-folded word, or else its stem, and its Han characters."""
     word = word[:_LONGEST]
+    if word.isalpha() and max(word) < _FIRST_HAN:  # as most are, so they skip the patterns
+        return [zlib.crc32(word[:_STEM].encode()) & _HASH_MASK | _STEM_CHANNEL]
     if numbers := NUMBER.findall(word):
         return _anchors(Form.NUMBER, [digits(number).encode() for number in numbers])
     if characters := _HAN.findall(word):
         return _anchors(Form.STEM, map(str.encode, dict.fromkeys([word, *characters])))
     # A Hangul syllable is about three letters, and particles follow the first two.
-    return _anchors(Form.STEM, [word[: 2 if "가" <= word[0] <= "힣" else 6].encode()])
+    return _anchors(Form.STEM, [word[: 2 if "가" <= word[0] <= "힣" else _STEM].encode()])
 
 
 @lru_cache(maxsize=100_000)
