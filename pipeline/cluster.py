@@ -99,6 +99,8 @@ class Cluster:
                 key=f"{name}-{uuid.uuid4().hex}",
                 workers=near,
                 allow_other_workers=bool(near),
+                # In the order of submission, or a short task may wait behind a round.
+                fifo_timeout="0ms",
             )
         except _DISCONNECTED as error:
             raise self._scheduler_lost() from error

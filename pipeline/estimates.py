@@ -14,7 +14,7 @@ from polydrift.ingest.location import Location
 from polydrift.ingest.tokenizers import TokenizerSpec
 from polydrift.pipeline import tables
 from polydrift.pipeline.job import Job
-from polydrift.pipeline.rounds import Advanced, Synced
+from polydrift.pipeline.rounds import States, Synced
 from polydrift.pipeline.shards import Shards
 from polydrift.pipeline.shuffle import Bucket, Spill, buckets, scatter
 from polydrift.pipeline.stored_model import write_model
@@ -82,10 +82,8 @@ def fit_and_estimate(
         fit, cluster = train(job, shards, plan, first_model), job.cluster
         job.progress.update("estimate", 0, 1)
         spills = [
-            cluster.submit(
-                _estimate_group, shards, group.indexes, advanced, fit.synced, plan, folder
-            )
-            for group, advanced in zip(fit.groups, fit.advanced, strict=True)
+            cluster.submit(_estimate_group, shards, group.indexes, states, fit.synced, plan, folder)
+            for group, states in zip(fit.groups, fit.states, strict=True)
         ]
         cluster.wait([cluster.submit(_write_model, fit.synced, vocabulary, specs, job.out)])
         estimated = _Estimated(cluster.gather(spills), fit.trace)
@@ -117,14 +115,14 @@ def _write_model(
 def _estimate_group(
     shards: Shards,
     indexes: range,
-    advanced: Advanced,
+    states: States,
     synced: Synced,
     plan: sampler.Plan,
     folder: Location,
 ) -> dict[str, Spill]:
     rows: dict[str, list[pa.Table]] = {name: [] for name in _SCHEMAS}
     parts: dict[str, list[NDArray[Any]]] = {name: [] for name in _SCHEMAS}
-    for views, state in zip(shards.views(indexes), advanced.states, strict=True):
+    for views, state in zip(shards.views(indexes), states, strict=True):
         shard = shards.build(views)
         estimates = sampler.estimate(shard, state, synced.model, plan)
         for name, (first_views, columns) in _tabulate(views, shard, estimates).items():

@@ -20,12 +20,7 @@ _TASK_BYTES_A_TOKEN = 16
 # Dask spills whole groups, so one must be a small part of a worker's memory.
 _TASK_SHARE_OF_MEMORY = 1 / 8
 
-
-class Advanced(NamedTuple):
-    """A group's shards after a round."""
-
-    states: list[ShardState]
-    update: Update | None = None
+States = list[ShardState]  # of a group's shards
 
 
 class Synced(NamedTuple):
@@ -66,20 +61,22 @@ def form_groups(cluster: Cluster, shards: Shards, current: Sequence[Group]) -> l
 def submit_round(
     cluster: Cluster,
     groups: Sequence[Group],
-    before: Sequence["Future[Advanced]"],
+    before: Sequence["Future[States]"],
     synced: "Future[Synced]",
     plan: Plan,
     round: Round,
-) -> tuple[list["Future[Advanced]"], "Future[Synced]"]:
+) -> tuple[list["Future[States]"], "Future[Synced]"]:
     """`before` is empty in the first round."""
-    after = [
+    advanced = [
         cluster.submit(
             _advance, group.indexes, group.shards, state, synced, plan, round, near=group.worker
         )
         for group, state in zip_longest(groups, before)
     ]
     # Dask moves a dependency whole, so the updates are parted from the states where they lie.
-    updates: list[Any] = [cluster.submit(_update_of, advanced) for advanced in after]
+    # That also frees an update once it is summed.
+    updates: list[Any] = [cluster.submit(_update_of, both) for both in advanced]
+    after = [cluster.submit(_states_of, both) for both in advanced]
     while len(updates) > _FAN_IN:
         batches = (updates[n : n + _FAN_IN] for n in range(0, len(updates), _FAN_IN))
         updates = [cluster.submit(sampler.merge, batch) for batch in batches]
@@ -89,23 +86,27 @@ def submit_round(
 def _advance(
     indexes: range,
     shards: list[Shard],
-    before: Advanced | None,
+    before: States | None,
     synced: Synced,
     plan: Plan,
     round: Round,
-) -> Advanced:
-    states: list[ShardState] = []
+) -> tuple[States, Update]:
+    states: States = []
     updates: list[Update] = []
     for n, (index, shard) in enumerate(zip(indexes, shards, strict=True)):
-        state = before.states[n] if before else None
+        state = before[n] if before else None
         state, update = sampler.advance(shard, index, state, synced.model, plan, round)
         states.append(state)
         updates = [sampler.merge([*updates, update])]
-    return Advanced(states, *updates)
+    return states, updates[0]
 
 
-def _update_of(advanced: Advanced) -> Update | None:
-    return advanced.update
+def _states_of(advanced: tuple[States, Update]) -> States:
+    return advanced[0]
+
+
+def _update_of(advanced: tuple[States, Update]) -> Update:
+    return advanced[1]
 
 
 def _sync(synced: Synced, updates: list[Update], plan: Plan, round: Round) -> Synced:

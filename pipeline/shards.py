@@ -7,7 +7,7 @@ on the cluster. It is never stored: a task builds it from the encoded parts that
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import accumulate
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -46,18 +46,25 @@ class Shards:
 
     def views(self, indexes: range) -> Iterator[pa.Table]:
         """For each of some consecutive shards: `doc_id`, `lang`, `part` and `tokens`."""
-        pieces: list[list[pa.Table]] = [[] for _ in indexes]
-        ends = list(accumulate(self.part_tokens))
-        for part, (start, end) in enumerate(zip([0, *ends], ends, strict=False)):
-            if end > start and self._at(start) < indexes.stop and self._at(end) >= indexes.start:
-                views = read_arrow(self.folder / f"{part}.views")
-                rows = document_starts(views)
-                offsets = start + starts_of(pc.list_value_length(views["tokens"]))[rows[:-1]]
-                shard_of = offsets * self.n_shards // self.n_tokens
-                cuts = rows[np.searchsorted(shard_of, [*indexes, indexes.stop])]
-                for piece, first, last in zip(pieces, cuts, cuts[1:], strict=False):
-                    piece.append(views[first:last])
-        return (pa.concat_tables(piece or [_ENCODED.empty_table()]) for piece in pieces)
+        starts = starts_of(self.part_tokens)
+        # The shards in which each part's tokens begin and end.
+        firsts, lasts = self._at(starts[:-1]), self._at(starts[1:] - 1)
+        filled = np.diff(starts) > 0
+
+        @lru_cache(maxsize=1)
+        def read(part: int) -> tuple[pa.Table, NDArray[np.int64], NDArray[np.int64]]:
+            views = read_arrow(self.folder / f"{part}.views")
+            rows = document_starts(views)
+            offsets = starts[part] + starts_of(pc.list_value_length(views["tokens"]))[rows[:-1]]
+            return views, rows, self._at(offsets)
+
+        for index in indexes:
+            parts = np.flatnonzero(filled & (firsts <= index) & (index <= lasts)).tolist()
+            pieces = [
+                views[slice(*rows[np.searchsorted(shard_of, [index, index + 1])])]
+                for views, rows, shard_of in map(read, parts)
+            ]
+            yield pa.concat_tables(pieces or [_ENCODED.empty_table()])
 
     def load(self, indexes: range) -> list[sampler.Shard]:
         return [self.build(views) for views in self.views(indexes)]
@@ -67,8 +74,8 @@ class Shards:
         langs = np.asarray(pc.index_in(views["lang"], pa.array(self.langs)), np.int16)
         return sampler.build_shard(document_starts(views), view_starts, langs, words)
 
-    def _at(self, token: int) -> int:
-        return token * self.n_shards // self.n_tokens
+    def _at(self, tokens: NDArray[np.int64]) -> NDArray[np.int64]:
+        return tokens * self.n_shards // max(self.n_tokens, 1)
 
 
 _ENCODED = pa.schema(

@@ -12,7 +12,7 @@ from polydrift.pipeline.checkpoints import Checkpoint, DamagedCheckpoint, checkp
 from polydrift.pipeline.costs import least_worker_bytes
 from polydrift.pipeline.job import Job
 from polydrift.pipeline.progress import log
-from polydrift.pipeline.rounds import Advanced, Group, Synced, form_groups, submit_round
+from polydrift.pipeline.rounds import Group, States, Synced, form_groups, submit_round
 from polydrift.pipeline.shards import Shards
 from polydrift.sampler import Model, Plan, TracePoint
 
@@ -28,7 +28,7 @@ class Fit:
 
     groups: list[Group]
     synced: "Future[Synced]"
-    advanced: list["Future[Advanced]"] = field(default_factory=list)
+    states: list["Future[States]"] = field(default_factory=list)
     trace: list[TracePoint] = field(default_factory=list)
     rounds_done: int = 0
 
@@ -51,8 +51,8 @@ def train(job: Job, shards: Shards, plan: Plan, first_model: Callable[[], Model]
         job.progress.update("sample", sweep, plan.sweeps, _detail(rate, fit.trace))
 
     for round in rounds[fit.rounds_done :]:
-        fit.advanced, fit.synced = submit_round(
-            cluster, fit.groups, fit.advanced, fit.synced, plan, round
+        fit.states, fit.synced = submit_round(
+            cluster, fit.groups, fit.states, fit.synced, plan, round
         )
         fit.rounds_done += 1
         sweep = round.sweeps.stop
@@ -93,8 +93,8 @@ def _save(job: Job, shards: Shards, fit: Fit) -> Fit:
     began = time.monotonic()
     cluster, checkpoint = job.cluster, Checkpoint(job.work / "checkpoints", fit.rounds_done)
     writes = [
-        cluster.submit(_write_states, checkpoint, group.indexes, advanced)
-        for group, advanced in zip(fit.groups, fit.advanced, strict=True)
+        cluster.submit(checkpoint.write_states, group.indexes, states)
+        for group, states in zip(fit.groups, fit.states, strict=True)
     ]
     cluster.gather([*writes, cluster.submit(_write_model, checkpoint, fit.synced)])
     restored = _restore(job, form_groups(cluster, shards, fit.groups), checkpoint, fit.trace)
@@ -120,9 +120,9 @@ def _resume(job: Job, groups: list[Group]) -> Fit | None:
 def _restore(job: Job, groups: list[Group], checkpoint: Checkpoint, trace: list[TracePoint]) -> Fit:
     cluster = job.cluster
     synced = cluster.submit(_start, checkpoint.read_model)
-    advanced = [cluster.submit(_read_states, checkpoint, g.indexes, near=g.worker) for g in groups]
-    cluster.wait([synced, *advanced])
-    return Fit(groups, synced, advanced, trace, checkpoint.rounds_done)
+    states = [cluster.submit(checkpoint.read_states, g.indexes, near=g.worker) for g in groups]
+    cluster.wait([synced, *states])
+    return Fit(groups, synced, states, trace, checkpoint.rounds_done)
 
 
 def _start(model: Callable[[], Model]) -> Synced:
@@ -133,13 +133,5 @@ def _point_of(synced: Synced) -> TracePoint | None:
     return synced.point
 
 
-def _write_states(checkpoint: Checkpoint, indexes: range, advanced: Advanced) -> None:
-    checkpoint.write_states(indexes, advanced.states)
-
-
 def _write_model(checkpoint: Checkpoint, synced: Synced) -> None:
     checkpoint.write_model(synced.model)
-
-
-def _read_states(checkpoint: Checkpoint, indexes: range) -> Advanced:
-    return Advanced(checkpoint.read_states(indexes))

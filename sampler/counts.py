@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 from scipy.sparse import csr_array
 
 from polydrift.sampler import lanes
@@ -11,19 +11,23 @@ from polydrift.sampler.compiled import compiled, inlined, read_only
 
 Integers = NDArray[np.integer[Any]]
 
-_WIDTH = np.iinfo(np.int32).max
+_INT32 = np.iinfo(np.int32).max
 
 
 class Counts(NamedTuple):
-    """Compressed sparse rows: no stored zero, and the columns of a row ascend."""
+    """Compressed sparse rows: no stored zero, and the columns of a row ascend.
+
+    Tables are most of a round's memory and traffic, so topics have 16 bits, and values have 32
+    unless one might need 64.
+    """
 
     starts: NDArray[np.int64]
-    columns: NDArray[np.int32]
-    values: NDArray[np.int64]
+    columns: Integers
+    values: Integers
 
 
 def no_counts(n_rows: int) -> Counts:
-    return Counts(np.zeros(n_rows + 1, np.int64), np.empty(0, np.int32), np.empty(0, np.int64))
+    return Counts(np.zeros(n_rows + 1, np.int64), np.empty(0, np.uint16), np.empty(0, np.int32))
 
 
 def starts_of(lengths: ArrayLike) -> NDArray[np.int64]:
@@ -37,24 +41,22 @@ def owners(starts: Integers) -> NDArray[np.int32]:
 
 
 def tally(rows: Integers, columns: Integers, n_rows: int, values: Integers | None = None) -> Counts:
-    """Sum the values, by default ones, of each (row, column)."""
+    """Sum the values, by default ones, of each (row, column). Columns keep their type."""
     if values is None:
-        values = np.ones(len(rows), np.int64)
-    matrix = csr_array((values, (rows, columns)), shape=(n_rows, _WIDTH))
+        values = np.ones(len(rows), _holding(len(rows)))
+    matrix = csr_array((values, (rows, columns)), shape=(n_rows, _INT32))
     matrix.eliminate_zeros()
     return Counts(
-        np.asarray(matrix.indptr, np.int64),
-        np.asarray(matrix.indices, np.int32),
-        np.asarray(matrix.data, np.int64),
+        matrix.indptr.astype(np.int64),
+        matrix.indices.astype(columns.dtype),
+        matrix.data.astype(_holding(_largest(matrix.data))),
     )
 
 
-def room_for(n_rows: int, n_entries: int) -> Counts:
+def room_for(n_rows: int, n_entries: int, column: DTypeLike, largest: int) -> Counts:
     """A table for a kernel to fill, with an entry to spare. Untouched room takes no memory."""
-    size = n_entries + 1
-    return Counts(
-        np.zeros(n_rows + 1, np.int64), np.empty(size, np.int32), np.empty(size, np.int64)
-    )
+    entries = (np.empty(n_entries + 1, kind) for kind in (column, _holding(largest)))
+    return Counts(np.zeros(n_rows + 1, np.int64), *entries)
 
 
 def trimmed(table: Counts) -> Counts:
@@ -66,9 +68,22 @@ def trimmed(table: Counts) -> Counts:
 
 def add(left: Counts, right: Counts) -> Counts:
     """The sum of two tables with equally many rows."""
-    total = room_for(len(left.starts) - 1, len(left.values) + len(right.values))
+    total = room_for(
+        len(left.starts) - 1,
+        len(left.values) + len(right.values),
+        np.result_type(left.columns, right.columns),
+        _largest(left.values) + _largest(right.values),
+    )
     _add(read_only(left), read_only(right), total)
     return trimmed(total)
+
+
+def _largest(values: Integers) -> int:
+    return max(int(values.max(initial=0)), -int(values.min(initial=0)))
+
+
+def _holding(largest: int) -> DTypeLike:
+    return np.int32 if largest <= _INT32 else np.int64
 
 
 @compiled

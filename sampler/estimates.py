@@ -63,7 +63,8 @@ def _cluster_topic_counts(shard: Shard, state: ShardState) -> Counts:
 def _main_topics(counts: Counts, alpha: NDArray[np.float64]) -> MainTopics:
     rows = owners(counts.starts)
     best, _ = leaders(rows, counts.values, _MAIN_TOPICS)
-    topics, sizes = counts.columns[best], np.bincount(rows, counts.values)[rows[best]]
+    topics = counts.columns[best].astype(np.int32)
+    sizes = np.bincount(rows, counts.values)[rows[best]]
     theta = (counts.values[best] + alpha[topics]) / (sizes + alpha.sum())
     return MainTopics(starts_of(np.minimum(np.diff(counts.starts), _MAIN_TOPICS)), topics, theta)
 

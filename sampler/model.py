@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from polydrift.sampler.compiled import compiled, read_only
 from polydrift.sampler.counts import Counts, Integers, no_counts, owners, tally
 
 MAX_TOPICS = 10_000
@@ -49,7 +50,8 @@ def model_from_counts(
 ) -> Model:
     """The model that holds `counts[i]` tokens of `words[i]` in `topics[i]`, in any order."""
     check_topics(len(alpha))
-    word_topics = tally(words, topics, int(lang_starts[-1]), np.asarray(counts, np.int64))
+    topics, counts = np.asarray(topics, np.uint16), np.asarray(counts, np.int64)
+    word_topics = tally(words, topics, int(lang_starts[-1]), counts)
     return assemble(lang_starts, word_topics, alpha, beta)
 
 
@@ -60,10 +62,7 @@ def assemble(
     beta: NDArray[np.float64],
 ) -> Model:
     totals = np.zeros((len(beta), len(alpha)), np.int64)
-    edges = word_topics.starts[lang_starts]
-    for lang, total in enumerate(totals):
-        entries = slice(edges[lang], edges[lang + 1])
-        np.add.at(total, word_topics.columns[entries], word_topics.values[entries])
+    _sum_by_topic(read_only(word_topics), word_topics.starts[lang_starts], totals)
     return Model(
         np.asarray(lang_starts, np.int64),
         np.asarray(alpha, np.float64),
@@ -73,12 +72,19 @@ def assemble(
     )
 
 
+@compiled
+def _sum_by_topic(table: Counts, edges: NDArray[np.int64], totals: NDArray[np.int64]) -> None:
+    for lang, total in enumerate(totals):
+        for i in range(np.uint64(edges[lang]), np.uint64(edges[lang + 1])):
+            total[table.columns[i]] += table.values[i]
+
+
 def topic_word_counts(
     model: Model,
 ) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int64]]:
     """The counts that are not zero, as (words, topics, counts)."""
     starts, topics, counts = model.word_topics
-    return owners(starts), topics, counts
+    return owners(starts), topics.astype(np.int32), counts.astype(np.int64)
 
 
 def smoothed_totals(model: Model) -> NDArray[np.float64]:

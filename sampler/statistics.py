@@ -25,7 +25,7 @@ def count_words(shard: Shard, assignments: Assignments, model: Model) -> Counts:
 def count_change(shard: Shard, rows: Rows, model: Model) -> Counts:
     """How the shard's rows have changed since they were copied from the model."""
     most = np.minimum(2 * shard.occurrences.astype(np.int64), len(model.alpha)).sum()
-    change = room_for(int(model.lang_starts[-1]), int(most))
+    change = room_for(int(model.lang_starts[-1]), int(most), np.uint16, len(shard.tokens))
     net, touched = np.zeros(rows.width, np.int64), np.zeros(-(-rows.width // _BITS), np.int64)
     _subtract(read_only(shard.words), rows, read_only(model.word_topics), net, touched, change)
     np.maximum.accumulate(change.starts, out=change.starts)  # for the words that the shard lacks
@@ -83,7 +83,7 @@ def count_histogram(
     document = empty_document(shard, n_topics)
     size = _list_counts(read_only(shard), assignments, view_clusters, document, keys)
     keys, times = np.unique(keys[:size], return_counts=True)
-    return tally(keys >> 32, keys & 0xFFFFFFFF, n_topics + 1, times)
+    return tally(keys >> 32, keys.astype(np.int32), n_topics + 1, times)
 
 
 @compiled

@@ -13,7 +13,7 @@ from scipy import sparse
 from polydrift import sampler
 from polydrift.pipeline.evaluation.sample import draws
 from polydrift.pipeline.job import Job
-from polydrift.pipeline.rounds import Advanced, Synced
+from polydrift.pipeline.rounds import States, Synced
 from polydrift.pipeline.shards import Shards
 from polydrift.pipeline.tokens import pack, unpack
 from polydrift.pipeline.training import train
@@ -73,14 +73,14 @@ def fit_topics(
 ) -> TopicFit:
     fit = train(job, shards, plan, partial(sampler.empty_model, lang_starts, plan.topics))
     tallies = [
-        job.cluster.submit(_tally, shards, group.indexes, advanced, fit.synced)
-        for group, advanced in zip(fit.groups, fit.advanced, strict=True)
+        job.cluster.submit(_tally, shards, group.indexes, states, fit.synced)
+        for group, states in zip(fit.groups, fit.states, strict=True)
     ]
     result: TopicFit = job.cluster.gather([job.cluster.submit(_summarize, tallies)])[0]
     return result
 
 
-def _tally(shards: TrainingShards, indexes: range, advanced: Advanced, synced: Synced) -> _Tally:
+def _tally(shards: TrainingShards, indexes: range, states: States, synced: Synced) -> _Tally:
     model = synced.model
     n_words, top = model.lang_starts[-1], sampler.top_words(model, _TOP_WORDS)
     # A topic with too few words is filled up with a word that no view holds.
@@ -89,7 +89,7 @@ def _tally(shards: TrainingShards, indexes: range, advanced: Advanced, synced: S
 
     likelihoods, n_held, views = [], 0, np.zeros(len(shards.langs), np.int64)
     together = np.zeros((*top_words.shape, _TOP_WORDS), np.int64)
-    for table, state in zip(shards.views(indexes), advanced.states, strict=True):
+    for table, state in zip(shards.views(indexes), states, strict=True):
         shard, held_out = shards.split(table)
         likelihoods.append(sampler.held_out_log_likelihood(shard, state, model, held_out))
         n_held += len(held_out.tokens)

@@ -30,7 +30,7 @@ def prepare(job, source, n_shards):
 
 
 def results(fit):
-    states = [state for advanced in fit.advanced for state in advanced.result().states]
+    states = [state for group in fit.states for state in group.result()]
     return states, fit.synced.result().model, fit.trace
 
 
