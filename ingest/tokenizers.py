@@ -44,6 +44,8 @@ _KOREAN = re.compile("([가-힣]{1,2000})")
 # The ASCII signs that never lie within a word (Unicode Standard Annex 29).
 _SIGNS = b"!#$%&()*+-/<=>?@[\\]^`{|}~\n"
 _SIGNS_TO_SPACES = bytes.maketrans(_SIGNS, b" " * len(_SIGNS))
+# And those that may lie within one, but never begin or end it.
+_NEVER_OUTERMOST = '".,:;'
 # Every script before Thai puts spaces between words.
 _THAI = "\u0e00"
 
@@ -109,8 +111,9 @@ def _chunk_reader(spec: TokenizerSpec) -> Callable[[bytes], Words]:
         text = chunk.decode()
         if not text.isascii():
             text = _tidy(text)
-        if text.isalpha() and (text.isascii() or max(text) < _THAI):
-            return segment_words(text)
+        word = text.strip(_NEVER_OUTERMOST)
+        if word.isalnum() if word.isascii() else word.isalpha() and max(word) < _THAI:
+            return segment_words(word)
         return tuple(reduce(iconcat, map(of_segment, segment(text)), []))
 
     of_segment = _Memo(segment_words).__getitem__
