@@ -36,24 +36,31 @@ def measure(name: str, source: Path, workers: int, sweeps: int, whole: bool = Fa
     return watched
 
 
-def by_workers(source: Path, sweeps: int) -> str:
-    runs = {n: measure(f"Kyoto on {n}, {sweeps} sweeps", source, n, sweeps, n == 2) for n in (1, 2)}
+def by_workers(source: Path, sweeps: int, repeats: int) -> str:
+    """The kernel's own pace is shown, since a shared host's other tenants change it."""
+    rows = []
+    for _ in range(repeats):
+        runs = {
+            n: measure(f"Kyoto on {n}, {sweeps} sweeps", source, n, sweeps, n == 2) for n in (1, 2)
+        }
+        rows += [
+            [
+                n,
+                f"{run.training_seconds:.1f}",
+                f"{runs[1].training_seconds / run.training_seconds:.2f}×",
+                f"{run.kernel_seconds / run.tokens / sweeps * 1e9:.1f}",
+                f"{1 - run.kernel_seconds / run.cpu_seconds:.1%}",
+                f"{run.checkpoint_seconds / run.training_seconds:.1%}",
+            ]
+            for n, run in runs.items()
+        ]
     header = [
         "Workers",
         "Training, s",
         "Speed-up",
+        "Kernel, ns a token",
         "CPU outside kernels",
         "Checkpoints, of training",
-    ]
-    rows = [
-        [
-            n,
-            f"{run.training_seconds:.1f}",
-            f"{runs[1].training_seconds / run.training_seconds:.2f}×",
-            f"{1 - run.kernel_seconds / run.cpu_seconds:.1%}",
-            f"{run.checkpoint_seconds / run.training_seconds:.1%}",
-        ]
-        for n, run in runs.items()
     ]
     return markdown_table(header, rows)
 
@@ -100,13 +107,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=["workers", "size"])
     parser.add_argument("--sweeps", type=int, default=1000, help="for one worker against two")
+    parser.add_argument("--repeats", type=int, default=1, help="of one worker against two")
     parser.add_argument("--size-sweeps", type=int, default=30, help="for the tenfold corpus")
     options = parser.parse_args()
     with TemporaryDirectory() as folder:
         once = write_kyoto(Path(folder, "once.parquet"), 1)
         jobs.demo(Path(folder, "demo"), workers=1)  # so that no measured run compiles kernels
         if options.only != "size":
-            print(by_workers(once, options.sweeps), end="\n\n", flush=True)
+            print(by_workers(once, options.sweeps, options.repeats), end="\n\n", flush=True)
         if options.only != "workers":
             tenfold = write_kyoto(Path(folder, "tenfold.parquet"), 10)
             print(by_size(once, tenfold, options.size_sweeps), end="\n\n", flush=True)
