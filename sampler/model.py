@@ -37,7 +37,8 @@ def empty_model(lang_starts: Integers, topics: int) -> Model:
     """The model before any token has a topic."""
     check_topics(topics)
     alpha, beta = np.full(topics, INITIAL_PRIOR), np.full(len(lang_starts) - 1, INITIAL_PRIOR)
-    return assemble(lang_starts, no_counts(int(lang_starts[-1])), alpha, beta)
+    starts, totals = np.asarray(lang_starts, np.int64), np.zeros((len(beta), topics), np.int64)
+    return Model(starts, alpha, beta, no_counts(int(starts[-1])), totals)
 
 
 def model_from_counts(

@@ -1,5 +1,7 @@
 """The `polydrift` command: a module for each subcommand, each a thin wrapper over its job."""
 
+import atexit
+import gc
 from importlib import import_module, metadata
 from typing import Annotated
 
@@ -38,4 +40,5 @@ for _panel, _names in _COMMANDS.items():
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # or Python searches every library for garbage as it ends
     app()

@@ -3,3 +3,5 @@
 import gc
 
 gc.freeze()
+# Texts make lists of words by the million, and no cycles.
+gc.set_threshold(10_000)
