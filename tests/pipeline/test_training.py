@@ -16,6 +16,7 @@ from polydrift.pipeline.sources import find_corpus
 from polydrift.pipeline.tokens import corpus_specs, tokenize
 from polydrift.pipeline.vocabulary import build_vocabulary, cut
 from polydrift.sampler import local
+from polydrift.sampler.counts import Counts
 from tests.corpus import generated
 
 
@@ -85,6 +86,22 @@ def test_training_goes_on_from_the_last_sound_checkpoint(job, source, monkeypatc
     assert caplog.text.count("is damaged") == damaged
     resumed = [c for c in kept if f"from the checkpoint {c.folder}" in caplog.text]
     assert resumed == kept[damaged : damaged + 1]
+
+
+def test_a_checkpoint_with_wide_counts_resumes_alike(job, source, monkeypatch, caplog):
+    """Earlier releases stored every topic in 32 bits and every count in 64."""
+    monkeypatch.setattr(training, "_CHECKPOINT_SECONDS", (0, 0))
+    _, shards, plan, first_model = prepare(job, source, 3)
+    expected = results(training.train(job, shards, plan, first_model))
+    newest = checkpoints(job.work / "checkpoints")[0]
+    model = newest.read_model()
+    starts, topics, counts = model.word_topics
+    wide = Counts(starts, topics.astype(np.int32), counts.astype(np.int64))
+    newest.write_model(model._replace(word_topics=wide))
+
+    caplog.set_level("INFO", "polydrift")
+    np.testing.assert_equal(results(training.train(job, shards, plan, first_model)), expected)
+    assert f"from the checkpoint {newest.folder}" in caplog.text
 
 
 def test_workers_with_too_little_memory_are_warned_of(job, source, monkeypatch):
