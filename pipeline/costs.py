@@ -8,7 +8,7 @@ from polydrift.pipeline.settings.model import ModelSettings
 # Of cleaned text: the tokens left after the vocabulary's cut, and a core's pace through every
 # stage but sampling.
 _TOKENS_A_BYTE = 0.07
-_TEXT_BYTES_A_SECOND = 0.75e6
+_TEXT_BYTES_A_SECOND = 0.6e6
 # Of a dump's XML: the share that is articles' prose, and a core's pace.
 PROSE_SHARE_OF_XML = 0.3
 _XML_BYTES_A_SECOND = 11e6
@@ -16,12 +16,12 @@ _XML_BYTES_A_SECOND = 11e6
 _START_SECONDS = 10.0
 _ROUND_SECONDS = 0.05
 # What a round costs for each non-zero count: a shard's copy of it, and its place in the sum.
-_COPY_SECONDS = 150e-9
-_SUM_SECONDS = 200e-9
+_COPY_SECONDS = 70e-9
+_SUM_SECONDS = 100e-9
 
 _IDLE_WORKER_BYTES = 500e6
-_BYTES_A_TOKEN = 12
-_BYTES_A_COUNT = 12
+_BYTES_A_TOKEN = 10
+_BYTES_A_COUNT = 6
 # The model before and after a round, a shard's working rows, and updates being summed.
 _TABLE_COPIES = 6
 
@@ -86,4 +86,4 @@ def forecast(text_bytes: int, xml_bytes: int, settings: ModelSettings, workers: 
 
 
 def _tokens_a_second(topics: int) -> float:
-    return float(10e6 * (100 / topics) ** 0.18)
+    return float(18e6 * (100 / topics) ** 0.19)
