@@ -13,7 +13,7 @@ from polydrift.pipeline.cluster import Cluster
 from polydrift.pipeline.shards import Shards
 from polydrift.sampler import Model, Plan, Round, Shard, ShardState, TracePoint, Update
 
-# No task sums more updates than this, so none has traffic that grows with the shards.
+# No task sums more updates than this, so none has traffic that grows with the workers.
 _FAN_IN = 8
 # A task's shards, their states before and after, and its scratch arrays.
 _TASK_BYTES_A_TOKEN = 16
@@ -67,16 +67,18 @@ def submit_round(
     round: Round,
 ) -> tuple[list["Future[States]"], "Future[Synced]"]:
     """`before` is empty in the first round."""
-    advanced = [
-        cluster.submit(
-            _advance, group.indexes, group.shards, state, synced, plan, round, near=group.worker
+    after: list[Future[States]] = []
+    sums: dict[str, Future[Update]] = {}
+    for group, states in zip_longest(groups, before):
+        worker = group.worker
+        both = cluster.submit(
+            _advance, group.indexes, group.shards, states, synced, plan, round, near=worker
         )
-        for group, state in zip_longest(groups, before)
-    ]
-    # Dask moves a dependency whole, so the updates are parted from the states where they lie.
-    # That also frees an update once it is summed.
-    updates: list[Any] = [cluster.submit(_update_of, both) for both in advanced]
-    after = [cluster.submit(_states_of, both) for both in advanced]
+        # Dask moves a dependency whole, so the update is parted from the states where they lie.
+        # A worker keeps a running sum, and so holds and sends one update for all its groups.
+        sums[worker] = cluster.submit(_add_update, both, sums.get(worker))
+        after.append(cluster.submit(_states_of, both))
+    updates: list[Any] = list(sums.values())
     while len(updates) > _FAN_IN:
         batches = (updates[n : n + _FAN_IN] for n in range(0, len(updates), _FAN_IN))
         updates = [cluster.submit(sampler.merge, batch) for batch in batches]
@@ -105,8 +107,8 @@ def _states_of(advanced: tuple[States, Update]) -> States:
     return advanced[0]
 
 
-def _update_of(advanced: tuple[States, Update]) -> Update:
-    return advanced[1]
+def _add_update(advanced: tuple[States, Update], total: Update | None) -> Update:
+    return sampler.merge([total, advanced[1]]) if total else advanced[1]
 
 
 def _sync(synced: Synced, updates: list[Update], plan: Plan, round: Round) -> Synced:

@@ -60,13 +60,39 @@ def test_shards_hold_the_words_of_the_text_in_equal_shares(job, source, monkeypa
 def test_the_cluster_gives_what_one_process_gives(
     job, source, monkeypatch, n_shards, bytes_a_token
 ):
-    """Also with empty shards, and with so many groups that their updates are summed as a tree."""
+    """Also with empty shards, and with many groups on each worker."""
     monkeypatch.setattr(rounds, "_TASK_BYTES_A_TOKEN", bytes_a_token)
     _, shards, plan, first_model = prepare(job, source, n_shards)
     fit = training.train(job, shards, plan, first_model)
     assert len(fit.groups) == 2 if bytes_a_token == 16 else len(fit.groups) > 8
     expected = local.fit(shards.load(range(n_shards)), first_model(), plan)
     np.testing.assert_equal(results(fit), expected)
+
+
+def test_the_updates_of_many_workers_are_summed_as_a_tree(job, source, monkeypatch):
+    """Most of them have left, so the two that remain do their tasks."""
+    _, shards, plan, first_model = prepare(job, source, 20)
+    present = job.cluster.workers()
+    gone = [{**present[0], "address": f"inproc://gone/{n}"} for n in range(2 * rounds._FAN_IN)]
+    monkeypatch.setattr(job.cluster, "workers", lambda: present + gone)
+    fit = training.train(job, shards, plan, first_model)
+    assert len({group.worker for group in fit.groups}) > 2 * rounds._FAN_IN
+    expected = local.fit(shards.load(range(20)), first_model(), plan)
+    np.testing.assert_equal(results(fit), expected)
+
+
+def test_a_worker_sends_one_update_however_many_groups_it_has(job, source, monkeypatch):
+    monkeypatch.setattr(rounds, "_TASK_BYTES_A_TOKEN", 10**6)
+    _, shards, plan, first_model = prepare(job, source, 40)
+    client, groups = job.cluster.client, rounds.form_groups(job.cluster, shards, [])
+    synced = job.cluster.submit(rounds.Synced, first_model())
+    client.run(lambda dask_worker: dask_worker.transfer_outgoing_log.clear())
+    _, synced = rounds.submit_round(job.cluster, groups, [], synced, plan, sampler.rounds(plan)[0])
+    job.cluster.wait([synced])
+    logs = client.run(lambda dask_worker: list(dask_worker.transfer_outgoing_log)).values()
+    sent = [key for log in logs for transfer in log for key in transfer["keys"]]
+    assert len(groups) > 8
+    assert len([key for key in sent if not key.startswith(("Synced", "discard"))]) == 1
 
 
 @pytest.mark.parametrize("damaged", [0, 1, 2])
