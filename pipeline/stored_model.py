@@ -83,8 +83,10 @@ def write_model(
         beta=dict(zip(vocabulary.langs, model.beta.tolist(), strict=True)),
     )
     (out / "model" / _PARAMETERS_FILE).write(parameters.model_dump_json(indent=1).encode())
-    counts = pa.table(list(sampler.topic_word_counts(model)), schema=_COUNTS)
-    write_parquet(out / "model" / _COUNTS_FILE, counts)
+    write_parquet(
+        out / "model" / _COUNTS_FILE,
+        pa.table(list(sampler.topic_word_counts(model)), schema=_COUNTS),
+    )
 
     top = sampler.top_words(model, _TOP_WORDS)
     words = vocabulary.read().take(top.word)

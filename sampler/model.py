@@ -10,6 +10,8 @@ from polydrift.sampler.counts import Counts, Integers, no_counts, owners, tally
 
 MAX_TOPICS = 10_000
 INITIAL_PRIOR = 0.05
+# Counts, since a sort takes ten times the memory that they do.
+_SORTED_AT_ONCE = 1 << 18
 
 
 class Model(NamedTuple):
@@ -93,7 +95,9 @@ def smoothed_totals(model: Model) -> NDArray[np.float64]:
     return model.totals + (np.diff(model.lang_starts) * model.beta)[:, None]
 
 
-def leaders(groups: Integers, counts: Integers, n: int) -> tuple[Integers, Integers]:
+def leaders(
+    groups: Integers, counts: Integers, n: int
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """The places of the `n` largest counts of each group, with their ranks. Ties go by place."""
     order = np.lexsort((-counts, groups))
     ranks = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
@@ -102,9 +106,18 @@ def leaders(groups: Integers, counts: Integers, n: int) -> tuple[Integers, Integ
 
 def top_words(model: Model, n: int) -> TopWords:
     """Up to `n` words of each language and topic, with φ of Eq. 10."""
-    words, topics, counts = topic_word_counts(model)
-    langs = np.searchsorted(model.lang_starts, words, side="right") - 1
-    best, ranks = leaders(langs * len(model.alpha) + topics, counts, n)
-    lang, topic = langs[best], topics[best].astype(np.int64)
+    starts, topics, counts = model.word_topics
+    edges, block = starts[model.lang_starts], max(_SORTED_AT_ONCE, n * model.totals.size)
+    best = ranks = np.empty(0, np.int64)
+    for first in range(0, len(counts), block):
+        places = np.append(best, np.arange(first, min(first + block, len(counts))))
+        groups = _run_of(places, edges) * len(model.alpha) + topics[places]
+        chosen, ranks = leaders(groups, counts[places], n)
+        best = places[chosen]
+    lang, topic = _run_of(best, edges), topics[best].astype(np.int64)
     phi = (counts[best] + model.beta[lang]) / smoothed_totals(model)[lang, topic]
-    return TopWords(lang, topic, ranks.astype(np.int64), words[best].astype(np.int64), phi)
+    return TopWords(lang, topic, ranks, _run_of(best, starts), phi)
+
+
+def _run_of(places: Integers, starts: Integers) -> NDArray[np.int64]:
+    return np.searchsorted(starts, places, side="right") - 1

@@ -190,3 +190,22 @@ def test_eq_10_and_12(documents, shards, fitted):
     top = sampler.top_words(model, 3)
     assert top.probability == pytest.approx(phi[top.word, top.topic])
     assert top.probability[top.rank == 0] == pytest.approx(phi.reshape(3, WORDS, -1).max(1).ravel())
+
+
+@pytest.mark.parametrize("at_once", [1, 50, 10**6])
+def test_top_words_are_those_of_one_sort_with_ties_in_order(monkeypatch, at_once):
+    monkeypatch.setattr("polydrift.sampler.model._SORTED_AT_ONCE", at_once)
+    counts = np.random.default_rng(0).poisson(0.8, (3 * WORDS, TOPICS))
+    counts[WORDS : 2 * WORDS] = counts[1:, 0] = 0
+    places = np.nonzero(counts)
+    model = sampler.model_from_counts(
+        LANG_STARTS, *places, counts[places], np.ones(TOPICS), np.ones(3)
+    )
+    expected = [
+        (lang, topic, rank, lang * WORDS + word)
+        for lang, table in enumerate(np.split(counts, 3))
+        for topic, column in enumerate(table.T)
+        for rank, word in enumerate(np.argsort(-column, kind="stable")[:2])
+        if column[word]
+    ]
+    assert list(zip(*sampler.top_words(model, 2)[:4], strict=True)) == expected
