@@ -4,12 +4,15 @@ import asyncio
 import concurrent.futures
 import time
 import uuid
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib import metadata
 from typing import Any, TypeVar
 
+from dask.base import annotate
+from dask.task_spec import List, Task, TaskRef
 from distributed import Client, Future, KilledWorker
 from distributed.client import ClosedClientError
 from distributed.comm.core import CommClosedError
@@ -43,6 +46,26 @@ class _Call:
         )
 
 
+class Graph:
+    """Tasks that reach the scheduler in one message, which costs it less than one for each."""
+
+    def __init__(self) -> None:
+        self.tasks: dict[str, Task] = {}
+        self.preferred: defaultdict[str, list[str]] = defaultdict(list)
+
+    def add(
+        self, function: Callable[..., Any], *arguments: Any, near: str | None = None
+    ) -> TaskRef:
+        """As `Cluster.submit`. What this gives may stand in the place of a future."""
+        plain = {i: value for i, value in enumerate(arguments) if not _holds_futures(value)}
+        futures = [List(*a) if isinstance(a, list) else a for a in arguments if _holds_futures(a)]
+        key = f"{getattr(function, '__name__', 'task').strip('_')}-{uuid.uuid4().hex}"
+        self.tasks[key] = Task(key, _Call(VERSION, function, plain), *futures)
+        if near:
+            self.preferred[key].append(near)
+        return TaskRef(key)
+
+
 def _require_version(holder: str, found: str | None, wanted: str = VERSION) -> None:
     if found != wanted:
         has = f"polydrift {found}" if found else "no polydrift"
@@ -53,8 +76,8 @@ def _require_version(holder: str, found: str | None, wanted: str = VERSION) -> N
 
 def _holds_futures(argument: Any) -> bool:
     if isinstance(argument, list):
-        return any(isinstance(item, Future) for item in argument)
-    return isinstance(argument, Future)
+        return any(isinstance(item, TaskRef) for item in argument)
+    return isinstance(argument, TaskRef)  # as every future is
 
 
 def _discard(_: object) -> None:
@@ -87,24 +110,20 @@ class Cluster:
 
         Arguments that are futures, or lists of them, arrive as values.
         """
-        plain = {i: value for i, value in enumerate(arguments) if not _holds_futures(value)}
-        futures = filter(_holds_futures, arguments)
-        self._prefers_workers |= bool(near)
-        call = _Call(VERSION, function, plain)
-        name = getattr(function, "__name__", "task").strip("_")
+        graph = Graph()
+        future: Future[T] = self.start(graph, [graph.add(function, *arguments, near=near)])[0]
+        return future
+
+    def start(self, graph: Graph, wanted: Sequence[TaskRef]) -> list["Future[Any]"]:
+        """Start a graph's tasks, and keep the results of these."""
+        self._prefers_workers |= bool(graph.preferred)
+        keys = [task.key for task in wanted]
         try:
-            future: Future[T] = self.client.submit(
-                call,
-                *futures,
-                key=f"{name}-{uuid.uuid4().hex}",
-                workers=near,
-                allow_other_workers=bool(near),
+            with annotate(workers=graph.preferred.__getitem__, allow_other_workers=True):
                 # In the order of submission, or a short task may wait behind a round.
-                fifo_timeout="0ms",
-            )
+                return list(self.client.get(graph.tasks, keys, sync=False, fifo_timeout="0ms"))
         except _DISCONNECTED as error:
             raise self._scheduler_lost() from error
-        return future
 
     def gather(
         self, futures: Sequence["Future[T]"], tick: Callable[[], None] = lambda: None

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 from math import ceil
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from dask.task_spec import TaskRef
 from distributed import Future
 
 from polydrift import sampler
-from polydrift.pipeline.cluster import Cluster
+from polydrift.pipeline.cluster import Cluster, Graph
 from polydrift.pipeline.shards import Shards
 from polydrift.sampler import Model, Plan, Round, Shard, ShardState, TracePoint, Update
 
@@ -65,24 +66,26 @@ def submit_round(
     synced: "Future[Synced]",
     plan: Plan,
     round: Round,
-) -> tuple[list["Future[States]"], "Future[Synced]"]:
+) -> tuple[list["Future[States]"], "Future[Synced]", "Future[TracePoint | None]"]:
     """`before` is empty in the first round."""
-    after: list[Future[States]] = []
-    sums: dict[str, Future[Update]] = {}
+    graph, after = Graph(), []
+    sums: dict[str, TaskRef] = {}
     for group, states in zip_longest(groups, before):
         worker = group.worker
-        both = cluster.submit(
+        both = graph.add(
             _advance, group.indexes, group.shards, states, synced, plan, round, near=worker
         )
         # Dask moves a dependency whole, so the update is parted from the states where they lie.
         # A worker keeps a running sum, and so holds and sends one update for all its groups.
-        sums[worker] = cluster.submit(_add_update, both, sums.get(worker))
-        after.append(cluster.submit(_states_of, both))
-    updates: list[Any] = list(sums.values())
+        sums[worker] = graph.add(_add_update, both, sums.get(worker))
+        after.append(graph.add(_states_of, both))
+    updates = list(sums.values())
     while len(updates) > _FAN_IN:
         batches = (updates[n : n + _FAN_IN] for n in range(0, len(updates), _FAN_IN))
-        updates = [cluster.submit(sampler.merge, batch) for batch in batches]
-    return after, cluster.submit(_sync, synced, updates, plan, round)
+        updates = [graph.add(sampler.merge, batch) for batch in batches]
+    sync = graph.add(_sync, synced, updates, plan, round)
+    *started, synced, point = cluster.start(graph, [*after, sync, graph.add(_point_of, sync)])
+    return started, synced, point
 
 
 def _advance(
@@ -113,3 +116,7 @@ def _add_update(advanced: tuple[States, Update], total: Update | None) -> Update
 
 def _sync(synced: Synced, updates: list[Update], plan: Plan, round: Round) -> Synced:
     return Synced(*sampler.apply(synced.model, sampler.merge(updates), plan, round))
+
+
+def _point_of(synced: Synced) -> TracePoint | None:
+    return synced.point

@@ -35,11 +35,14 @@ class Fit:
 
 def train(job: Job, shards: Shards, plan: Plan, first_model: Callable[[], Model]) -> Fit:
     """Run the plan's rounds. `first_model` is called on a worker."""
-    cluster, rounds = job.cluster, sampler.rounds(plan)
+    cluster = job.cluster
     _check_memory(job, least_worker_bytes(shards.n_tokens, plan.topics, shards.n_shards))
     groups = form_groups(cluster, shards, [])
     fit = _resume(job, groups) or Fit(groups, cluster.submit(_start, first_model))
-    first_sweep = saved_sweep = rounds[fit.rounds_done].sweeps.start
+    rounds = sampler.rounds(plan)[fit.rounds_done :]
+    if fit.trace:  # the release that wrote the checkpoint may have had another schedule
+        rounds = sampler.rounds_after(plan, fit.trace[-1].sweep)
+    first_sweep = saved_sweep = rounds[0].sweeps.start
     began = saved_at = time.monotonic()
     job.progress.update("sample", first_sweep, plan.sweeps)
     points: list[tuple[int, Future[TracePoint | None]]] = []
@@ -50,14 +53,14 @@ def train(job: Job, shards: Shards, plan: Plan, first_model: Callable[[], Model]
         rate = (sweep - first_sweep) * shards.n_tokens / (time.monotonic() - began)
         job.progress.update("sample", sweep, plan.sweeps, _detail(rate, fit.trace))
 
-    for round in rounds[fit.rounds_done :]:
-        fit.states, fit.synced = submit_round(
+    for round in rounds:
+        fit.states, fit.synced, point = submit_round(
             cluster, fit.groups, fit.states, fit.synced, plan, round
         )
         fit.rounds_done += 1
         sweep = round.sweeps.stop
-        points.append((sweep, cluster.submit(_point_of, fit.synced)))
-        last = fit.rounds_done == len(rounds)
+        points.append((sweep, point))
+        last = round is rounds[-1]
         soonest, latest = _CHECKPOINT_SECONDS
         due = soonest if (sweep - saved_sweep) * _CHECKPOINTS >= plan.sweeps else latest
         saving = not last and time.monotonic() - saved_at >= due
@@ -127,10 +130,6 @@ def _restore(job: Job, groups: list[Group], checkpoint: Checkpoint, trace: list[
 
 def _start(model: Callable[[], Model]) -> Synced:
     return Synced(model())
-
-
-def _point_of(synced: Synced) -> TracePoint | None:
-    return synced.point
 
 
 def _write_model(checkpoint: Checkpoint, synced: Synced) -> None:

@@ -12,7 +12,7 @@ from polydrift.sampler.model import (
     top_words,
     topic_word_counts,
 )
-from polydrift.sampler.schedule import Plan, Round, rounds
+from polydrift.sampler.schedule import Plan, Round, rounds, rounds_after
 from polydrift.sampler.shard import Shard, build_shard, default_shards
 from polydrift.sampler.trace import TracePoint, unconverged
 from polydrift.sampler.training import ShardState, Update, advance, apply, merge
@@ -38,6 +38,7 @@ __all__ = [
     "merge",
     "model_from_counts",
     "rounds",
+    "rounds_after",
     "top_words",
     "topic_word_counts",
     "unconverged",

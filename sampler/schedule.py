@@ -39,8 +39,12 @@ class Round:
 
 def rounds(plan: Plan) -> list[Round]:
     """The rounds of a fit. The first starts the shards, and the others hold every sweep once."""
-    schedule = [Round(range(0), starts=True)]
-    done = 0
+    return [Round(range(0), starts=True), *rounds_after(plan, 0)]
+
+
+def rounds_after(plan: Plan, done: int) -> list[Round]:
+    """The rounds that hold the sweeps after the first `done`."""
+    schedule = []
     while done < plan.sweeps:
         end = min(done + _interval(plan, done), plan.sweeps)
         schedule.append(Round(range(done, end), learns_priors=end >= max(plan.burn_in // 4, 10)))
@@ -51,8 +55,12 @@ def rounds(plan: Plan) -> list[Round]:
 def _interval(plan: Plan, done: int) -> int:
     if plan.sync_every is not None:
         return plan.sync_every
+    if plan.frozen:
+        return _RAREST_SYNC
     # Topics take shape in the first sweeps, which is when stale counts do most harm.
-    return _RAREST_SYNC if plan.frozen else min(1 + (done // 16) ** 2 // 9, _RAREST_SYNC)
+    interval = 1 + (done // 16) ** 2 // 9
+    # One of many shards misses nearly all of a round's changes, and one of two only half.
+    return min(interval * (2 if plan.n_shards == 2 else 1), _RAREST_SYNC)
 
 
 def measured_sweeps(plan: Plan) -> range:

@@ -1,6 +1,7 @@
 """The stages from views to a fit, against plain loops and the one-process sampler."""
 
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -87,8 +88,8 @@ def test_a_worker_sends_one_update_however_many_groups_it_has(job, source, monke
     client, groups = job.cluster.client, rounds.form_groups(job.cluster, shards, [])
     synced = job.cluster.submit(rounds.Synced, first_model())
     client.run(lambda dask_worker: dask_worker.transfer_outgoing_log.clear())
-    _, synced = rounds.submit_round(job.cluster, groups, [], synced, plan, sampler.rounds(plan)[0])
-    job.cluster.wait([synced])
+    first = sampler.rounds(plan)[0]
+    job.cluster.wait([rounds.submit_round(job.cluster, groups, [], synced, plan, first)[1]])
     logs = client.run(lambda dask_worker: list(dask_worker.transfer_outgoing_log)).values()
     sent = [key for log in logs for transfer in log for key in transfer["keys"]]
     assert len(groups) > 8
@@ -128,6 +129,14 @@ def test_a_checkpoint_with_wide_counts_resumes_alike(job, source, monkeypatch, c
     caplog.set_level("INFO", "polydrift")
     np.testing.assert_equal(results(training.train(job, shards, plan, first_model)), expected)
     assert f"from the checkpoint {newest.folder}" in caplog.text
+
+
+def test_a_checkpoint_of_another_schedule_resumes_at_its_sweep(job, source, monkeypatch):
+    monkeypatch.setattr(training, "_CHECKPOINT_SECONDS", (0, 0))
+    _, shards, plan, first_model = prepare(job, source, 2)
+    training.train(job, shards, replace(plan, sync_every=1), first_model)
+    fit = training.train(job, shards, replace(plan, sweeps=12, sync_every=None), first_model)
+    assert [point.sweep for point in fit.trace] == [1, 2, 3, 4, 5, 6, 7, 9, 11, 12]
 
 
 def test_workers_with_too_little_memory_are_warned_of(job, source, monkeypatch):

@@ -17,6 +17,14 @@ def test_rounds_hold_every_sweep_once(sweeps, share, sync_every, frozen):
     assert plan.burn_in <= min(measured) <= max(measured) == sweeps - 1
 
 
+@pytest.mark.parametrize("n_shards", [1, 2, 8])
+def test_a_resumed_fit_has_the_rounds_that_were_left(n_shards):
+    plan = sampler.Plan(10, 400, 100, 0, n_shards)
+    rounds = sampler.rounds(plan)
+    for n, round in enumerate(rounds, 1):
+        assert sampler.rounds_after(plan, round.sweeps.stop) == rounds[n:]
+
+
 @pytest.mark.parametrize(
     ("tokens", "shards"), [(0, 1), (20_000, 1), (60_000, 2), (8_000_000, 8), (10**10, 1024)]
 )
