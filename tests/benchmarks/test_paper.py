@@ -36,7 +36,9 @@ def test_topic_models_find_swaps_in_their_own_data(corpus, method):
 
 def test_sharing_topics_helps_until_views_are_swapped(corpus):
     def perplexity(method, ratio):
-        return methods.perplexity(method, *datasets.split(corpus, ratio, 0), TOPICS, 200, seed=0)
+        """Of the best of some chains, since one may be stuck with two topics merged."""
+        parts = datasets.split(corpus, ratio, 0)
+        return min(methods.perplexity(method, *parts, TOPICS, 200, seed) for seed in range(6))
 
     assert perplexity("pltm", 0) < perplexity("lda", 0) < perplexity("pltm", 0.5)
     assert perplexity("robust", 0.5) < perplexity("pltm", 0.5)

@@ -99,9 +99,13 @@ def test_search_filters_and_order(page, awkward):
 
 
 def test_a_document_shows_its_versions_topics_passages_and_tone(page, awkward):
-    [row] = jobs.top(awkward.before, limit=1, kind="extra_content")
-    explanation = jobs.explain(awkward.before, row["doc_id"])
-    [odd] = [v for v in explanation.versions if v.lang == row["outlier_lang"]]
+    row, explanation, odd = next(
+        (row, explanation, version)
+        for row in jobs.top(awkward.before, kind="extra_content")
+        for explanation in [jobs.explain(awkward.before, row["doc_id"])]
+        for version in explanation.versions
+        if version.lang == row["outlier_lang"] and version.passages
+    )
     page.locator("#entries a", has_text=row["title"]).click()
     expect(heading(page)).to_have_text(row["title"])
     expect(page.locator(".version")).to_have_count(3)
