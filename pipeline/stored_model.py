@@ -83,6 +83,7 @@ def write_model(
         beta=dict(zip(vocabulary.langs, model.beta.tolist(), strict=True)),
     )
     (out / "model" / _PARAMETERS_FILE).write(parameters.model_dump_json(indent=1).encode())
+    # The wide copy of the counts has no name, so that it is freed before the top words are sorted.
     write_parquet(
         out / "model" / _COUNTS_FILE,
         pa.table(list(sampler.topic_word_counts(model)), schema=_COUNTS),

@@ -39,9 +39,10 @@ def train(job: Job, shards: Shards, plan: Plan, first_model: Callable[[], Model]
     _check_memory(job, least_worker_bytes(shards.n_tokens, plan.topics, shards.n_shards))
     groups = form_groups(cluster, shards, [])
     fit = _resume(job, groups) or Fit(groups, cluster.submit(_start, first_model))
-    rounds = sampler.rounds(plan)[fit.rounds_done :]
     if fit.trace:  # the release that wrote the checkpoint may have had another schedule
         rounds = sampler.rounds_after(plan, fit.trace[-1].sweep)
+    else:  # no sweep is done, or the topics are frozen and leave no trace
+        rounds = sampler.rounds(plan)[fit.rounds_done :]
     first_sweep = saved_sweep = rounds[0].sweeps.start
     began = saved_at = time.monotonic()
     job.progress.update("sample", first_sweep, plan.sweeps)

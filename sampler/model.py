@@ -10,7 +10,7 @@ from polydrift.sampler.counts import Counts, Integers, no_counts, owners, tally
 
 MAX_TOPICS = 10_000
 INITIAL_PRIOR = 0.05
-# Counts, since a sort takes ten times the memory that they do.
+# `top_words` sorts the counts in blocks, since a sort takes ten times the memory that they do.
 _SORTED_AT_ONCE = 1 << 18
 
 
