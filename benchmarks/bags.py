@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from polydrift import sampler
-from polydrift.ingest.tokenizers import TokenizerSpec, tokenizer
 from polydrift.sampler.counts import starts_of
+from polydrift.text.tokenizers import TokenizerSpec, tokenizer
 
 
 class Bags(NamedTuple):

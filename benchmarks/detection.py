@@ -18,15 +18,15 @@ import pyarrow.parquet as pq
 from markdown_table import markdown_table
 
 from polydrift import jobs
-from polydrift.ingest.location import Location
 from polydrift.jobs.demo.dump_writer import Page, write_dump
-from polydrift.pipeline.connection import connect
+from polydrift.pipeline.evaluation.faults import UNTOUCHED, Planted, plant
+from polydrift.pipeline.evaluation.metrics import Estimate, auc, proportion
 from polydrift.pipeline.evaluation.planted import label_scores
-from polydrift.pipeline.explanation import Explainer
-from polydrift.pipeline.run import Run
+from polydrift.pipeline.execution.connection import connect
+from polydrift.pipeline.review.explanation import Explainer
+from polydrift.pipeline.runs.run import Run
 from polydrift.pipeline.settings.execution import ExecutionSettings
-from polydrift.signals.faults import UNTOUCHED, Planted, plant
-from polydrift.signals.metrics import Estimate, auc, proportion
+from polydrift.storage.location import Location
 
 MIXED = {"swap": 0.1, "insertion": 0.05, "shortening": 0.05}
 SWAPS = {"swap": 0.1}

@@ -26,9 +26,9 @@ from markdown_table import markdown_table
 from threadpoolctl import threadpool_limits
 
 from polydrift import jobs
-from polydrift.ingest.tokenizers import TokenizerSpec, token_ids
-from polydrift.signals.faults import FAULTS, UNTOUCHED, plant
-from polydrift.signals.metrics import Estimate, auc
+from polydrift.pipeline.evaluation.faults import FAULTS, UNTOUCHED, plant
+from polydrift.pipeline.evaluation.metrics import Estimate, auc
+from polydrift.text.tokenizers import TokenizerSpec, token_ids
 
 METHODS = PRIORITY, EMBEDDINGS, LENGTHS = "`priority`", "Embeddings", "Ratio of lengths"
 OMISSIONS = "removal", "shortening"  # drift in a translation, and nowhere else

@@ -17,9 +17,9 @@ from pathlib import Path
 
 from markdown_table import markdown_table
 
-from polydrift.ingest.location import Location
 from polydrift.jobs.demo.dump_writer import write_dump
 from polydrift.jobs.demo.wiki import generate_wiki
+from polydrift.storage.location import Location
 
 FLAGS = ["--workers=2", "--shards=3", "--topics=24", "--sweeps=300", "--quiet"]
 # The chance of a kill at each change to the directory, which spreads kills over short stages too.

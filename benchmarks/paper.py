@@ -17,7 +17,7 @@ import paper_report as report
 from paper_experiments import Cell, Size, aligned_topics, experiments, measure
 from threadpoolctl import threadpool_limits
 
-from polydrift.signals.metrics import Estimate
+from polydrift.pipeline.evaluation.metrics import Estimate
 
 QUICK = Size(500, 100, 2, (25, 50, 200), 50, (0.0, 0.3, 0.5), small_sweeps=300, small_repeats=3)
 PARTS = (*experiments(QUICK), "table-2")

@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from baselines.views import Corpus, Views
 
-from polydrift.ingest.tokenizers import TokenizerSpec, token_ids
-from polydrift.pipeline.vocabulary import cut
-from polydrift.signals.faults import plant
+from polydrift.pipeline.evaluation.faults import plant
+from polydrift.pipeline.topics.vocabulary import cut
+from polydrift.text.tokenizers import TokenizerSpec, token_ids
 
 SHORTEST_VIEW = 5
 SMALL_DOCUMENTS, SMALL_WORDS, SMALL_SHORTEST_VIEW = 100, 100, 50

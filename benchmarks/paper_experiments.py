@@ -10,8 +10,8 @@ import paper_datasets as datasets
 import paper_methods as methods
 from baselines import polylingual
 
+from polydrift.pipeline.evaluation.metrics import Estimate, auc
 from polydrift.sampler import top_words
-from polydrift.signals.metrics import Estimate, auc
 
 # Written independently in unlike languages, as the paper's Japanese and Finnish were.
 MAIN = "fulltext-simple-vi"

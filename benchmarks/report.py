@@ -19,12 +19,12 @@ from markdown_table import markdown_table
 from playwright.sync_api import sync_playwright
 
 from polydrift import jobs
-from polydrift.ingest.location import Location
-from polydrift.pipeline.manifest import TableFiles
-from polydrift.pipeline.parquet import part_file, write_parquet
-from polydrift.pipeline.run import MANIFEST, Run
-from polydrift.pipeline.shuffle import bucket_of
-from polydrift.pipeline.tokens import document_starts
+from polydrift.pipeline.corpus.tokens import document_starts
+from polydrift.pipeline.execution.shuffle import bucket_of
+from polydrift.pipeline.runs.manifest import TableFiles
+from polydrift.pipeline.runs.run import MANIFEST, Run
+from polydrift.storage.location import Location
+from polydrift.storage.parquet import part_file, write_parquet
 
 TABLES = ("views", "scores", "view_scores", "pair_scores")
 PARTS = 64

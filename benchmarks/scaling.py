@@ -13,7 +13,7 @@ from markdown_table import markdown_table
 from watched_run import Watched, watch
 
 from polydrift import jobs
-from polydrift.pipeline.costs import Forecast
+from polydrift.pipeline.execution.costs import Forecast
 
 _FORECASTS: list[tuple[str, Forecast, Watched]] = []
 

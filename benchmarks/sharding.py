@@ -9,7 +9,7 @@ from markdown_table import markdown_table
 from timed_fit import timed_fit
 
 from polydrift import sampler
-from polydrift.signals.metrics import auc
+from polydrift.pipeline.evaluation.metrics import auc
 
 LANGS = ["simple", "vi"]
 HEADER = ["Swapped", "Shards", "Sync every", "Rounds", "AUC", "By seed", "CPU outside sweeps"]

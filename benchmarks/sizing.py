@@ -2,7 +2,7 @@
 
 from markdown_table import markdown_table
 
-from polydrift.pipeline.costs import PROSE_SHARE_OF_XML, forecast
+from polydrift.pipeline.execution.costs import PROSE_SHARE_OF_XML, forecast
 from polydrift.pipeline.settings.model import ModelSettings
 
 # Gigabytes of prose, topics and workers.

@@ -14,7 +14,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics import roc_auc_score
 
 from polydrift import jobs
-from polydrift.pipeline.connection import connect
+from polydrift.pipeline.execution.connection import connect
 from polydrift.pipeline.settings.execution import ExecutionSettings
 
 CORPORA = {

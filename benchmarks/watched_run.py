@@ -13,11 +13,11 @@ from typing import Any
 import psutil
 
 from polydrift import jobs
-from polydrift.pipeline import estimates
-from polydrift.pipeline.connection import connect
-from polydrift.pipeline.job import Job
+from polydrift.pipeline.execution.connection import connect
+from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.settings.execution import ExecutionSettings
-from polydrift.pipeline.shards import Shards
+from polydrift.pipeline.topics import estimates
+from polydrift.pipeline.topics.shards import Shards
 from polydrift.sampler import training
 
 KERNELS = ("sweep",)

@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import NamedTuple
 
-from polydrift.ingest.errors import InputError
-from polydrift.ingest.location import Location
-from polydrift.ingest.tokenizers import TokenizerSpec, tokenizer
+from polydrift.storage.errors import InputError
+from polydrift.storage.location import Location
+from polydrift.text.tokenizers import TokenizerSpec, tokenizer
 
 MAX_BYTES = 20_000_000
 

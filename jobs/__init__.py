@@ -13,7 +13,6 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from polydrift.ingest.errors import InputError, ServiceError
     from polydrift.jobs.check import check
     from polydrift.jobs.demo import demo
     from polydrift.jobs.diff import diff
@@ -31,6 +30,7 @@ if TYPE_CHECKING:
     from polydrift.jobs.tone import tone
     from polydrift.jobs.top import top
     from polydrift.jobs.topics import topics
+    from polydrift.storage.errors import InputError, ServiceError
 
 __all__ = [
     "InputError",
@@ -61,7 +61,7 @@ class _LazyJobs(ModuleType):
     def __getattr__(self, name: str) -> Any:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        home = "polydrift.ingest.errors" if name.endswith("Error") else f"{__name__}.{name}"
+        home = "polydrift.storage.errors" if name.endswith("Error") else f"{__name__}.{name}"
         return getattr(import_module(home), name)
 
     def __setattr__(self, name: str, value: Any) -> None:

@@ -1,8 +1,8 @@
 """A gate for CI."""
 
 from polydrift.jobs.keywords import keywords
-from polydrift.pipeline.changes import Change, changes
-from polydrift.pipeline.dated import open_dated
+from polydrift.pipeline.review.changes import Change, changes
+from polydrift.pipeline.runs.dated import open_dated
 from polydrift.pipeline.settings.base import Url
 from polydrift.pipeline.settings.reading import CheckSettings
 

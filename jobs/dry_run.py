@@ -4,12 +4,12 @@ from dask.system import CPU_COUNT
 
 from polydrift.ingest.dumps.wikis import survey
 from polydrift.jobs.keywords import keywords
-from polydrift.pipeline.connection import connect
-from polydrift.pipeline.costs import PROSE_SHARE_OF_XML, Forecast, forecast
+from polydrift.pipeline.corpus.sources import find_corpus
 from polydrift.pipeline.detection import check_model_settings
+from polydrift.pipeline.execution.connection import connect
+from polydrift.pipeline.execution.costs import PROSE_SHARE_OF_XML, Forecast, forecast
 from polydrift.pipeline.settings.base import Sources
 from polydrift.pipeline.settings.model import RunSettings
-from polydrift.pipeline.sources import find_corpus
 
 
 @keywords(RunSettings)

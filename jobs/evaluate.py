@@ -2,20 +2,20 @@
 
 from dataclasses import dataclass
 
-from polydrift.ingest.errors import InputError
 from polydrift.jobs.keywords import corpus_job
 from polydrift.jobs.outcome import Outcome
+from polydrift.pipeline.corpus.sources import find_corpus
+from polydrift.pipeline.corpus.tokens import tokenizer_specs, tuned_langs
 from polydrift.pipeline.detection import check_model_settings
 from polydrift.pipeline.evaluation import evaluate_corpus
 from polydrift.pipeline.evaluation.planted import Detection, Finding
 from polydrift.pipeline.evaluation.topic_fit import TopicFit
-from polydrift.pipeline.run import Run
-from polydrift.pipeline.run_directory import write_run
+from polydrift.pipeline.runs.directory import write_run
+from polydrift.pipeline.runs.run import Run
 from polydrift.pipeline.settings.base import Sources, Url
 from polydrift.pipeline.settings.evaluation import EvaluateSettings
-from polydrift.pipeline.sources import find_corpus
-from polydrift.pipeline.tokens import tokenizer_specs, tuned_langs
 from polydrift.sampler import MAX_TOPICS
+from polydrift.storage.errors import InputError
 
 
 @dataclass(frozen=True)

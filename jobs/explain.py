@@ -1,10 +1,10 @@
 """Why one document ranks where it does."""
 
 from polydrift.jobs.keywords import keywords
-from polydrift.pipeline.dated import open_dated
-from polydrift.pipeline.explanation import Explainer
-from polydrift.pipeline.explanation.lookup import find_document
-from polydrift.pipeline.explanation.values import Explanation
+from polydrift.pipeline.review.explanation import Explainer
+from polydrift.pipeline.review.explanation.lookup import find_document
+from polydrift.pipeline.review.explanation.values import Explanation
+from polydrift.pipeline.runs.dated import open_dated
 from polydrift.pipeline.settings.base import Url
 from polydrift.pipeline.settings.evaluation import ExplainSettings
 

@@ -11,16 +11,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from polydrift.ingest.dumps.files import fetch_marker
-from polydrift.ingest.errors import InputError
-from polydrift.ingest.languages import language_code
-from polydrift.ingest.location import Location
 from polydrift.ingest.mirror.catalogue import find_dumps
 from polydrift.ingest.mirror.download import Download
 from polydrift.ingest.mirror.session import CONNECTIONS, Session
 from polydrift.jobs.keywords import keywords
-from polydrift.pipeline.progress import Progress
+from polydrift.pipeline.execution.progress import Progress
 from polydrift.pipeline.settings.base import Url
 from polydrift.pipeline.settings.fetch import FetchSettings
+from polydrift.storage.errors import InputError
+from polydrift.storage.location import Location
+from polydrift.text.languages import language_code
 
 
 @dataclass(frozen=True)

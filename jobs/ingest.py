@@ -2,11 +2,11 @@
 
 from polydrift.jobs.keywords import corpus_job
 from polydrift.jobs.outcome import Outcome
-from polydrift.pipeline.run_directory import write_run
+from polydrift.pipeline.corpus.sources import find_corpus
+from polydrift.pipeline.corpus.views import write_views
+from polydrift.pipeline.runs.directory import write_run
 from polydrift.pipeline.settings.base import Sources, Url
 from polydrift.pipeline.settings.corpus import SourceSettings
-from polydrift.pipeline.sources import find_corpus
-from polydrift.pipeline.views import write_views
 
 
 @corpus_job(SourceSettings)

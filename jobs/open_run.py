@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow.parquet as pq
 
-from polydrift.ingest.errors import InputError
 from polydrift.jobs.keywords import keywords
 from polydrift.jobs.outcome import Outcome
-from polydrift.pipeline.dated import open_dated
-from polydrift.pipeline.run import Run
+from polydrift.pipeline.runs.dated import open_dated
+from polydrift.pipeline.runs.run import Run
 from polydrift.pipeline.settings.base import Url
 from polydrift.pipeline.settings.execution import StorageSettings
+from polydrift.storage.errors import InputError
 
 if TYPE_CHECKING:
     import dask.dataframe as dd

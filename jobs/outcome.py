@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from polydrift.ingest.location import Location
-from polydrift.pipeline.manifest import Manifest
+from polydrift.pipeline.runs.manifest import Manifest
+from polydrift.storage.location import Location
 
 
 @dataclass(frozen=True)

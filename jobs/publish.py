@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from polydrift.ingest.errors import import_extra
 from polydrift.jobs.keywords import keywords
-from polydrift.pipeline.dated import open_dated
+from polydrift.pipeline.runs.dated import open_dated
 from polydrift.pipeline.settings.base import Url
 from polydrift.pipeline.settings.execution import StorageSettings
+from polydrift.storage.errors import import_extra
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Publication:
 def publish(run: Url, table: Url, settings: StorageSettings) -> Publication:
     """Append the run's `scores/` to a Delta table in one commit, unless they are there already."""
     import_extra("deltalake", "delta", "Publishing")
-    from polydrift.pipeline.delta import append_once
+    from polydrift.pipeline.runs.delta import append_once
 
     source, place = open_dated(settings.locate(run)), settings.locate(table)
     appended, version = append_once(source, place)

@@ -2,19 +2,19 @@
 
 from collections.abc import Collection
 
-from polydrift.ingest.errors import InputError
 from polydrift.jobs.keywords import corpus_job
 from polydrift.jobs.outcome import Outcome
-from polydrift.pipeline.dated import open_dated
+from polydrift.pipeline.corpus.sources import find_corpus
+from polydrift.pipeline.corpus.tokens import Specs, corpus_specs, tokenizer_specs, tuned_langs
+from polydrift.pipeline.corpus.views import write_views
 from polydrift.pipeline.detection import check_model_settings, train_and_score
-from polydrift.pipeline.job import Job
-from polydrift.pipeline.run_directory import write_run
+from polydrift.pipeline.execution.job import Job
+from polydrift.pipeline.runs.dated import open_dated
+from polydrift.pipeline.runs.directory import write_run
 from polydrift.pipeline.settings.base import Sources, Url
 from polydrift.pipeline.settings.model import RunSettings
-from polydrift.pipeline.sources import find_corpus
-from polydrift.pipeline.stored_model import StoredModel
-from polydrift.pipeline.tokens import Specs, corpus_specs, tokenizer_specs, tuned_langs
-from polydrift.pipeline.views import write_views
+from polydrift.pipeline.topics.stored_model import StoredModel
+from polydrift.storage.errors import InputError
 
 
 @corpus_job(RunSettings)

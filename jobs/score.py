@@ -1,17 +1,17 @@
 """New or edited documents against a trained model."""
 
-from polydrift.ingest.tokenizers import tokenizer
 from polydrift.jobs.keywords import corpus_job
 from polydrift.jobs.outcome import Outcome
-from polydrift.pipeline.dated import open_dated
+from polydrift.pipeline.corpus.sources import find_corpus
+from polydrift.pipeline.corpus.views import write_views
 from polydrift.pipeline.detection import require_known, score_with
-from polydrift.pipeline.job import Job
-from polydrift.pipeline.run_directory import write_run
+from polydrift.pipeline.execution.job import Job
+from polydrift.pipeline.runs.dated import open_dated
+from polydrift.pipeline.runs.directory import write_run
 from polydrift.pipeline.settings.base import Sources, Url
 from polydrift.pipeline.settings.model import ScoreSettings
-from polydrift.pipeline.sources import find_corpus
-from polydrift.pipeline.stored_model import StoredModel
-from polydrift.pipeline.views import write_views
+from polydrift.pipeline.topics.stored_model import StoredModel
+from polydrift.text.tokenizers import tokenizer
 
 
 @corpus_job(ScoreSettings)

@@ -5,15 +5,22 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Literal
 
-from polydrift.ingest.location import Location
 from polydrift.jobs.keywords import keywords
 from polydrift.jobs.outcome import Outcome
-from polydrift.pipeline.dated import resolve_date
-from polydrift.pipeline.lease import EXPIRY_SECONDS, holders
-from polydrift.pipeline.progress import Step
-from polydrift.pipeline.run import FAILURE, LEASES, WORK, Run, read_manifest, unfinished_requests
+from polydrift.pipeline.execution.progress import Step
+from polydrift.pipeline.runs.dated import resolve_date
+from polydrift.pipeline.runs.lease import EXPIRY_SECONDS, holders
+from polydrift.pipeline.runs.run import (
+    FAILURE,
+    LEASES,
+    WORK,
+    Run,
+    read_manifest,
+    unfinished_requests,
+)
 from polydrift.pipeline.settings.base import Url
 from polydrift.pipeline.settings.execution import StorageSettings
+from polydrift.storage.location import Location
 
 
 @dataclass(frozen=True)

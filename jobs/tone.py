@@ -1,20 +1,20 @@
 """Sources and lexicons to `tone/`."""
 
-from polydrift.ingest.errors import InputError
 from polydrift.jobs.keywords import corpus_job
 from polydrift.jobs.outcome import Outcome
-from polydrift.pipeline.job import Job
-from polydrift.pipeline.run_directory import write_run
+from polydrift.pipeline.corpus.sources import find_corpus
+from polydrift.pipeline.corpus.tokens import corpus_specs, tokenize
+from polydrift.pipeline.corpus.views import write_views
+from polydrift.pipeline.execution.job import Job
+from polydrift.pipeline.runs.directory import write_run
 from polydrift.pipeline.settings.base import Sources, Url
 from polydrift.pipeline.settings.tone import ToneSettings
-from polydrift.pipeline.sources import find_corpus
-from polydrift.pipeline.tokens import corpus_specs, tokenize
 from polydrift.pipeline.tone.counts import write_counts
 from polydrift.pipeline.tone.fitting import fit_languages
 from polydrift.pipeline.tone.groups import find_groups
 from polydrift.pipeline.tone.scores import write_scores
 from polydrift.pipeline.tone.words import choose_words, read_lexicons
-from polydrift.pipeline.views import write_views
+from polydrift.storage.errors import InputError
 
 
 @corpus_job(ToneSettings)

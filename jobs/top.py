@@ -3,8 +3,8 @@
 from typing import Any
 
 from polydrift.jobs.keywords import keywords
-from polydrift.pipeline.dated import open_dated
-from polydrift.pipeline.review_queue import review_queue
+from polydrift.pipeline.review.queue import review_queue
+from polydrift.pipeline.runs.dated import open_dated
 from polydrift.pipeline.settings.base import Url
 from polydrift.pipeline.settings.reading import TopSettings
 

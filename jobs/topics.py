@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import pyarrow.compute as pc
 
-from polydrift.ingest.errors import InputError
 from polydrift.jobs.keywords import keywords
-from polydrift.pipeline.dated import open_dated
+from polydrift.pipeline.runs.dated import open_dated
 from polydrift.pipeline.settings.base import Url
 from polydrift.pipeline.settings.reading import TopicsSettings
+from polydrift.storage.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -3,18 +3,18 @@
 from functools import partial
 
 from polydrift import sampler
-from polydrift.ingest.errors import InputError
-from polydrift.ingest.location import Location
-from polydrift.pipeline.estimates import fit_and_estimate
-from polydrift.pipeline.job import Job
-from polydrift.pipeline.run import Run
-from polydrift.pipeline.scores import write_scores
+from polydrift.pipeline.corpus.tokens import Specs, Tokens, tokenize
+from polydrift.pipeline.corpus.views import Views
+from polydrift.pipeline.execution.job import Job
+from polydrift.pipeline.runs.run import Run
+from polydrift.pipeline.scoring.scores import write_scores
 from polydrift.pipeline.settings.model import ModelSettings, SamplingSettings
-from polydrift.pipeline.shards import Shards, cut_shards, require_tokens
-from polydrift.pipeline.stored_model import StoredModel
-from polydrift.pipeline.tokens import Specs, Tokens, tokenize
-from polydrift.pipeline.views import Views
-from polydrift.pipeline.vocabulary import build_vocabulary
+from polydrift.pipeline.topics.estimates import fit_and_estimate
+from polydrift.pipeline.topics.shards import Shards, cut_shards, require_tokens
+from polydrift.pipeline.topics.stored_model import StoredModel
+from polydrift.pipeline.topics.vocabulary import build_vocabulary
+from polydrift.storage.errors import InputError
+from polydrift.storage.location import Location
 
 # docs/detection.md has the quality at several sizes.
 _FEW_DOCUMENTS = 200

@@ -29,7 +29,7 @@ def data():
 @pytest.fixture(scope="session")
 def client():
     """A client of two worker processes."""
-    from polydrift.pipeline.connection import connect
+    from polydrift.pipeline.execution.connection import connect
     from polydrift.pipeline.settings.execution import ExecutionSettings
 
     with connect(ExecutionSettings(workers=2)) as cluster:
@@ -39,9 +39,9 @@ def client():
 @pytest.fixture
 def job(client, tmp_path):
     """A job for trying a stage alone."""
-    from polydrift.ingest.location import Location
-    from polydrift.pipeline.cluster import Cluster
-    from polydrift.pipeline.job import Job
+    from polydrift.pipeline.execution.cluster import Cluster
+    from polydrift.pipeline.execution.job import Job
+    from polydrift.storage.location import Location
 
     folder = Location.of(tmp_path)
     return Job(Cluster(client, patience=60), folder / "job-work", folder / "job-out")

@@ -10,10 +10,10 @@ import typer
 from typer.testing import CliRunner
 
 from docs import generate_commands
-from polydrift.ingest.location import Location
 from polydrift.jobs.cli import app
 from polydrift.jobs.demo.dump_writer import write_dump
 from polydrift.jobs.demo.wiki import generate_wiki
+from polydrift.storage.location import Location
 from tests.corpus import generated
 from tests.mirror import serve
 

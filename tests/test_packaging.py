@@ -10,7 +10,7 @@ import pytest
 from tests import needs
 
 ROOT = Path(__file__).parent.parent
-FOLDERS = ("ingest", "jobs", "lexicon", "pipeline", "sampler", "signals")
+FOLDERS = ("ingest", "jobs", "lexicon", "pipeline", "sampler", "signals", "storage", "text")
 
 
 def run(*command, **options):

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import indexed_bzip2
 import numpy as np
 
-from polydrift.ingest.location import Location
+from polydrift.storage.location import Location
 
 BLOCK_MARKER, END_MARKER = 0x314159265359, 0x177245385090
 # No block is longer: it holds 900 kB, which compression may lengthen a little.

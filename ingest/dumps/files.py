@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Literal
 
-from polydrift.ingest.errors import InputError
-from polydrift.ingest.location import Location
+from polydrift.storage.errors import InputError
+from polydrift.storage.location import Location
 
 Kind = Literal["pages", "index", "page_props", "langlinks", "other"]
 

@@ -10,8 +10,8 @@ from itertools import chain, islice, pairwise
 
 from polydrift.ingest.dumps.pages import Page, Site, read_pages, read_site
 from polydrift.ingest.dumps.streams import Packed
-from polydrift.ingest.errors import InputError
-from polydrift.ingest.location import Location
+from polydrift.storage.errors import InputError
+from polydrift.storage.location import Location
 
 # The XML in one span. Spans shrink toward the end of a job, so that workers finish together.
 LARGEST_SPAN, SMALLEST_SPAN = 32 << 20, 4 << 20

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from polydrift.ingest.dumps.streams import Packed
-from polydrift.ingest.errors import InputError
+from polydrift.storage.errors import InputError
 
 Row = tuple[bytes | None, ...]
 

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from polydrift.ingest import storage_errors
 from polydrift.ingest.dumps import bzip2
-from polydrift.ingest.errors import InputError
-from polydrift.ingest.location import Location
+from polydrift.storage import failures
+from polydrift.storage.errors import InputError
+from polydrift.storage.location import Location
 
 CHUNK_BYTES = 1 << 20
 
@@ -73,7 +73,7 @@ class Packed(NamedTuple):
     def explained(self, way_out: str = "") -> Iterator[None]:
         """Turn a cut (whose text, if any, is its place) or damage into a message for the user."""
         try:
-            with storage_errors.explained(self.file):
+            with failures.explained(self.file):
                 yield
         except EOFError as error:
             place = f"byte {self.size:,}" + (f", {error}" if error.args else "")

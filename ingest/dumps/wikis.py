@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from polydrift.ingest.dumps.files import DumpFile, matches, select
 from polydrift.ingest.dumps.spans import Dump
 from polydrift.ingest.dumps.streams import Packed
-from polydrift.ingest.errors import InputError
-from polydrift.ingest.location import Location
+from polydrift.storage.errors import InputError
+from polydrift.storage.location import Location
 
 _PROJECTS = "wik(?:ipedia|tionary|ibooks|inews|iquote|isource|iversity|ivoyage)"
 _DBNAME = re.compile(rf"(simple|[a-z]{{2,3}}(?:_[a-z]+)*)(?:wiki|{_PROJECTS})")

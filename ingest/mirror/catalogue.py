@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import httpx
 from pydantic import BaseModel, ValidationError
 
-from polydrift.ingest.errors import InputError, ServiceError
 from polydrift.ingest.mirror.session import Absent, Session
+from polydrift.storage.errors import InputError, ServiceError
 
 # For each need, the ways to meet it, best first. A way is the jobs that publish the same content:
 # large wikis publish parts, and then join them.

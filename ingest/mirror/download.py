@@ -8,11 +8,11 @@ from typing import IO
 
 import httpx
 
-from polydrift.ingest.errors import ServiceError
-from polydrift.ingest.location import Location
 from polydrift.ingest.mirror.catalogue import Published
 from polydrift.ingest.mirror.session import Passing, Session
-from polydrift.ingest.storage_errors import explained
+from polydrift.storage.errors import ServiceError
+from polydrift.storage.failures import explained
+from polydrift.storage.location import Location
 
 
 class Download:

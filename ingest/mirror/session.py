@@ -12,8 +12,8 @@ from typing import TypeVar
 import httpx
 import tenacity
 
-from polydrift.ingest.errors import ServiceError
-from polydrift.ingest.location import redact
+from polydrift.storage.errors import ServiceError
+from polydrift.storage.location import redact
 
 T = TypeVar("T")
 

@@ -9,8 +9,6 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from polydrift.ingest.errors import InputError
-from polydrift.ingest.location import Location
 from polydrift.ingest.pieces import Piece
 from polydrift.ingest.tables.delimited import delimited_rows
 from polydrift.ingest.tables.json_lines import json_rows
@@ -19,6 +17,8 @@ from polydrift.ingest.tables.parquet import parquet_rows
 from polydrift.ingest.tables.rows import Rows, endings
 from polydrift.ingest.tables.views import views
 from polydrift.ingest.tables.workbook import workbook_rows
+from polydrift.storage.errors import InputError
+from polydrift.storage.location import Location
 
 __all__ = ["is_table_file", "read_links", "table_pieces"]
 

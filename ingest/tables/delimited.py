@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from polydrift.ingest.errors import InputError
-from polydrift.ingest.location import Location
 from polydrift.ingest.tables.grid import grid_batches, likeliest_header
 from polydrift.ingest.tables.layout import Wanted
 from polydrift.ingest.tables.rows import HEAD_ROWS, Batch, open_text, require_utf8, text_size
+from polydrift.storage.errors import InputError
+from polydrift.storage.location import Location
 
 _SEPARATORS = ",;\t|"
 # Also what stops an unclosed quote from pulling the rest of a large file into memory.

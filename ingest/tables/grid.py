@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from polydrift.ingest.errors import InputError
 from polydrift.ingest.tables.layout import ROLES, Wanted, column_name
 from polydrift.ingest.tables.rows import Batch, batched
+from polydrift.storage.errors import InputError
 
 
 def likeliest_header(candidates: Sequence[list[str]], wanted: Wanted) -> int:

@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from polydrift.ingest.errors import InputError
-from polydrift.ingest.location import Location
 from polydrift.ingest.tables.layout import Wanted, column_name
 from polydrift.ingest.tables.rows import (
     HEAD_ROWS,
@@ -18,6 +16,8 @@ from polydrift.ingest.tables.rows import (
     require_utf8,
     text_size,
 )
+from polydrift.storage.errors import InputError
+from polydrift.storage.location import Location
 
 _decode = json.JSONDecoder(strict=False).decode
 _ADVICE = "JSON Lines holds one whole object on each line."

@@ -9,8 +9,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from polydrift.ingest.errors import InputError
-from polydrift.ingest.languages import KNOWN_CODE, LIKELY_CODE, language_code
+from polydrift.storage.errors import InputError
+from polydrift.text.languages import KNOWN_CODE, LIKELY_CODE, language_code
 
 ROLES = ("doc_id", "lang", "title", "text")
 _RESERVED = (*ROLES, "origin")

@@ -9,10 +9,10 @@ from urllib.parse import unquote
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from polydrift.ingest.location import Location
 from polydrift.ingest.pieces import BATCH_BYTES, PIECE_BYTES
 from polydrift.ingest.tables.layout import Wanted, column_name
 from polydrift.ingest.tables.rows import BATCH_ROWS, Batch
+from polydrift.storage.location import Location
 
 
 def parquet_rows(file: Location, wanted: Wanted) -> list["_RowGroups"]:

@@ -12,9 +12,9 @@ from typing import Any, NamedTuple, Protocol
 
 import pyarrow as pa
 
-from polydrift.ingest.errors import InputError
-from polydrift.ingest.location import Location
 from polydrift.ingest.pieces import BATCH_BYTES
+from polydrift.storage.errors import InputError
+from polydrift.storage.location import Location
 
 # How far down a header is looked for.
 HEAD_ROWS = 100

@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, cast
 
-from polydrift.ingest.errors import InputError
-from polydrift.ingest.location import Location
 from polydrift.ingest.tables import _pieces, _reading, _TablePiece
 from polydrift.ingest.tables.layout import Wanted, column_name
 from polydrift.ingest.tables.rows import Batch, cell_text
+from polydrift.storage.errors import InputError
+from polydrift.storage.location import Location
 
 _VERDICTS = ("real", "false_alarm")
 _FINGERPRINT = re.compile("fp[0-9a-f]{20}")

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from polydrift.ingest.errors import InputError
-from polydrift.ingest.languages import language_code
 from polydrift.ingest.tables.layout import Wanted
 from polydrift.ingest.tables.rows import Batch, cell_text
+from polydrift.storage.errors import InputError
+from polydrift.text.languages import language_code
 
 _WIDER = {
     pa.uint8(): pa.int16(),

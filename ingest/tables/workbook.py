@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from polydrift.ingest.errors import InputError, import_extra
-from polydrift.ingest.location import Location
 from polydrift.ingest.tables.grid import grid_batches, likeliest_header
 from polydrift.ingest.tables.layout import Wanted
 from polydrift.ingest.tables.rows import HEAD_ROWS, Batch, cell_text
+from polydrift.storage.errors import InputError, import_extra
+from polydrift.storage.location import Location
 
 _USUAL_COMPRESSION = 3
 

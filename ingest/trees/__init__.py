@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from polydrift.ingest.errors import InputError
-from polydrift.ingest.location import Location
-from polydrift.ingest.text_files import read_text
 from polydrift.ingest.trees.pages import html_page, markdown_page, text_page
 from polydrift.ingest.trees.patterns import Patterns
 from polydrift.ingest.trees.prose import Page
+from polydrift.storage.errors import InputError
+from polydrift.storage.location import Location
+from polydrift.storage.text_files import read_text
 
 __all__ = ["TreePiece", "tree_pieces"]
 

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from polydrift.ingest.errors import InputError
-from polydrift.ingest.languages import KNOWN_CODE, LIKELY_CODE, language_code
+from polydrift.storage.errors import InputError
+from polydrift.text.languages import KNOWN_CODE, LIKELY_CODE, language_code
 
 _PART = re.compile(r"(\{[^{}]*\}|\*\*/|\*+|\?)")
 _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}

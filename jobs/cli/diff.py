@@ -9,7 +9,7 @@ from polydrift.jobs.cli.output import print_json, print_line, print_table
 from polydrift.pipeline.settings.execution import StorageSettings
 
 if TYPE_CHECKING:
-    from polydrift.pipeline.changes import Change
+    from polydrift.pipeline.review.changes import Change
 
 
 @with_flags(StorageSettings)

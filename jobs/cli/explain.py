@@ -8,7 +8,7 @@ from polydrift.jobs.cli.output import print_json, print_line, print_table
 from polydrift.pipeline.settings.evaluation import ExplainSettings
 
 if TYPE_CHECKING:
-    from polydrift.pipeline.explanation.values import Explanation, TopicShares, Version
+    from polydrift.pipeline.review.explanation.values import Explanation, TopicShares, Version
     from polydrift.pipeline.tone.reading import DocumentTone
 
 _SCORES = ("priority", "kind", "flagged", "score", "divergence", "mismatch", "outlier_lang")

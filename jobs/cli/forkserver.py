@@ -8,7 +8,7 @@ import multiprocessing
 import os
 import sys
 
-from polydrift.pipeline.interrupts import deaf_to_ctrl_c
+from polydrift.pipeline.execution.interrupts import deaf_to_ctrl_c
 from polydrift.pipeline.settings.execution import WORKER_ENVIRONMENT
 
 

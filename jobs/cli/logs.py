@@ -11,9 +11,9 @@ from datetime import UTC, datetime
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
-from polydrift.ingest.location import redact
 from polydrift.jobs.cli.output import printable
-from polydrift.pipeline.progress import Step, log
+from polydrift.pipeline.execution.progress import Step, log
+from polydrift.storage.location import redact
 
 _SECONDS_BETWEEN_LINES = 5
 

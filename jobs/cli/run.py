@@ -5,11 +5,11 @@ import typer
 from polydrift import jobs
 from polydrift.jobs.cli.flags import OUT_HELP, JsonOption, SourcesArgument, with_flags
 from polydrift.jobs.cli.output import print_json, print_line, print_outcome
-from polydrift.pipeline.progress import duration
+from polydrift.pipeline.execution.progress import duration
 from polydrift.pipeline.settings.model import RunSettings
 
 if TYPE_CHECKING:
-    from polydrift.pipeline.costs import Forecast
+    from polydrift.pipeline.execution.costs import Forecast
 
 _DRY_RUN_HELP = "Print the expected size, memory and time, and write nothing. Needs no --out."
 

@@ -11,7 +11,7 @@ from types import FrameType
 
 import typer
 
-from polydrift.ingest.errors import InputError, ServiceError
+from polydrift.storage.errors import InputError, ServiceError
 
 log = logging.getLogger("polydrift")
 

@@ -7,10 +7,10 @@ from typing import Annotated, Any
 import typer
 
 from polydrift import jobs
-from polydrift.ingest.errors import InputError
 from polydrift.jobs.cli.flags import JsonOption, RunArgument, with_flags
 from polydrift.jobs.cli.output import print_json, print_line, print_table, printable
 from polydrift.pipeline.settings.reading import TopSettings
+from polydrift.storage.errors import InputError
 
 _COLUMNS = ("doc_id", "title", "priority", "kind", "outlier_lang", "finding")
 _CSV_COLUMNS = (

@@ -5,18 +5,18 @@ from dataclasses import dataclass
 from typing import Any
 
 from polydrift import jobs
-from polydrift.ingest.errors import InputError
 from polydrift.jobs.demo.dump_writer import write_dump
 from polydrift.jobs.demo.wiki import N_THEMES, generate_wiki
 from polydrift.jobs.keywords import keywords
 from polydrift.jobs.outcome import Outcome
 from polydrift.jobs.run import run_with
 from polydrift.jobs.topics import Topic
-from polydrift.pipeline.run import MANIFEST, Run, unfinished_requests
-from polydrift.pipeline.run_directory import refuse_foreign
+from polydrift.pipeline.runs.directory import refuse_foreign
+from polydrift.pipeline.runs.run import MANIFEST, Run, unfinished_requests
 from polydrift.pipeline.settings.base import Url
 from polydrift.pipeline.settings.execution import ExecutionSettings
 from polydrift.pipeline.settings.model import RunSettings
+from polydrift.storage.errors import InputError
 
 _WIKI = "wiki"
 _REPORT = "report.html"

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from xml.sax.saxutils import escape
 
-from polydrift.ingest.location import Location
+from polydrift.storage.location import Location
 
 _PAGES_A_STREAM = 100
 

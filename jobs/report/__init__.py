@@ -4,19 +4,19 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-from polydrift.ingest.errors import InputError
-from polydrift.ingest.location import Location
 from polydrift.jobs.keywords import keywords
 from polydrift.jobs.report.documents import document_details, queue_entry
 from polydrift.jobs.report.html import clipped, render, size_of
 from polydrift.jobs.report.overview import overview
 from polydrift.jobs.report.topics import aligned_topics
-from polydrift.pipeline.changes import Change, changes
-from polydrift.pipeline.dated import open_dated
-from polydrift.pipeline.review_queue import review_queue
-from polydrift.pipeline.run import Run
+from polydrift.pipeline.review.changes import Change, changes
+from polydrift.pipeline.review.queue import review_queue
+from polydrift.pipeline.runs.dated import open_dated
+from polydrift.pipeline.runs.run import Run
 from polydrift.pipeline.settings.base import Url
 from polydrift.pipeline.settings.reading import ReportSettings
+from polydrift.storage.errors import InputError
+from polydrift.storage.location import Location
 
 # With the page's own code, under 10 MB.
 _DATA_BYTES = 9_500_000

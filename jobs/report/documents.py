@@ -8,10 +8,10 @@ import pyarrow as pa
 
 from polydrift.jobs.report.excerpts import excerpt
 from polydrift.jobs.report.html import clipped, size_of
-from polydrift.pipeline.explanation import Explainer
-from polydrift.pipeline.explanation.values import Explanation, Version
-from polydrift.pipeline.run import Run
-from polydrift.pipeline.shuffle import key_hashes
+from polydrift.pipeline.execution.shuffle import key_hashes
+from polydrift.pipeline.review.explanation import Explainer
+from polydrift.pipeline.review.explanation.values import Explanation, Version
+from polydrift.pipeline.runs.run import Run
 
 Json = dict[str, Any]
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from polydrift.jobs.report.html import clipped
-from polydrift.pipeline.run import Run
+from polydrift.pipeline.runs.run import Run
 
 _MEASURES = ("priority", "divergence", "mismatch", "score")
 _PAIR_MEASURES = ("divergence", "mismatch")

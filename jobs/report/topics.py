@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 from polydrift.jobs.report.html import clipped, size_of
 from polydrift.jobs.report.overview import largest_langs
-from polydrift.pipeline.run import Run
-from polydrift.pipeline.stored_model import StoredModel
+from polydrift.pipeline.runs.run import Run
+from polydrift.pipeline.topics.stored_model import StoredModel
 
 _WORDS, _FEWEST_WORDS = 12, 4
 _TYPICAL = 5

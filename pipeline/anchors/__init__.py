@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
-from polydrift.ingest.location import Location
 from polydrift.pipeline.anchors.learning import read_and_learn
 from polydrift.pipeline.anchors.model import AnchorModel, Contents
 from polydrift.pipeline.anchors.search import Search, search_rivals
-from polydrift.pipeline.job import Job
-from polydrift.pipeline.shuffle import Bucket
-from polydrift.pipeline.views import Views
+from polydrift.pipeline.corpus.views import Views
+from polydrift.pipeline.execution.job import Job
+from polydrift.pipeline.execution.shuffle import Bucket
+from polydrift.storage.location import Location
 
 
 def match_anchors(

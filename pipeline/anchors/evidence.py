@@ -6,12 +6,12 @@ import pyarrow as pa
 from polydrift.pipeline.anchors.model import rows_in
 from polydrift.pipeline.anchors.search import RIVALS, Search
 from polydrift.pipeline.anchors.texts import compare_texts
-from polydrift.pipeline.parquet import read_parquet
-from polydrift.pipeline.shuffle import Bucket
-from polydrift.pipeline.tokens import document_starts
+from polydrift.pipeline.corpus.tokens import document_starts
+from polydrift.pipeline.execution.shuffle import Bucket
 from polydrift.signals.anchors.rivals import discord, pull
 from polydrift.signals.anchors.rows import Floats, Ints, look_up
 from polydrift.signals.anchors.signatures import name_and_rest, similarities
+from polydrift.storage.parquet import read_parquet
 
 
 def examine_part(

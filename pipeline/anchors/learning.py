@@ -8,17 +8,17 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from scipy import sparse
 
-from polydrift.ingest.location import Location
 from polydrift.pipeline.anchors.model import ROWS, AnchorModel, columns_of, folds, rows_in, splitter
-from polydrift.pipeline.arrays import write_arrow
-from polydrift.pipeline.job import Job
-from polydrift.pipeline.parquet import read_parquet
-from polydrift.pipeline.shuffle import Bucket, Spill, buckets, key_hashes, scatter
-from polydrift.pipeline.views import Views
+from polydrift.pipeline.corpus.views import Views
+from polydrift.pipeline.execution.job import Job
+from polydrift.pipeline.execution.shuffle import Bucket, Spill, buckets, key_hashes, scatter
 from polydrift.signals.anchors.bags import bags, opening
 from polydrift.signals.anchors.glossary import learn_word_pairs, learn_worths
 from polydrift.signals.anchors.rows import rows_of
 from polydrift.signals.untranslated import common_words
+from polydrift.storage.arrays import write_arrow
+from polydrift.storage.location import Location
+from polydrift.storage.parquet import read_parquet
 
 SAMPLE_VIEWS = 6000
 _VIEWS_AT_ONCE = 500

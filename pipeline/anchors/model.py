@@ -9,13 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import BaseModel
 
-from polydrift.ingest.location import Location
-from polydrift.ingest.tokenizers import TokenizerSpec, tokenizer
-from polydrift.pipeline.parquet import part_file, read_parquet, write_parquet
-from polydrift.pipeline.tokens import document_starts, pack, unpack
+from polydrift.pipeline.corpus.tokens import document_starts, pack, unpack
 from polydrift.signals.anchors.glossary import FOLDS, Glossary, WordPairs, Worths
 from polydrift.signals.anchors.rows import Ints, Rows, rows_of
 from polydrift.signals.untranslated import Language
+from polydrift.storage.location import Location
+from polydrift.storage.parquet import part_file, read_parquet, write_parquet
+from polydrift.text.tokenizers import TokenizerSpec, tokenizer
 
 _ANCHORS = pa.large_list(pa.int32())
 ROWS = {"anchors": _ANCHORS, "weights": _ANCHORS}

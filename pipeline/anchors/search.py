@@ -13,19 +13,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from polydrift.ingest.location import Location
 from polydrift.pipeline.anchors.learning import bags_file
 from polydrift.pipeline.anchors.model import ROWS, AnchorModel, columns_of, folds, rows_in
-from polydrift.pipeline.arrays import read_arrow
-from polydrift.pipeline.job import Job
-from polydrift.pipeline.parquet import part_file, read_parquet, write_parquet
-from polydrift.pipeline.shuffle import Bucket, Spill, bucket_of, buckets, scatter
-from polydrift.pipeline.tokens import pack, unpack
-from polydrift.pipeline.views import Views
+from polydrift.pipeline.corpus.tokens import pack, unpack
+from polydrift.pipeline.corpus.views import Views
+from polydrift.pipeline.execution.job import Job
+from polydrift.pipeline.execution.shuffle import Bucket, Spill, bucket_of, buckets, scatter
 from polydrift.sampler.counts import starts_of
 from polydrift.signals.anchors.rivals import KEYS, find_rivals
 from polydrift.signals.anchors.rows import Ints, heaviest, row_numbers, rows_of, where
 from polydrift.signals.anchors.signatures import signatures, similarities
+from polydrift.storage.arrays import read_arrow
+from polydrift.storage.location import Location
+from polydrift.storage.parquet import part_file, read_parquet, write_parquet
 
 RIVALS = pa.schema(
     {"row": pa.int64(), "lang": pa.int64(), "doc_id": pa.string(), "similarity": pa.float64()}

@@ -5,21 +5,21 @@ from typing import Any, get_type_hints
 
 import pyarrow as pa
 
-from polydrift.ingest.location import Location
 from polydrift.ingest.tables import table_pieces
+from polydrift.pipeline.corpus.sources import Corpus
+from polydrift.pipeline.corpus.tokens import Specs, corpus_specs, tokenize
+from polydrift.pipeline.corpus.views import Views, regroup, write_views
 from polydrift.pipeline.detection import plan_for, train_and_score
 from polydrift.pipeline.evaluation import planted, plots
 from polydrift.pipeline.evaluation.sample import draw_sample
 from polydrift.pipeline.evaluation.topic_fit import TopicFit, TrainingShards, fit_topics
-from polydrift.pipeline.job import Job
-from polydrift.pipeline.parquet import part_file, read_parquet, write_parquet
-from polydrift.pipeline.progress import log
+from polydrift.pipeline.execution.job import Job
+from polydrift.pipeline.execution.progress import log
 from polydrift.pipeline.settings.evaluation import EvaluateSettings
-from polydrift.pipeline.shards import cut_shards, require_tokens
-from polydrift.pipeline.sources import Corpus
-from polydrift.pipeline.tokens import Specs, corpus_specs, tokenize
-from polydrift.pipeline.views import Views, regroup, write_views
-from polydrift.pipeline.vocabulary import build_vocabulary
+from polydrift.pipeline.topics.shards import cut_shards, require_tokens
+from polydrift.pipeline.topics.vocabulary import build_vocabulary
+from polydrift.storage.location import Location
+from polydrift.storage.parquet import part_file, read_parquet, write_parquet
 
 
 def evaluate_corpus(job: Job, corpus: Corpus, settings: EvaluateSettings) -> None:

@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from polydrift.ingest.location import Location
-from polydrift.pipeline.parquet import read_parquet, write_parquet
-from polydrift.signals.faults import FAULTS, UNTOUCHED, plant
-from polydrift.signals.metrics import auc, precision_at_top
+from polydrift.pipeline.evaluation.faults import FAULTS, UNTOUCHED, plant
+from polydrift.pipeline.evaluation.metrics import auc, precision_at_top
+from polydrift.storage.location import Location
+from polydrift.storage.parquet import read_parquet, write_parquet
 
 SIGNALS = ("priority", "divergence", "mismatch", "score")
 _SHARE_OF_EACH_FAULT = 0.05

@@ -8,13 +8,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from polydrift.ingest.errors import InputError
-from polydrift.ingest.location import Location
-from polydrift.pipeline.job import Job
-from polydrift.pipeline.parquet import part_file, read_parquet, write_parquet
+from polydrift.pipeline.corpus.tokens import document_starts
+from polydrift.pipeline.corpus.views import Views
+from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.settings.evaluation import FEWEST_DOCUMENTS
-from polydrift.pipeline.tokens import document_starts
-from polydrift.pipeline.views import Views
+from polydrift.storage.errors import InputError
+from polydrift.storage.location import Location
+from polydrift.storage.parquet import part_file, read_parquet, write_parquet
 
 _DOCUMENTS, _TEXT_BYTES = 5000, 200e6
 _COLUMNS = ["doc_id", "lang", "title", "text"]

@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from polydrift import sampler
+from polydrift.pipeline.corpus.tokens import pack, unpack
+from polydrift.pipeline.evaluation.metrics import coherence
 from polydrift.pipeline.evaluation.sample import draws
-from polydrift.pipeline.job import Job
-from polydrift.pipeline.rounds import States, Synced
-from polydrift.pipeline.shards import Shards
-from polydrift.pipeline.tokens import pack, unpack
-from polydrift.pipeline.training import train
+from polydrift.pipeline.execution.job import Job
+from polydrift.pipeline.topics.rounds import States, Synced
+from polydrift.pipeline.topics.shards import Shards
+from polydrift.pipeline.topics.training import train
 from polydrift.sampler.counts import starts_of
-from polydrift.signals.metrics import coherence
 
 _HELD_OUT_DOCUMENTS = 0.2
 _TOP_WORDS = 10

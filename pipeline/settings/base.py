@@ -10,8 +10,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from polydrift.ingest.errors import InputError
-from polydrift.ingest.languages import language_code
+from polydrift.storage.errors import InputError
+from polydrift.text.languages import language_code
 
 Url = str | os.PathLike[str]
 Sources = Url | Sequence[Url]
@@ -118,7 +118,7 @@ def _groups(group: type[Settings]) -> Iterator[type[Settings]]:
 
 
 def _read_config(url: Url) -> dict[str, Any]:
-    from polydrift.ingest.location import Location
+    from polydrift.storage.location import Location
 
     file = Location.of(url)
     try:

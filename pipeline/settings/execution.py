@@ -10,7 +10,7 @@ from polydrift.pipeline.settings.base import Pairs, Path, Settings, Url
 if TYPE_CHECKING:
     from distributed import Client
 
-    from polydrift.ingest.location import Location
+    from polydrift.storage.location import Location
 else:
     Client = Any
 
@@ -37,7 +37,7 @@ class StorageSettings(Settings):
     )
 
     def locate(self, url: Url) -> "Location":
-        from polydrift.ingest.location import Location
+        from polydrift.storage.location import Location
 
         booleans = {"true": True, "false": False}
         options = {

@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from polydrift.ingest.languages import language_code
 from polydrift.pipeline.settings.base import Url
 from polydrift.pipeline.settings.corpus import CorpusSettings
+from polydrift.text.languages import language_code
 
 
 def _as_lexicons(value: Any) -> list[str]:

@@ -8,16 +8,16 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from polydrift.ingest.location import Location
 from polydrift.lexicon.rules import burst_sums
 from polydrift.lexicon.sums import Bags, Floats, Sums
-from polydrift.pipeline.arrays import read_arrays, write_arrays
-from polydrift.pipeline.job import Job
-from polydrift.pipeline.shuffle import key_hashes
-from polydrift.pipeline.tokens import PartTokens, Tokens, TokensFile
+from polydrift.pipeline.corpus.tokens import PartTokens, Tokens, TokensFile
+from polydrift.pipeline.corpus.views import Views
+from polydrift.pipeline.execution.job import Job
+from polydrift.pipeline.execution.shuffle import key_hashes
 from polydrift.pipeline.tone.groups import Groups
 from polydrift.pipeline.tone.words import Language
-from polydrift.pipeline.views import Views
+from polydrift.storage.arrays import read_arrays, write_arrays
+from polydrift.storage.location import Location
 
 
 class _Stored(NamedTuple):

@@ -14,12 +14,12 @@ from polydrift.lexicon.domains import Domains
 from polydrift.lexicon.model import Model, Problem, fit
 from polydrift.lexicon.rules import Classifier, concentration
 from polydrift.lexicon.sums import Bags, Floats, Statistic, Sums, add
-from polydrift.pipeline.arrays import read_arrays, write_arrays
-from polydrift.pipeline.job import Job
+from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.settings.tone import ToneSettings
 from polydrift.pipeline.tone.counts import Counts, CountsFile
 from polydrift.pipeline.tone.groups import Groups
 from polydrift.pipeline.tone.words import Language, Lexicons
+from polydrift.storage.arrays import read_arrays, write_arrays
 
 T = TypeVar("T")
 

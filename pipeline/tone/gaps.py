@@ -8,13 +8,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from polydrift.ingest.location import Location
 from polydrift.lexicon.sums import Floats
-from polydrift.pipeline.arrays import read_arrow
-from polydrift.pipeline.job import Job
-from polydrift.pipeline.parquet import part_file, write_parquet
-from polydrift.pipeline.tokens import document_starts
+from polydrift.pipeline.corpus.tokens import document_starts
+from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.tone.tables import TONE_GAPS
+from polydrift.storage.arrays import read_arrow
+from polydrift.storage.location import Location
+from polydrift.storage.parquet import part_file, write_parquet
 
 _UNIT = 2**40
 

@@ -8,13 +8,13 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from polydrift.ingest.errors import InputError
-from polydrift.ingest.location import Location
 from polydrift.ingest.tables.layout import column_name
-from polydrift.pipeline.job import Job
-from polydrift.pipeline.parquet import read_parquet
+from polydrift.pipeline.corpus.views import Views
+from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.settings.tone import ToneSettings
-from polydrift.pipeline.views import Views
+from polydrift.storage.errors import InputError
+from polydrift.storage.location import Location
+from polydrift.storage.parquet import read_parquet
 
 MAX_GROUPS = 10_000
 

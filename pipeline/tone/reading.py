@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, fields
 
-from polydrift.pipeline.run import Run
+from polydrift.pipeline.runs.run import Run
 
 
 @dataclass(frozen=True)

@@ -6,14 +6,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from polydrift.ingest.errors import InputError
 from polydrift.ingest.lexicons import Lexicon, read_lexicon
-from polydrift.ingest.location import Location
-from polydrift.pipeline.arrays import read_arrow, write_arrow
-from polydrift.pipeline.job import Job
+from polydrift.pipeline.corpus.tokens import WORDS, Tokens, count_words, tokenizer_specs
+from polydrift.pipeline.execution.job import Job
+from polydrift.pipeline.execution.shuffle import Bucket
 from polydrift.pipeline.settings.tone import ToneSettings
-from polydrift.pipeline.shuffle import Bucket
-from polydrift.pipeline.tokens import WORDS, Tokens, count_words, tokenizer_specs
+from polydrift.storage.arrays import read_arrow, write_arrow
+from polydrift.storage.errors import InputError
+from polydrift.storage.location import Location
 
 # τ weighs each word by its frequency, so rarer words than these would hardly move it.
 _MAX_OTHER_WORDS = 20_000

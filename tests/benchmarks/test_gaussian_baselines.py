@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 from scipy.stats import multivariate_normal
 from sklearn.svm import OneClassSVM
 
-from polydrift.signals.metrics import auc
+from polydrift.pipeline.evaluation.metrics import auc
 
 ANOMALOUS = np.arange(200) < 30
 

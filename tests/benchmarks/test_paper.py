@@ -8,7 +8,7 @@ import pyarrow as pa
 import pytest
 from baselines.views import Views
 
-from polydrift.signals.metrics import auc
+from polydrift.pipeline.evaluation.metrics import auc
 
 TOPICS, WORDS = 20, 100
 

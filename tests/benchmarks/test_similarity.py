@@ -6,7 +6,7 @@ from baselines import encoder, similarity
 from hypothesis import given
 from hypothesis import strategies as st
 
-from polydrift.signals.metrics import auc
+from polydrift.pipeline.evaluation.metrics import auc
 
 
 def encode(texts):

@@ -1,10 +1,10 @@
 import pytest
 
 from polydrift.ingest import lexicons
-from polydrift.ingest.errors import InputError
 from polydrift.ingest.lexicons import read_lexicon
-from polydrift.ingest.location import Location
-from polydrift.ingest.tokenizers import TokenizerSpec
+from polydrift.storage.errors import InputError
+from polydrift.storage.location import Location
+from polydrift.text.tokenizers import TokenizerSpec
 
 SIGNS = {"good": 1, "fine": 1, "naïve": -1}
 

@@ -1,6 +1,6 @@
 from polydrift import jobs
-from polydrift.ingest.location import Location
-from polydrift.pipeline.run import read_manifest
+from polydrift.pipeline.runs.run import read_manifest
+from polydrift.storage.location import Location
 from tests.corpus import QUICK
 
 

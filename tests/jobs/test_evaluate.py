@@ -7,9 +7,9 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from polydrift import jobs
-from polydrift.ingest.location import Location
+from polydrift.pipeline.evaluation.faults import FAULTS
 from polydrift.pipeline.evaluation.topic_fit import TrainingShards
-from polydrift.signals.faults import FAULTS
+from polydrift.storage.location import Location
 from tests.corpus import QUICK, generated, polydrift, save, table
 
 SETTINGS = QUICK | {"documents": 160, "compare_topics": [3, 24], "shards": 2}

@@ -4,10 +4,10 @@ import pandas as pd
 import pytest
 
 from polydrift import jobs
-from polydrift.ingest.location import Location
 from polydrift.jobs.demo.wiki import generate_wiki
-from polydrift.pipeline.explanation import Explainer
-from polydrift.pipeline.run import Run
+from polydrift.pipeline.review.explanation import Explainer
+from polydrift.pipeline.runs.run import Run
+from polydrift.storage.location import Location
 from tests.corpus import assert_refused, generated, polydrift, save, table
 
 HOSTILE = "[bold]\x1b[2J"

@@ -5,11 +5,11 @@ from email.utils import formatdate
 import pytest
 
 from polydrift import jobs
-from polydrift.ingest.errors import InputError, ServiceError
-from polydrift.ingest.location import Location
 from polydrift.ingest.mirror import session
 from polydrift.ingest.mirror.catalogue import find_dumps
 from polydrift.jobs.demo.dump_writer import Page, write_dump
+from polydrift.storage.errors import InputError, ServiceError
+from polydrift.storage.location import Location
 from tests.corpus import contents, polydrift, table
 from tests.mirror import serve
 

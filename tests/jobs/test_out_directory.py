@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from polydrift import jobs
-from polydrift.ingest.location import Location
+from polydrift.storage.location import Location
 from tests.corpus import QUICK, contents, generated, save, table
 
 

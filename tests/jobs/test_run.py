@@ -6,7 +6,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from polydrift import jobs
-from polydrift.pipeline import views as views_stage
+from polydrift.pipeline.corpus import views as views_stage
 from tests.corpus import QUICK, contents, generated, save, table
 
 TABLES = ("scores", "view_scores", "pair_scores", "clusters", "topics")

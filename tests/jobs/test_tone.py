@@ -7,11 +7,11 @@ import pytest
 from sklearn.metrics import adjusted_rand_score, roc_auc_score
 
 from polydrift import jobs
-from polydrift.ingest.location import Location
-from polydrift.pipeline import views
-from polydrift.pipeline.run import Run
+from polydrift.pipeline.corpus import views
+from polydrift.pipeline.runs.run import Run
 from polydrift.pipeline.tone import fitting, groups
 from polydrift.pipeline.tone.reading import document_tones
+from polydrift.storage.location import Location
 from tests.lexicon.generated import SIGNS, generate
 
 WORDS = np.array([f"{'good' if sign > 0 else 'bad'}{i}" for i, sign in enumerate(SIGNS)])

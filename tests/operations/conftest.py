@@ -4,9 +4,9 @@ from contextlib import closing
 import pytest
 
 from polydrift import jobs
-from polydrift.ingest.location import Location
 from polydrift.jobs.demo.dump_writer import write_dump
 from polydrift.jobs.demo.wiki import generate_wiki
+from polydrift.storage.location import Location
 from tests import needs
 from tests.operations.processes import DaskCluster, Store
 from tests.operations.runs import SETTINGS
@@ -48,4 +48,4 @@ def cluster():
 
 @pytest.fixture
 def many_checkpoints(monkeypatch):
-    monkeypatch.setattr("polydrift.pipeline.training._CHECKPOINT_SECONDS", (0, 0))
+    monkeypatch.setattr("polydrift.pipeline.topics.training._CHECKPOINT_SECONDS", (0, 0))

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from distributed import Status, get_worker
 
-from polydrift.pipeline.progress import log
+from polydrift.pipeline.execution.progress import log
 
 
 @contextmanager

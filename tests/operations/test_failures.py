@@ -10,8 +10,8 @@ from contextlib import suppress
 import pytest
 
 from polydrift import jobs
-from polydrift.pipeline import lease
-from polydrift.pipeline.cluster import Cluster
+from polydrift.pipeline.execution.cluster import Cluster
+from polydrift.pipeline.runs import lease
 from tests import needs
 from tests.operations.rigging import at_step, journal_rounds, pause_with_a_task_waiting
 from tests.operations.runs import SETTINGS, downloaded, tables

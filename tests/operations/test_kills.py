@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from polydrift import jobs
-from polydrift.pipeline import lease
+from polydrift.pipeline.runs import lease
 from tests.corpus import COMMAND, polydrift
 from tests.operations.processes import Process, polling, wait_until
 from tests.operations.runs import FLAGS, SETTINGS, is_whole, tables

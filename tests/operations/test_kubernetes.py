@@ -9,9 +9,9 @@ import pytest
 import yaml
 
 from polydrift import jobs
-from polydrift.ingest.location import Location
 from polydrift.jobs.demo.dump_writer import write_dump
 from polydrift.jobs.demo.wiki import generate_wiki
+from polydrift.storage.location import Location
 from tests import mirror, needs
 from tests.operations.processes import LOOPBACK, ROOT, Process, free_port
 from tests.operations.runs import FLAGS

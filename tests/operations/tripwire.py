@@ -13,7 +13,7 @@ import tempfile
 import dask
 
 from polydrift.jobs.cli import main
-from polydrift.pipeline import training
+from polydrift.pipeline.topics import training
 from tests.operations.processes import ProcessGroup
 
 _FORKS = multiprocessing.get_context("forkserver")

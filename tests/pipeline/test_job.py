@@ -1,6 +1,6 @@
 import pytest
 
-from polydrift.ingest.errors import InputError
+from polydrift.storage.errors import InputError
 
 
 def square_unless_blocked(number: int, folder) -> int:

@@ -2,11 +2,11 @@ from datetime import UTC, datetime
 
 import pytest
 
-from polydrift.ingest.errors import ServiceError
-from polydrift.ingest.location import Location
-from polydrift.pipeline import lease
-from polydrift.pipeline.lease import Holder, Lease, holders
-from polydrift.pipeline.progress import Progress, Step
+from polydrift.pipeline.execution.progress import Progress, Step
+from polydrift.pipeline.runs import lease
+from polydrift.pipeline.runs.lease import Holder, Lease, holders
+from polydrift.storage.errors import ServiceError
+from polydrift.storage.location import Location
 
 
 @pytest.fixture

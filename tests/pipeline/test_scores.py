@@ -5,13 +5,13 @@ import pyarrow.parquet as pq
 import pytest
 
 from polydrift import jobs
-from polydrift.ingest.location import Location
-from polydrift.pipeline import views as views_stage
 from polydrift.pipeline.anchors import search
 from polydrift.pipeline.anchors.words import view_anchors
-from polydrift.pipeline.run import Run
-from polydrift.signals.faults import plant
-from polydrift.signals.metrics import auc
+from polydrift.pipeline.corpus import views as views_stage
+from polydrift.pipeline.evaluation.faults import plant
+from polydrift.pipeline.evaluation.metrics import auc
+from polydrift.pipeline.runs.run import Run
+from polydrift.storage.location import Location
 from tests.corpus import QUICK, generated, save, table
 
 TABLES = ("scores", "view_scores", "pair_scores")

@@ -3,9 +3,9 @@ import sys
 
 import pytest
 
-from polydrift.ingest.errors import InputError
 from polydrift.pipeline.settings.corpus import SourceSettings
 from polydrift.pipeline.settings.model import RunSettings
+from polydrift.storage.errors import InputError
 
 
 def test_flags_override_the_file(tmp_path):

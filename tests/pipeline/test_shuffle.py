@@ -3,8 +3,8 @@ import pyarrow as pa
 from hypothesis import given
 from hypothesis import strategies as st
 
-from polydrift.ingest.location import Location
-from polydrift.pipeline.shuffle import bucket_of, buckets, key_hashes, scatter
+from polydrift.pipeline.execution.shuffle import bucket_of, buckets, key_hashes, scatter
+from polydrift.storage.location import Location
 
 SCHEMA = pa.schema({"key": pa.string(), "row": pa.int64()})
 

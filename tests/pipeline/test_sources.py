@@ -1,8 +1,8 @@
 import pytest
 
-from polydrift.ingest.errors import InputError
+from polydrift.pipeline.corpus.sources import find_corpus
 from polydrift.pipeline.settings.corpus import SourceSettings
-from polydrift.pipeline.sources import find_corpus
+from polydrift.storage.errors import InputError
 
 
 def test_a_folder_is_read_wherever_it_lies_but_not_the_runs_inside(tmp_path):

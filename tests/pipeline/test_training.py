@@ -8,16 +8,18 @@ import numpy as np
 import pytest
 
 from polydrift import sampler
-from polydrift.ingest.tokenizers import TokenizerSpec, tokenizer
-from polydrift.pipeline import costs, rounds, training, views
-from polydrift.pipeline.checkpoints import checkpoints
+from polydrift.pipeline.corpus import views
+from polydrift.pipeline.corpus.sources import find_corpus
+from polydrift.pipeline.corpus.tokens import corpus_specs, tokenize
+from polydrift.pipeline.execution import costs
 from polydrift.pipeline.settings.corpus import CorpusSettings
-from polydrift.pipeline.shards import cut_shards
-from polydrift.pipeline.sources import find_corpus
-from polydrift.pipeline.tokens import corpus_specs, tokenize
-from polydrift.pipeline.vocabulary import build_vocabulary, cut
+from polydrift.pipeline.topics import rounds, training
+from polydrift.pipeline.topics.checkpoints import checkpoints
+from polydrift.pipeline.topics.shards import cut_shards
+from polydrift.pipeline.topics.vocabulary import build_vocabulary, cut
 from polydrift.sampler import local
 from polydrift.sampler.counts import Counts
+from polydrift.text.tokenizers import TokenizerSpec, tokenizer
 from tests.corpus import generated
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from polydrift.ingest.location import Location
+from polydrift.storage.location import Location
 
 
 @pytest.fixture(scope="module")

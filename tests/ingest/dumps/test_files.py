@@ -2,8 +2,8 @@ import pytest
 
 from polydrift.ingest.dumps.files import dump_date, files_to_read, is_dump_file
 from polydrift.ingest.dumps.wikis import survey, url_prefix
-from polydrift.ingest.errors import InputError
-from polydrift.ingest.location import Location
+from polydrift.storage.errors import InputError
+from polydrift.storage.location import Location
 from tests.wiki_files import FOOTER, header
 
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from polydrift.ingest.dumps import spans
 from polydrift.ingest.dumps.spans import Dump, indexed_cuts, plan_cuts, spans_of
-from polydrift.ingest.errors import InputError
+from polydrift.storage.errors import InputError
 from tests.wiki_files import dump, long_pages, multistream, page
 
 PAGES = long_pages(40, 7000)

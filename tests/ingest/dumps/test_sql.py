@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from polydrift.ingest.dumps import streams
 from polydrift.ingest.dumps.sql import read_rows
 from polydrift.ingest.dumps.streams import Packed
-from polydrift.ingest.errors import InputError
-from polydrift.ingest.location import Location
+from polydrift.storage.errors import InputError
+from polydrift.storage.location import Location
 from tests.wiki_files import sql
 
 COLUMNS = ["ll_from", "ll_lang", "ll_title"]

@@ -14,9 +14,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from polydrift.ingest.errors import InputError
-from polydrift.ingest.location import Location
 from polydrift.ingest.tables import is_table_file, read_links, table_pieces
+from polydrift.storage.errors import InputError
+from polydrift.storage.location import Location
 from tests import needs
 
 HEADER = ["doc_id", "lang", "text"]

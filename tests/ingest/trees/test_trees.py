@@ -3,10 +3,10 @@ from collections import Counter
 
 import pytest
 
-from polydrift.ingest.errors import InputError
-from polydrift.ingest.location import Location
 from polydrift.ingest.trees import tree_pieces
 from polydrift.ingest.trees.patterns import Patterns
+from polydrift.storage.errors import InputError
+from polydrift.storage.location import Location
 
 
 @pytest.fixture(params=["file", "memory"])

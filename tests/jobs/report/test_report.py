@@ -10,12 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from polydrift import jobs
-from polydrift.ingest.location import Location
 from polydrift.jobs.report.documents import fitted
 from polydrift.jobs.report.excerpts import excerpt
 from polydrift.jobs.report.html import size_of
 from polydrift.jobs.report.topics import aligned_topics
-from polydrift.pipeline.run import Run
+from polydrift.pipeline.runs.run import Run
+from polydrift.storage.location import Location
 from tests.corpus import table
 
 

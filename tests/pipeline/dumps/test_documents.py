@@ -3,8 +3,8 @@ import random
 from hypothesis import given
 from hypothesis import strategies as st
 
-from polydrift.pipeline.dumps.documents import align
-from polydrift.pipeline.dumps.records import LISTED, WIKIDATA, Tie
+from polydrift.pipeline.corpus.dumps.documents import align
+from polydrift.pipeline.corpus.dumps.records import LISTED, WIKIDATA, Tie
 
 NODES = st.tuples(st.sampled_from([WIKIDATA, LISTED, 0, 1, 2, 3]), st.integers(0, 2))
 LINKS = st.lists(st.tuples(NODES, NODES, st.sampled_from([1, 2, 8, 16, 64])), max_size=12)

@@ -6,11 +6,11 @@ from datetime import UTC, datetime
 import pytest
 
 from polydrift.ingest.dumps import spans
-from polydrift.ingest.errors import InputError
-from polydrift.ingest.location import Location
-from polydrift.pipeline import dumps
-from polydrift.pipeline.dumps import alignment
+from polydrift.pipeline.corpus import dumps
+from polydrift.pipeline.corpus.dumps import alignment
 from polydrift.pipeline.settings.corpus import SourceSettings
+from polydrift.storage.errors import InputError
+from polydrift.storage.location import Location
 from tests.wiki_files import dump, long_pages, multistream, page, sql
 
 

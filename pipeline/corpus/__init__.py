@@ -1,0 +1,1 @@
+"""From the sources that a user names to views and their tokens."""

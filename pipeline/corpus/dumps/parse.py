@@ -1,0 +1,207 @@
+"""The first stage: dumps, SQL tables and --links, each read into batches on storage."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from polydrift.ingest.dumps.pages import Page
+from polydrift.ingest.dumps.spans import Span
+from polydrift.ingest.dumps.sql import read_rows
+from polydrift.ingest.dumps.streams import Packed
+from polydrift.ingest.dumps.titles import canonical_title, names_section, title_in_url
+from polydrift.ingest.dumps.wikis import url_prefix, wiki_code
+from polydrift.ingest.pieces import BATCH_BYTES
+from polydrift.ingest.tables import read_links
+from polydrift.pipeline.corpus.dumps.exchange import Sent, table_from
+from polydrift.pipeline.corpus.dumps.records import (
+    LISTED,
+    WIKIDATA,
+    Langlink,
+    Listing,
+    Property,
+    Reference,
+)
+from polydrift.storage.arrays import write_arrow
+from polydrift.storage.location import Location
+
+BATCH_ROWS = 50_000
+# Eight times MediaWiki's limit. It bounds the memory that cleaning one page takes.
+LONGEST_PAGE = 16 << 20
+
+
+class WikiFacts(NamedTuple):
+    """What every task knows of each wiki. Records name a wiki by its place in the list."""
+
+    code: str
+    capitalizes: bool
+    has_props: bool
+
+
+@dataclass
+class Batch:
+    """A file of records of one kind. Beside listings lies a file of text with the same rows."""
+
+    kind: str
+    name: str
+    rows: int
+    text_bytes: int = 0
+
+
+@dataclass
+class Parsed(Sent):
+    batches: list[Batch] = field(default_factory=list)
+    is_cut_off: bool = False
+
+
+class Source(NamedTuple):
+    """What one task reads: a span of a dump, an SQL table, or the file of --links."""
+
+    number: int
+    wiki: int
+    kind: str
+    part: Any
+
+
+def parse(source: Source, wikis: Sequence[WikiFacts], folder: Location, lenient: bool) -> Parsed:
+    parsed = Parsed()
+
+    def store(records: list[Any], text: pa.Table | None = None) -> None:
+        kind = type(records[0])
+        batch = Batch(kind.__name__, f"{source.number}-{len(parsed.batches)}", len(records))
+        write_arrow(folder / "records" / batch.name, table_from(records, kind))
+        if text is not None:
+            write_arrow(folder / "text" / batch.name, text)
+            batch.text_bytes = text.nbytes
+        parsed.batches.append(batch)
+
+    if source.kind == "pages":
+        for listings, text in _articles(source.part, source.wiki, wikis, lenient, parsed):
+            store(listings, text)
+        return parsed
+    records: Iterator[Any]
+    if source.kind == "page_props":
+        records = _properties(source.part, source.wiki)
+    elif source.kind == "langlinks":
+        records = _langlinks(source.part, source.wiki, wikis)
+    else:
+        records = _listed(source.part, wikis, parsed)
+    while batch := list(islice(records, BATCH_ROWS)):
+        store(batch)
+    return parsed
+
+
+def _articles(
+    span: Span, number: int, wikis: Sequence[WikiFacts], lenient: bool, parsed: Parsed
+) -> Iterator[tuple[list[Listing], pa.Table]]:
+    from polydrift.ingest.wikitext import Cleaner  # slow to load, and the client never needs it
+
+    wiki = wikis[number]
+    cleaner = Cleaner(wiki.code, span.dump.site.namespaces)
+    listings: list[Listing] = []
+    texts: list[bytes] = []
+    size = 0
+    for page in span.pages(lenient):
+        if page is None:
+            parsed.is_cut_off = True
+            break
+        if page.id is None or not 0 <= page.id < 2**63:
+            parsed.leave_out("page without an id", f"{page.title!r} in {span.dump.packed.file}")
+            continue
+        time, revision_id, _, wikitext = page.revision
+        fault = _fault(page)
+        wikitext = "" if fault else wikitext or ""
+        looks_ambiguous = not wiki.has_props and cleaner.is_disambiguation(wikitext)
+        texts.append(cleaner.prose(wikitext, page.title).encode() if wikitext else b"")
+        listings.append(
+            Listing(
+                page.id,
+                number,
+                page.title,
+                page.redirect,
+                fault,
+                looks_ambiguous,
+                time,
+                revision_id,
+            )
+        )
+        size += len(texts[-1])
+        if size >= BATCH_BYTES or len(listings) >= BATCH_ROWS:
+            yield listings, _views(listings, texts, span, wiki.code)
+            listings, texts, size = [], [], 0
+    if listings:
+        yield listings, _views(listings, texts, span, wiki.code)
+
+
+def _fault(page: Page) -> str:
+    if page.namespace != 0:
+        return "page outside the article namespace"
+    if page.redirect is not None:
+        return "redirect"
+    if page.revision.model != "wikitext":
+        return "page that is not wikitext"
+    if page.revision.text is None:
+        return "page whose text is not in the dump"
+    return "page of over 16 million characters" if len(page.revision.text) > LONGEST_PAGE else ""
+
+
+def _views(listings: list[Listing], texts: list[bytes], span: Span, code: str) -> pa.Table:
+    prefix, file = url_prefix(span.dump, code), str(span.dump.packed.file)
+    urls = [prefix + title_in_url(p.title) if prefix and not p.fault else None for p in listings]
+    times = pa.array([page.time or None for page in listings], pa.timestamp("s", "UTC"))
+    return pa.table(
+        {
+            "lang": pa.repeat(code, len(listings)),
+            "title": pa.array([page.title for page in listings], pa.string()),
+            "text": pa.array(texts, pa.string()),
+            "origin": pa.array([f"{file}, page {page.page_id}" for page in listings], pa.string()),
+            "page_id": pa.array([page.page_id for page in listings], pa.int64()),
+            "revision_id": pa.array([page.revision_id or None for page in listings], pa.int64()),
+            "timestamp": times.cast(pa.timestamp("us", "UTC")),
+            "url": pa.array(urls, pa.string()),
+        }
+    )
+
+
+def _properties(table: Packed, wiki: int) -> Iterator[Property]:
+    with table.explained():
+        for page_id, name, value in read_rows(table, ["pp_page", "pp_propname", "pp_value"]):
+            if name == b"wikibase_item" and value:
+                yield Property(int(page_id or 0), wiki, value.decode().upper())
+            elif name == b"disambiguation":
+                yield Property(int(page_id or 0), wiki, None)
+
+
+def _langlinks(table: Packed, wiki: int, wikis: Sequence[WikiFacts]) -> Iterator[Langlink]:
+    numbers = _numbers(wikis)
+    with table.explained():
+        for page_id, lang, title in read_rows(table, ["ll_from", "ll_lang", "ll_title"]):
+            code = (lang or b"").decode(errors="replace")
+            target = numbers.get(code, numbers.get(wiki_code(code), wiki))
+            if target != wiki:
+                # Old rows are cut inside a character. They match no title, and are counted there.
+                yield Langlink(
+                    int(page_id or 0), wiki, target, (title or b"").decode(errors="replace")
+                )
+
+
+def _listed(file: Location, wikis: Sequence[WikiFacts], parsed: Parsed) -> Iterator[Reference]:
+    numbers = _numbers(wikis)
+    for table in read_links(file):
+        columns = (table[name].to_pylist() for name in ("doc_id", "lang", "title"))
+        for doc_id, lang, title in zip(*columns, strict=True):
+            wiki = numbers.get(lang, numbers.get(wiki_code(lang)))
+            if wiki is None:
+                parsed.leave_out("--links row in another language")
+                continue
+            slot = WIKIDATA if re.fullmatch(r"Q\d+", doc_id) else LISTED
+            name = canonical_title(title, wikis[wiki].capitalizes)
+            yield Reference(name, wiki, doc_id, slot, -1, False, not names_section(title))
+
+
+def _numbers(wikis: Sequence[WikiFacts]) -> dict[str, int]:
+    numbers = {wiki.code: number for number, wiki in enumerate(wikis)}
+    return {wiki_code(code): number for code, number in numbers.items()} | numbers

@@ -1,0 +1,136 @@
+"""From what the user named to the files and pieces that workers read."""
+
+import os
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from glob import has_magic
+
+from polydrift.ingest.dumps.files import (
+    dump_date,
+    files_to_read,
+    is_dump_file,
+    refuse_unfinished_fetch,
+)
+from polydrift.ingest.pieces import Piece
+from polydrift.ingest.tables import is_table_file, table_pieces
+from polydrift.ingest.trees import tree_pieces
+from polydrift.pipeline.corpus.dumps import check_dumps
+from polydrift.pipeline.runs.run import MANIFEST, WORK, Run
+from polydrift.pipeline.settings.base import Sources, Url
+from polydrift.pipeline.settings.corpus import SourceSettings
+from polydrift.storage.errors import InputError
+from polydrift.storage.location import Location
+
+
+@dataclass
+class Corpus:
+    """A job's input, found and checked but not yet read."""
+
+    inputs: list[Location] = field(default_factory=list)
+    dump_files: list[Location] = field(default_factory=list)
+    pieces: list[Piece] = field(default_factory=list)
+    left_out: Counter[str] = field(default_factory=Counter)
+    dump_date: str | None = None
+
+    def destination(self, out: Url, settings: SourceSettings) -> Location:
+        """`--out`, with `{date}` standing for the date of the dumps."""
+        url = os.fspath(out)
+        if "{date}" in url and self.dump_date is None:
+            raise InputError("--out holds {date}, but no source is a dump with a date in its name.")
+        return settings.locate(url.replace("{date}", self.dump_date or ""))
+
+
+def find_corpus(sources: Sources, settings: SourceSettings) -> Corpus:
+    """Do every check that is quick, before any cluster starts."""
+    urls = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
+    if not urls:
+        raise InputError("Name at least one source.")
+    if settings.exclude and not settings.pattern:
+        raise InputError("--exclude leaves out files of a tree, so it needs --pattern.")
+    corpus = Corpus()
+    for url in settings.side_files():
+        if not (file := settings.locate(url)).exists():
+            raise InputError(f"{file} does not exist.")
+        corpus.inputs.append(file)
+    side_files = set(corpus.inputs)
+
+    named = (place for url in urls for place in _expand(settings.locate(url)))
+    files: dict[Location, None] = {}
+    for place in dict.fromkeys(named):
+        if not place.is_folder():
+            files[place] = None
+        elif (place / MANIFEST).exists() or (place / WORK).exists():
+            _add_run(corpus, Run.open(place, needs="views"))
+        elif settings.pattern:
+            _add_tree(corpus, place, settings)
+        else:
+            files |= dict.fromkeys(_readable_files(place, corpus))
+
+    for file in files:
+        if is_dump_file(file):
+            corpus.dump_files.append(file)
+        elif not is_table_file(file):
+            raise InputError(
+                f"{file} is named like neither a dump (.xml, .bz2, .gz, .xz) nor a table "
+                "(.parquet, .csv, .tsv, .jsonl, .xlsx). For documents, name their folder and "
+                "give --pattern."
+            )
+        elif file not in side_files:
+            corpus.inputs.append(file)
+            corpus.pieces += table_pieces(file, settings.columns)
+    if corpus.dump_files:
+        corpus.dump_date = dump_date(corpus.dump_files)
+        if corpus.dump_date:
+            refuse_unfinished_fetch(corpus.dump_files, corpus.dump_date)
+        check_dumps(corpus.dump_files, settings, alone=not corpus.pieces)
+        corpus.inputs += files_to_read(corpus.dump_files, settings.wiki)
+    elif settings.links:
+        raise InputError("--links aligns the pages of dumps, but no source is a dump.")
+    return corpus
+
+
+def _expand(source: Location) -> list[Location]:
+    if source.exists():
+        return [source]
+    if not has_magic(source.path):
+        raise InputError(f"{source} does not exist.")
+    if not (paths := sorted(source.fs.glob(source.path))):
+        raise InputError(f"No file matches {source}.")
+    return [replace(source, path=path) for path in paths]
+
+
+def _visible_files(folder: Location) -> list[Location]:
+    """Passes over hidden files, writers' markers such as `_SUCCESS`, and runs kept inside."""
+    files = {file.path[len(folder.path) :]: file for file in folder.files()}
+    signs = f"/{MANIFEST}", f"/{WORK}/"
+    runs = tuple({path.partition(s)[0] + "/" for path in files for s in signs if s in path})
+    return [
+        file
+        for path, file in files.items()
+        if not (path.startswith(runs) or "/." in path or "/_" in path)
+    ]
+
+
+def _readable_files(folder: Location, corpus: Corpus) -> list[Location]:
+    files = _visible_files(folder)
+    # Beside dumps, a table is far more likely a list of links than more documents.
+    readable = list(filter(is_dump_file, files)) or list(filter(is_table_file, files))
+    if not readable:
+        raise InputError(
+            f"{folder} holds no dump and no table. For a tree of documents, give --pattern."
+        )
+    corpus.left_out["file of another kind"] += len(files) - len(readable)
+    return readable
+
+
+def _add_run(corpus: Corpus, run: Run) -> None:
+    corpus.dump_date = run.manifest.dump_date
+    for file in run.files("views"):
+        corpus.inputs.append(file)
+        corpus.pieces += table_pieces(file, {})
+
+
+def _add_tree(corpus: Corpus, root: Location, settings: SourceSettings) -> None:
+    pieces = tree_pieces(root, settings.pattern, settings.exclude, settings.default_lang)
+    corpus.pieces += pieces
+    corpus.inputs += [file for piece in pieces for file in piece.files]

@@ -1,0 +1,208 @@
+"""The stage that writes `views/`.
+
+Parts are ranges of a hash of `doc_id`, sorted within. So a document's views lie together, and the
+order of all rows is the same however the input was cut, which later stages build on.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from hashlib import blake2b
+from json import dumps
+from math import ceil
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from polydrift.ingest.pieces import Piece
+from polydrift.pipeline.corpus.dumps import dump_pieces
+from polydrift.pipeline.corpus.sources import Corpus
+from polydrift.pipeline.execution.job import Job
+from polydrift.pipeline.execution.shuffle import (
+    Bucket,
+    Spill,
+    bucket_of,
+    buckets,
+    key_hashes,
+    scatter,
+)
+from polydrift.pipeline.settings.corpus import SourceSettings
+from polydrift.storage.errors import InputError
+from polydrift.storage.location import Location
+from polydrift.storage.parquet import part_file, write_parquet
+
+_FIRST_COLUMNS = ("doc_id", "lang", "title", "text", "text_hash")
+_SPILL_BYTES = 48 << 20
+
+
+@dataclass(frozen=True)
+class Views:
+    """The parts of `views/`, and how many views each language has."""
+
+    folder: Location
+    n_parts: int
+    langs: dict[str, int]
+
+    def part(self, index: int) -> Location:
+        return part_file(self.folder, index)
+
+
+@dataclass(frozen=True)
+class _Reading:
+    spills: list[Spill]
+    # Each table's Arrow schema, in hexadecimal.
+    schemas: list[str]
+    langs: dict[str, int]
+    left_out: dict[str, int]
+
+
+def write_views(job: Job, corpus: Corpus, settings: SourceSettings) -> Views:
+    job.left_out.update(corpus.left_out)
+    job.facts["dump_date"] = corpus.dump_date
+    pieces = list(corpus.pieces)
+    if corpus.dump_files:
+        pieces += dump_pieces(job, corpus.dump_files, settings)
+    return regroup(job, pieces, settings.langs)
+
+
+def regroup(job: Job, pieces: list[Piece], only_langs: list[str]) -> Views:
+    """Read pieces, and write their views in parts."""
+    n_parts = count_parts(sum(piece.text_bytes for piece in pieces))
+    folder = job.work / "views"
+    readings = job.map("read", _read_piece, list(enumerate(pieces)), only_langs, n_parts, folder)
+    langs: Counter[str] = Counter()
+    for reading in readings:
+        langs.update(reading.langs)
+        job.left_out.update(reading.left_out)
+    _check_langs(langs, only_langs, job.left_out)
+
+    schema = _common_schema(schema for reading in readings for schema in reading.schemas)
+    parts = buckets([spill for reading in readings for spill in reading.spills], n_parts, folder)
+    job.map("write views", _write_part, parts, schema, job.out / "views")
+    folder.remove()
+    job.facts["langs"] = kept = {lang: langs[lang] for lang in only_langs or sorted(langs)}
+    return Views(job.out / "views", n_parts, kept)
+
+
+def count_parts(text_bytes: int) -> int:
+    """Enough to keep a laptop's cores busy, then 16 MB each, and 64 MB once there are many."""
+    megabytes = text_bytes / 2**20
+    return max(1, ceil(max(min(megabytes, 4), min(megabytes / 16, 256), megabytes / 64)))
+
+
+def structure(views: pa.Table) -> tuple[list[Any], list[Any]]:
+    """Each view's code blocks and headings if it comes from a tree, and otherwise None."""
+
+    def lists(name: str, item: pa.DataType) -> list[Any]:
+        """A user's table may have a column of this name that means something else."""
+        if name in views.column_names and views[name].type == pa.list_(item):
+            return list(views[name].to_pylist())
+        return [None] * len(views)
+
+    return lists("code_blocks", pa.string()), lists("headings", pa.int32())
+
+
+def _check_langs(found: Counter[str], wanted: list[str], left_out: Counter[str]) -> None:
+    if not found:
+        reasons = ", ".join(f"{reason}: {n:,}" for reason, n in (+left_out).items())
+        raise InputError(f"The sources hold no article or row with text. Left out: {reasons or 0}.")
+    if unknown := [lang for lang in wanted if lang not in found]:
+        raise InputError(
+            f"--langs names {', '.join(unknown)}, but the sources hold {', '.join(sorted(found))}."
+        )
+
+
+def _read_piece(
+    numbered: tuple[int, Piece], only_langs: list[str], n_parts: int, folder: Location
+) -> _Reading:
+    index, piece = numbered
+    left_out: Counter[str] = Counter()
+    langs: Counter[str] = Counter()
+    spills: list[Spill] = []
+    schemas: dict[str, None] = {}
+    for table in _gathered(piece.read(left_out)):
+        langs.update(
+            {row["values"]: row["counts"] for row in table["lang"].value_counts().tolist()}
+        )
+        if only_langs:
+            left_out["view in another language"] += len(table)
+            table = table.filter(pc.field("lang").isin(only_langs))
+            left_out["view in another language"] -= len(table)
+        schemas[table.schema.remove_metadata().serialize().hex().decode()] = None
+        file = folder / f"{index}-{len(spills)}"
+        spills.append(scatter(table, bucket_of(table["doc_id"], n_parts), n_parts, file))
+    return _Reading(spills, list(schemas), dict(langs), dict(left_out))
+
+
+def _gathered(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    """Join small tables, since every spill costs each part a read."""
+    waiting: list[pa.Table] = []
+    for table in tables:
+        if waiting and (
+            table.schema != waiting[0].schema
+            or sum(t.nbytes for t in waiting) + table.nbytes > _SPILL_BYTES
+        ):
+            yield pa.concat_tables(waiting)
+            waiting = []
+        waiting.append(table)
+    if waiting:
+        yield pa.concat_tables(waiting)
+
+
+def _common_schema(encoded: Iterable[str]) -> pa.Schema:
+    """Every source's columns. One whose types cannot be reconciled becomes text."""
+    fields: dict[str, list[pa.Schema]] = {}
+    for text in dict.fromkeys(encoded):
+        for field in pa.ipc.read_schema(pa.py_buffer(bytes.fromhex(text))):
+            fields.setdefault(field.name, []).append(pa.schema([field]))
+    types = dict.fromkeys(_FIRST_COLUMNS, pa.string())
+    for name in [name for name in fields if name not in types]:
+        try:
+            kind = pa.unify_schemas(fields[name], promote_options="permissive").types[0]
+        except (pa.ArrowInvalid, pa.ArrowTypeError):
+            kind = pa.null()
+        types[name] = pa.string() if pa.types.is_null(kind) else kind
+    return pa.schema(types)
+
+
+def _conform(table: pa.Table, schema: pa.Schema) -> pa.Table:
+    present = set(table.column_names)
+    columns = [
+        table[field.name].cast(field.type, safe=False)
+        if field.name in present
+        else pa.nulls(len(table), field.type)
+        for field in schema
+    ]
+    return pa.table(columns, schema=schema)
+
+
+def _write_part(bucket: Bucket, schema: pa.Schema, folder: Location) -> None:
+    tables = [_conform(table, schema) for table in bucket.tables()]
+    views = pa.concat_tables(tables or [schema.empty_table()])
+    keys = views.select(["doc_id", "lang"]).append_column("hash", [key_hashes(views["doc_id"])])
+    order = pc.sort_indices(keys, [(name, "ascending") for name in ("hash", "doc_id", "lang")])
+    views = views.take(order)
+    _refuse_duplicates(views)
+    texts = views["text"].cast(pa.binary())
+    hashes = pa.array(map(_text_hash, texts, *structure(views)), pa.string())
+    views = views.set_column(_FIRST_COLUMNS.index("text_hash"), "text_hash", hashes)
+    write_parquet(part_file(folder, bucket.index), views.drop_columns("origin"))
+
+
+def _text_hash(text: pa.Scalar, code_blocks: list[str] | None, headings: list[int] | None) -> str:
+    digest = blake2b(text.as_buffer(), digest_size=16)
+    if code_blocks or headings:
+        digest.update(dumps([code_blocks, headings]).encode())
+    return digest.hexdigest()
+
+
+def _refuse_duplicates(views: pa.Table) -> None:
+    repeats = [pc.equal(views[key][1:], views[key][:-1]) for key in ("doc_id", "lang")]
+    for row in np.flatnonzero(np.asarray(pc.and_(*repeats), bool))[:1]:
+        first, second = views.slice(row, 2).select(["doc_id", "lang", "origin"]).to_pylist()
+        raise InputError(
+            f"Document {first['doc_id']!r} has two views in {first['lang']!r}: {first['origin']} "
+            f"and {second['origin']}. Remove one, or give it another id."
+        )

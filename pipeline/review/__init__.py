@@ -1,0 +1,1 @@
+"""Reading finished runs: the queue, explanations, and what has changed."""

@@ -1,0 +1,1 @@
+"""A run on storage: its directory, lease, manifest and tables."""

@@ -1,0 +1,114 @@
+"""What a run records about itself."""
+
+import zlib
+from collections.abc import Sequence
+from datetime import datetime
+from hashlib import sha256
+from json import dumps
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from polydrift.pipeline.settings.base import flag
+from polydrift.storage.location import Location
+
+FORMAT_VERSION = 1
+# Up to here input is known by its bytes, so that a fresh checkout or copy counts as the same.
+_CHECKSUM_BYTES = 256 << 20
+
+
+class InputFile(BaseModel):
+    url: str
+    size: int
+    # A checksum, an ETag or a time of modification: whatever changes when the content does.
+    version: str
+
+
+class Request(BaseModel):
+    """All that decides a run's tables."""
+
+    format_version: int = FORMAT_VERSION
+    job: str
+    settings: dict[str, Any]
+    inputs: list[InputFile]
+
+    def differences(self, new: "Request") -> list[str]:
+        """How a new request departs from this stored one, in the user's terms."""
+        if self.job != new.job:
+            return [f"it was made by `polydrift {self.job}`"]
+        # A setting that the stored run does not know came with a later release.
+        changes = [
+            f"{flag(name)} was {_spell(old)}, now {_spell(new.settings.get(name))}"
+            for name, old in self.settings.items()
+            if new.settings.get(name) != old
+        ]
+        before = {file.url: file for file in self.inputs}
+        now = {file.url: file for file in new.inputs}
+        for url in sorted(before.keys() | now.keys()):
+            if before.get(url) != now.get(url):
+                verb = "is new" if url not in before else "has changed" if url in now else "is gone"
+                changes.append(f"the input {url} {verb}")
+        return changes
+
+    def digest(self) -> str:
+        fields = self.model_dump(include=set(Request.model_fields))
+        return sha256(dumps(fields, sort_keys=True).encode()).hexdigest()[:16]
+
+
+class TableFiles(BaseModel):
+    rows: int
+    files: list[str]
+
+
+class Manifest(Request):
+    """`_manifest.json`. A job adds keys of its own, such as `trace`."""
+
+    model_config = ConfigDict(extra="allow")
+
+    run_id: str
+    dump_date: str | None = None
+    started: datetime
+    finished: datetime
+    versions: dict[str, str]
+    timings: dict[str, float]
+    tables: dict[str, TableFiles]
+    left_out: dict[str, int]
+    warnings: list[str]
+
+    def fact(self, name: str, default: Any = None) -> Any:
+        return (self.model_extra or {}).get(name, default)
+
+    def files(self) -> set[str]:
+        return {file for table in self.tables.values() for file in table.files}
+
+
+def _spell(value: Any) -> str:
+    if value in (None, [], {}):
+        return "unset"
+    return ",".join(map(str, value)) if isinstance(value, list) else str(value)
+
+
+def describe_inputs(files: Sequence[Location]) -> list[InputFile]:
+    infos = {file: file.fs.info(file.path) for file in sorted(set(files), key=str)}
+    small = sum(info["size"] or 0 for info in infos.values()) <= _CHECKSUM_BYTES
+    return [
+        InputFile(
+            url=str(file),
+            size=info["size"] or 0,
+            version=_checksum(file) if small and file.is_local else _stamp(info),
+        )
+        for file, info in infos.items()
+    ]
+
+
+def _checksum(file: Location) -> str:
+    checksum = 0
+    with file.open() as stream:
+        while block := stream.read(1 << 20):
+            checksum = zlib.crc32(block, checksum)
+    return f"crc32:{checksum:08x}"
+
+
+def _stamp(info: dict[str, Any]) -> str:
+    known = {key.lower(): value for key, value in info.items()}
+    return str(next(filter(None, map(known.get, ("etag", "mtime", "last_modified"))), ""))

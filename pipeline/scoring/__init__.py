@@ -1,0 +1,1 @@
+"""Running the signals over a corpus, and writing what they find."""

@@ -1,0 +1,1 @@
+"""From tokens to a trained topic model, and what it says of each document."""

@@ -1,0 +1,187 @@
+"""What the topic model says of each document, moved from the shards back to the parts."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from polydrift import sampler
+from polydrift.pipeline.execution.job import Job
+from polydrift.pipeline.execution.shuffle import Bucket, Spill, buckets, scatter
+from polydrift.pipeline.runs import tables
+from polydrift.pipeline.topics.rounds import States, Synced
+from polydrift.pipeline.topics.shards import Shards
+from polydrift.pipeline.topics.stored_model import write_model
+from polydrift.pipeline.topics.training import train
+from polydrift.pipeline.topics.vocabulary import Vocabulary
+from polydrift.sampler.counts import starts_of
+from polydrift.storage.location import Location
+from polydrift.text.tokenizers import TokenizerSpec
+
+_SCHEMAS = {
+    "documents": pa.schema(
+        tables.SCORES.field(name)
+        for name in ("doc_id", "score", "divergence", "divergence_se", "outlier_lang")
+    ),
+    "views": pa.schema(
+        tables.VIEW_SCORES.field(name)
+        for name in ("doc_id", "lang", "n_tokens", "divergence", "topics")
+    ),
+    "pairs": pa.schema(
+        tables.PAIR_SCORES.field(name) for name in ("doc_id", "lang_a", "lang_b", "divergence")
+    ),
+    "clusters": tables.CLUSTERS,
+}
+
+
+class PartEstimates(NamedTuple):
+    """One part's estimates, all in the order of `views/`."""
+
+    documents: pa.Table
+    views: pa.Table
+    pairs: pa.Table
+    clusters: pa.Table
+    unscored: pa.Table  # doc_id and reason of the documents that the others lack
+
+
+@dataclass(frozen=True)
+class EstimatesFile:
+    """What a task is handed to read one part's estimates."""
+
+    index: int
+    shards: Shards
+    buckets: dict[str, Bucket]
+
+    def read(self) -> PartEstimates:
+        found = {name: bucket.read(_SCHEMAS[name]) for name, bucket in self.buckets.items()}
+        return PartEstimates(**found, unscored=self.shards.unscored(self.index))
+
+
+@dataclass(frozen=True)
+class _Estimated:
+    spills: list[dict[str, Spill]]
+    trace: list[sampler.TracePoint]
+
+
+def fit_and_estimate(
+    job: Job,
+    shards: Shards,
+    plan: sampler.Plan,
+    first_model: Callable[[], sampler.Model],
+    vocabulary: Vocabulary,
+    specs: dict[str, TokenizerSpec],
+) -> list[EstimatesFile]:
+    """Train, write the model, and leave each part's estimates."""
+    folder = job.work / "estimates"
+
+    def estimate() -> _Estimated:
+        fit, cluster = train(job, shards, plan, first_model), job.cluster
+        job.progress.update("estimate", 0, 1)
+        spills = [
+            cluster.submit(_estimate_group, shards, group.indexes, states, fit.synced, plan, folder)
+            for group, states in zip(fit.groups, fit.states, strict=True)
+        ]
+        cluster.wait([cluster.submit(_write_model, fit.synced, vocabulary, specs, job.out)])
+        estimated = _Estimated(cluster.gather(spills), fit.trace)
+        job.progress.update("estimate", 1, 1)
+        return estimated
+
+    estimated = job.once("estimate", estimate)
+    (job.work / "checkpoints").remove()
+    job.facts["trace"] = [point._asdict() for point in estimated.trace]
+    if warning := sampler.unconverged(estimated.trace, plan):
+        job.warn(warning)
+    n_parts = len(shards.part_tokens)
+    by_name = {
+        name: buckets([spills[name] for spills in estimated.spills], n_parts, folder)
+        for name in _SCHEMAS
+    }
+    return [
+        EstimatesFile(part, shards, {name: by_name[name][part] for name in _SCHEMAS})
+        for part in range(n_parts)
+    ]
+
+
+def _write_model(
+    synced: Synced, vocabulary: Vocabulary, specs: dict[str, TokenizerSpec], out: Location
+) -> None:
+    write_model(synced.model, vocabulary, specs, out)
+
+
+def _estimate_group(
+    shards: Shards,
+    indexes: range,
+    states: States,
+    synced: Synced,
+    plan: sampler.Plan,
+    folder: Location,
+) -> dict[str, Spill]:
+    rows: dict[str, list[pa.Table]] = {name: [] for name in _SCHEMAS}
+    parts: dict[str, list[NDArray[Any]]] = {name: [] for name in _SCHEMAS}
+    for views, state in zip(shards.views(indexes), states, strict=True):
+        shard = shards.build(views)
+        estimates = sampler.estimate(shard, state, synced.model, plan)
+        for name, (first_views, columns) in _tabulate(views, shard, estimates).items():
+            columns["doc_id"] = views["doc_id"].take(first_views)
+            rows[name].append(tables.table_of(columns, _SCHEMAS[name]))
+            parts[name].append(views["part"].to_numpy()[first_views])
+    return {
+        name: scatter(
+            pa.concat_tables(rows[name]),
+            np.concatenate(parts[name]),
+            len(shards.part_tokens),
+            folder / f"{name}-{indexes.start}-{indexes.stop}",
+        )
+        for name in _SCHEMAS
+    }
+
+
+def _tabulate(
+    views: pa.Table, shard: sampler.Shard, estimates: sampler.Estimates
+) -> dict[str, tuple[NDArray[Any], dict[str, Any]]]:
+    """For each table: a view of each row's document, and the row's other columns."""
+    langs, divergence = views["lang"].combine_chunks(), estimates.divergence
+    by_cluster = np.argsort(estimates.view_clusters, kind="stable")
+    cluster_starts = starts_of(np.bincount(estimates.view_clusters))
+    documents = {
+        "score": estimates.score,
+        "divergence": _nullable(divergence.document),
+        "divergence_se": _nullable(divergence.standard_error),
+        "outlier_lang": langs.take(
+            pa.array(divergence.outlier_view, mask=divergence.outlier_view < 0)
+        ),
+    }
+    own = {
+        "lang": langs,
+        "n_tokens": pc.list_value_length(views["tokens"]),
+        "divergence": _nullable(divergence.view),
+        "topics": _main_topics(estimates.view_topics),
+    }
+    pairs = {
+        "lang_a": langs.take(divergence.view_a),
+        "lang_b": langs.take(divergence.view_b),
+        "divergence": _nullable(divergence.pair),
+    }
+    clusters = {
+        "langs": pa.ListArray.from_arrays(cluster_starts, langs.take(by_cluster)),
+        "topics": _main_topics(estimates.cluster_topics),
+    }
+    return {
+        "documents": (shard.document_starts[:-1], documents),
+        "views": (np.arange(len(views)), own),
+        "pairs": (divergence.view_a, pairs),
+        "clusters": (by_cluster[cluster_starts[:-1]], clusters),
+    }
+
+
+def _nullable(values: NDArray[np.float64]) -> pa.Array:
+    return pa.array(values, mask=np.isnan(values))
+
+
+def _main_topics(main: sampler.MainTopics) -> pa.Array:
+    entries = pa.StructArray.from_arrays([main.topics, main.shares], ["topic", "share"])
+    return pa.ListArray.from_arrays(main.starts, entries)

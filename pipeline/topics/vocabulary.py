@@ -1,0 +1,112 @@
+"""The topic model's words: each language's, less the frequent and the rare."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from polydrift.pipeline.corpus.tokens import Tokens, count_words
+from polydrift.pipeline.execution.job import Job
+from polydrift.pipeline.execution.shuffle import Bucket
+from polydrift.sampler.counts import starts_of
+from polydrift.storage.errors import InputError
+from polydrift.storage.location import Location
+from polydrift.storage.parquet import read_parquet, write_parquet
+
+VOCABULARY_FILE = "vocabulary.parquet"
+_FREQUENT_SHARE_OF_VIEWS = 0.1
+# In a small or narrow corpus every word is in a tenth of the views, and must not go for that.
+_MOST_WORDS_CUT_AS_FREQUENT = 0.2
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """A stored table of `lang`, `word` and `views`, in which a word's row is its id."""
+
+    file: Location
+    # The number of words of each language, in the table's order.
+    sizes: dict[str, int]
+
+    @property
+    def langs(self) -> list[str]:
+        return list(self.sizes)
+
+    @property
+    def lang_starts(self) -> NDArray[np.int64]:
+        return starts_of(list(self.sizes.values()))
+
+    def read(self) -> pa.Table:
+        return read_parquet(self.file, ["lang", "word"])
+
+
+def word_ids(words: pa.Table, vocabulary: pa.Table) -> NDArray[np.int32]:
+    """The vocabulary's row for each `lang` and `word` of a table, or -1."""
+
+    def keys(table: pa.Table) -> pa.ChunkedArray:
+        return pc.binary_join_element_wise(table["lang"], table["word"], "\0")
+
+    rows = pc.index_in(keys(words), value_set=keys(vocabulary).combine_chunks())
+    return np.asarray(rows.fill_null(-1), np.int32)
+
+
+def build_vocabulary(job: Job, tokens: Tokens, max_words: int) -> Vocabulary:
+    buckets = tokens.word_buckets()
+    spectra: dict[str, Counter[int]] = {lang: Counter() for lang in tokens.langs}
+    for counted in job.map("count words", _spectra, buckets):
+        for lang, spectrum in counted.items():
+            spectra[lang].update(spectrum)
+    bounds = {lang: cut(spectra[lang], n, max_words) for lang, n in tokens.langs.items()}
+
+    file = job.out / "model" / VOCABULARY_FILE
+    [sizes] = job.map("vocabulary", _write_vocabulary, [buckets], bounds, max_words, file)
+    empty = ", ".join(lang for lang in tokens.langs if lang not in sizes)
+    if len(sizes) < 2:
+        raise InputError(
+            f"The vocabulary is empty in {empty}: no word occurs in two aligned views. "
+            "Topics need more documents, or longer ones."
+        )
+    if empty:
+        job.warn(f"No word occurs in two aligned views in {empty}, so those views are not scored.")
+    return Vocabulary(file, sizes)
+
+
+def cut(spectrum: Counter[int], n_views: int, max_words: int) -> tuple[int, int]:
+    """The fewest and most views that a kept word is in; `spectrum[n]` words are in n views."""
+    counts = np.array(sorted((n for n in spectrum if n >= 2), reverse=True), np.int64)
+    if not len(counts):
+        return 2, 2
+    at_least = np.cumsum([spectrum[n] for n in counts])
+    ordinary = counts[
+        np.searchsorted(at_least, _MOST_WORDS_CUT_AS_FREQUENT * at_least[-1], "right")
+    ]
+    most = max(int(_FREQUENT_SHARE_OF_VIEWS * n_views), int(ordinary))
+    # Words rarer than this would only be cut again for `max_words`, after much carrying.
+    frequent = sum(spectrum[n] for n in counts if n > most)
+    last_needed = counts[min(int(np.searchsorted(at_least, frequent + max_words)), len(counts) - 1)]
+    rare = min(int(np.clip(n_views // 200, 2, 5)), int(ordinary))
+    return max(rare, int(last_needed)), most
+
+
+def _spectra(bucket: Bucket) -> dict[str, dict[int, int]]:
+    spectra: dict[str, dict[int, int]] = {}
+    groups = count_words(bucket).group_by(["lang", "views"]).aggregate([([], "count_all")])
+    for row in groups.to_pylist():
+        spectra.setdefault(row["lang"], {})[row["views"]] = row["count_all"]
+    return spectra
+
+
+def _write_vocabulary(
+    buckets: list[Bucket], bounds: dict[str, tuple[int, int]], max_words: int, file: Location
+) -> dict[str, int]:
+    kept: dict[str, list[pa.Table]] = {lang: [] for lang in sorted(bounds)}
+    for words in map(count_words, buckets):
+        for lang, (fewest, most) in bounds.items():
+            within = (pc.field("views") >= fewest) & (pc.field("views") <= most)
+            kept[lang].append(words.filter((pc.field("lang") == lang) & within))
+    order = [("views", "descending"), ("word", "ascending")]
+    tables = {lang: pa.concat_tables(kept[lang]).sort_by(order)[:max_words] for lang in kept}
+    write_parquet(file, pa.concat_tables(tables.values()))
+    return {lang: len(table) for lang, table in tables.items() if len(table)}

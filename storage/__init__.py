@@ -1,0 +1,1 @@
+"""Where bytes are kept: locations, their failures, Parquet and arrays."""

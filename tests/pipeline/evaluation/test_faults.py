@@ -1,0 +1,100 @@
+from collections import Counter
+
+import numpy as np
+import pyarrow as pa
+import pytest
+
+from polydrift.pipeline.evaluation.faults import FAULTS, UNTOUCHED, plant
+
+
+def corpus(n=120, separator="\n\n"):
+    """Documents 2i and 2i+1 are twins, and every word names its document or its pair."""
+    rng = np.random.default_rng(0)
+    rows = []
+    for doc in range(n):
+        for lang in ("de", "en", "fr")[: 2 + doc % 2]:
+            sentence = f"{lang}doc{doc} {lang}pair{doc // 2} and so on."
+            paragraphs = [" ".join([sentence] * 3)] * rng.integers(10, 30)
+            text = separator.join(paragraphs)
+            rows.append({"doc_id": str(doc), "lang": lang, "title": f"T{doc}", "text": text})
+    return pa.Table.from_pylist(rows)
+
+
+def by_view(table):
+    return {(row["doc_id"], row["lang"]): row for row in table.to_pylist()}
+
+
+def planted(fault, views=None):
+    """Each label of the fault with its view before and after."""
+    views = corpus() if views is None else views
+    after, labels = plant(views, {fault: 0.2})
+    before, after = by_view(views), by_view(after)
+    found = [row for row in labels.to_pylist() if row["fault"] == fault]
+    assert len(found) == 24
+    return [(r, before[r["doc_id"], r["lang"]], after[r["doc_id"], r["lang"]]) for r in found]
+
+
+def test_exactly_the_labelled_views_change():
+    views, labels = plant(corpus(), dict.fromkeys(FAULTS, 0.1))
+    assert Counter(labels["fault"].to_pylist()) == {**dict.fromkeys(FAULTS, 12), UNTOUCHED: 36}
+    before = by_view(corpus())
+    changed = {key for key, row in by_view(views).items() if row != before[key]}
+    assert changed == {(r["doc_id"], r["lang"]) for r in labels.to_pylist() if r["lang"]}
+    assert set(views["doc_id"].to_pylist()) == set(labels["doc_id"].to_pylist())
+
+
+def test_the_seed_alone_decides():
+    views, shares = corpus(), dict.fromkeys(FAULTS, 0.1)
+    backwards = views.take(np.arange(len(views))[::-1])
+    assert plant(views, shares, 1) == plant(backwards, shares, 1) != plant(views, shares, 2)
+
+
+@pytest.mark.parametrize("fault", ["swap", "near_swap"])
+def test_a_swapped_view_is_its_partners_with_the_title(fault):
+    views = by_view(corpus())
+    for label, _, after in planted(fault):
+        partner = views[label["partner_doc_id"], label["lang"]]
+        assert after == partner | {"doc_id": label["doc_id"]} != partner
+
+
+def test_a_near_swap_takes_the_twin():
+    labels = plant(corpus(), {"near_swap": 0.2}, langs=["en"]).labels.to_pylist()
+    pairs = [(int(r["doc_id"]), int(r["partner_doc_id"])) for r in labels if r["lang"]]
+    assert [a ^ b for a, b in pairs] == [1] * 24
+
+
+def test_an_absent_partner_leaves_no_trace():
+    views, labels = plant(corpus(), {"near_swap_absent": 0.2}, langs=["en"])
+    assert set(labels["lang"].to_pylist()) == {"en", None}
+    assert len(set(views["doc_id"].to_pylist())) == 96
+    assert len(set(views["text"].to_pylist())) == len(views)
+
+
+@pytest.mark.parametrize("separator", ["\n\n", "\n", " "])
+def test_an_insertion_is_foreign_and_leaves_no_seam(separator):
+    places = set()
+    for label, before, after in planted("insertion", corpus(separator=separator)):
+        text, start, end = after["text"], label["start"], label["end"]
+        assert f"doc{label['doc_id']} " not in text[start:end]
+        assert (text[:start] + text[end:]).split() == before["text"].split()
+        assert (end - start) / len(before["text"]) == pytest.approx(0.5, abs=0.1)
+        assert text[:start].endswith("." + separator)
+        assert ("\n\n" in text, "\n" in text) == ("\n\n" in separator, "\n" in separator)
+        places.add(end == len(text))
+    assert places == {True, False}
+
+
+@pytest.mark.parametrize(("fault", "kept"), [("removal", 2 / 3), ("shortening", 1 / 5)])
+def test_cuts_keep_their_share_and_whole_sentences(fault, kept):
+    for _, before, after in planted(fault):
+        assert len(after["text"]) / len(before["text"]) == pytest.approx(kept, abs=0.06)
+        assert after["text"].endswith("on.")
+
+
+def test_a_corpus_with_nothing_to_change_comes_back_as_it_was():
+    views = pa.table(
+        {"doc_id": ["a", "a", "b"], "lang": ["de", "en", "en"], "title": [""] * 3, "text": [""] * 3}
+    )
+    after, labels = plant(views, dict.fromkeys(FAULTS, 1.0))
+    assert after == views
+    assert labels["fault"].to_pylist() == [UNTOUCHED]

@@ -1,0 +1,1 @@
+"""Text in any language: its blocks, sentences, words and values."""
