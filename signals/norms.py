@@ -11,8 +11,8 @@ import numpy as np
 from polydrift.signals.anchors.rows import Floats
 
 _VIEWS_A_BAND, _BANDS = 100, 6
-# A prior counts as this many views, so that a corpus of a few documents is judged mostly by it.
-_PRIOR_VIEWS = 5
+# An expectation counts as this many views, so a corpus of a few is judged mostly by it.
+_EXPECTATION_VIEWS = 5
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Norm:
         )
 
 
-class Prior(NamedTuple):
+class Expectation(NamedTuple):
     centre: float
     spread: float
     # However alike the views are, a difference this small means nothing.
@@ -40,15 +40,15 @@ class Prior(NamedTuple):
         return Norm([0.0], [self.centre], [self.spread])
 
 
-def learn_norm(values: Floats, lengths: Floats, prior: Prior) -> Norm:
+def learn_norm(values: Floats, lengths: Floats, expectation: Expectation) -> Norm:
     """Of a measure that faults raise."""
     norm = Norm([], [], [])
     n_bands = min(max(len(values) // _VIEWS_A_BAND, 1), _BANDS, len(np.unique(lengths)))
     for band in np.array_split(np.argsort(lengths, kind="stable"), n_bands):
         low, median = np.quantile(values[band], [0.16, 0.5]).tolist()
-        trust = len(band) / (len(band) + _PRIOR_VIEWS)
-        spread = trust * (median - low) + (1 - trust) * prior.spread
+        trust = len(band) / (len(band) + _EXPECTATION_VIEWS)
+        spread = trust * (median - low) + (1 - trust) * expectation.spread
         norm.lengths.append(float(np.median(lengths[band])))
-        norm.centres.append(trust * median + (1 - trust) * prior.centre)
-        norm.spreads.append(max(spread, prior.least_spread))
+        norm.centres.append(trust * median + (1 - trust) * expectation.centre)
+        norm.spreads.append(max(spread, expectation.least_spread))
     return norm

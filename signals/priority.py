@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from scipy.special import expit, logsumexp
 
 from polydrift.signals.anchors.rows import Floats, Ints
-from polydrift.signals.norms import Norm, Prior, learn_norm
+from polydrift.signals.norms import Expectation, Norm, learn_norm
 
 # Columns with a row for each view: those of `pipeline.anchors.evidence`, and the topic model's
 # `divergence`, which is NaN for a view that is too short for it.
@@ -59,11 +59,11 @@ FINDINGS = {
 }
 
 _PRIORS = {
-    "subject": Prior(-0.7, 0.5, 0.1),
-    "namesake": Prior(0.5, 0.5, 0.1),
-    "digression": Prior(8.3, 0.5, 0.1),
-    "less": Prior(0.0, 0.2, 0.07),
-    "more": Prior(0.0, 0.15, 0.06),
+    "subject": Expectation(-0.7, 0.5, 0.1),
+    "namesake": Expectation(0.5, 0.5, 0.1),
+    "digression": Expectation(8.3, 0.5, 0.1),
+    "less": Expectation(0.0, 0.2, 0.07),
+    "more": Expectation(0.0, 0.15, 0.06),
 }
 _UNSEEN = Usual({name: prior.norm for name, prior in _PRIORS.items()}, 1.0, 1.0, 0.0)
 # Anchors that tie fewer views to their documents know too little to overrule the topics.

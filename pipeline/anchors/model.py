@@ -1,6 +1,5 @@
 """`model/anchors/`: what a run learned of anchors, and the signatures of its views."""
 
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
@@ -10,8 +9,9 @@ import pyarrow.compute as pc
 from pydantic import BaseModel
 
 from polydrift.pipeline.corpus.tokens import document_starts, pack, unpack
-from polydrift.signals.anchors.glossary import FOLDS, Glossary, WordPairs, Worths
+from polydrift.signals.anchors.glossary import Glossary, WordPairs, Worths, fold_of
 from polydrift.signals.anchors.rows import Ints, Rows, rows_of
+from polydrift.signals.documents import references_of
 from polydrift.signals.untranslated import Language
 from polydrift.storage.location import Location
 from polydrift.storage.parquet import part_file, read_parquet, write_parquet
@@ -77,13 +77,7 @@ class AnchorModel:
 
     def references(self, views: pa.Table) -> Ints:
         """For each view, the row of its document's other view in the first language; else -1."""
-        starts = document_starts(views)
-        sizes = np.diff(starts)
-        documents = np.repeat(np.arange(len(sizes)), sizes)
-        order = np.append(np.lexsort((self.lang_numbers(views["lang"]), documents)), -1)
-        first, second = order[starts[documents]], order[starts[documents] + 1]
-        references = np.where(first == np.arange(len(views)), second, first)
-        return np.where(sizes[documents] > 1, references, -1)
+        return references_of(document_starts(views), self.lang_numbers(views["lang"]))
 
     def _file(self, name: str, lang: str) -> Location:
         return part_file(self.folder / name, self.contents.langs.index(lang))
@@ -95,7 +89,7 @@ def splitter(lang: str) -> Callable[[str], list[str]]:
 
 
 def folds(doc_ids: Iterable[str]) -> Ints:
-    return np.array([zlib.adler32(doc_id.encode()) % FOLDS for doc_id in doc_ids], np.int64)
+    return np.array([fold_of(doc_id) for doc_id in doc_ids], np.int64)
 
 
 def columns_of(rows: Rows, prefix: str = "") -> dict[str, pa.Array]:

@@ -17,6 +17,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from polydrift.ingest.pieces import Piece
+from polydrift.ingest.structure import blocks_of
 from polydrift.pipeline.corpus.dumps import dump_pieces
 from polydrift.pipeline.corpus.sources import Corpus
 from polydrift.pipeline.execution.job import Job
@@ -32,6 +33,7 @@ from polydrift.pipeline.settings.corpus import SourceSettings
 from polydrift.storage.errors import InputError
 from polydrift.storage.location import Location
 from polydrift.storage.parquet import part_file, write_parquet
+from polydrift.text.block_column import BLOCKS, block_column
 
 _FIRST_COLUMNS = ("doc_id", "lang", "title", "text", "text_hash")
 _SPILL_BYTES = 48 << 20
@@ -185,10 +187,22 @@ def _write_part(bucket: Bucket, schema: pa.Schema, folder: Location) -> None:
     order = pc.sort_indices(keys, [(name, "ascending") for name in ("hash", "doc_id", "lang")])
     views = views.take(order)
     _refuse_duplicates(views)
+    views = _with_blocks(views)
     texts = views["text"].cast(pa.binary())
     hashes = pa.array(map(_text_hash, texts, *structure(views)), pa.string())
     views = views.set_column(_FIRST_COLUMNS.index("text_hash"), "text_hash", hashes)
     write_parquet(part_file(folder, bucket.index), views.drop_columns("origin"))
+
+
+def _with_blocks(views: pa.Table) -> pa.Table:
+    """Give blocks to the views that came with none. A user's own column of that name stays."""
+    if "blocks" not in views.column_names:
+        views = views.append_column("blocks", pa.nulls(len(views), BLOCKS))
+    if views["blocks"].type != BLOCKS or not views["blocks"].null_count:
+        return views
+    texts = (text.as_py() for text in views["text"])
+    column = block_column(texts, (blocks_of(views, row) for row in range(len(views))))
+    return views.set_column(views.column_names.index("blocks"), "blocks", column)
 
 
 def _text_hash(text: pa.Scalar, code_blocks: list[str] | None, headings: list[int] | None) -> str:

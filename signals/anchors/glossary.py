@@ -1,5 +1,6 @@
 """What the corpus teaches about one language: each anchor's worth, and word pairs."""
 
+import zlib
 from typing import NamedTuple
 
 import numpy as np
@@ -54,6 +55,16 @@ class Glossary(NamedTuple):
     word_pairs: WordPairs
     # Whether another language's word pairs lead into this one.
     is_target: bool
+
+
+def fold_of(doc_id: str) -> int:
+    return zlib.adler32(doc_id.encode()) % FOLDS
+
+
+def empty_glossary() -> Glossary:
+    """That of a language of which no corpus has been seen: every anchor is as rare as any other."""
+    worths = Worths(*(np.array([value], np.int32) for value in (-1, UNIT, UNIT)))
+    return Glossary(worths, WordPairs(*np.empty((len(WordPairs._fields), 0), np.int32)), False)
 
 
 def learn_worths(own: Rows, others: Rows) -> Worths:

@@ -1,0 +1,165 @@
+"""What a signal reads: whole documents, each view beside its reference."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from polydrift.signals.anchors.glossary import fold_of
+from polydrift.signals.anchors.rows import Ints
+from polydrift.text.blocks import CODE, Block, sections
+
+# The blocks of one row of a table of views. Finding them may take a reader of markup.
+BlocksOf = Callable[[pa.Table, int], list[Block]]
+
+
+class Place(NamedTuple):
+    """Where a difference lies in one version. Offsets count characters of the view's text."""
+
+    text: str | None = None
+    start: int | None = None
+    end: int | None = None
+    line: int | None = None
+    last_line: int | None = None
+    section: str | None = None
+    # Whether the page asks that differences here be passed over.
+    ignored: bool = False
+
+
+class View:
+    """One row of a table of views. Its text and blocks are decoded when first asked for."""
+
+    def __init__(self, table: pa.Table, row: int, blocks_of: BlocksOf) -> None:
+        self._table, self._row, self._blocks_of = table, row, blocks_of
+        self.doc_id: str = table["doc_id"][row].as_py()
+        self.lang: str = table["lang"][row].as_py()
+
+    @cached_property
+    def title(self) -> str:
+        return self.column("title", pa.string()) or ""
+
+    @cached_property
+    def text(self) -> str:
+        return self.column("text", pa.string()) or ""
+
+    @cached_property
+    def file(self) -> str | None:
+        return self.column("file", pa.string()) or None
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        return self._blocks_of(self._table, self._row)
+
+    @cached_property
+    def sections(self) -> list[str | None]:
+        """The headings above each block."""
+        return list(sections(self.blocks))
+
+    @cached_property
+    def prose(self) -> str:
+        """What a reader sees but code, on one line."""
+        return " ".join(block.text for block in self.blocks if block.kind != CODE)
+
+    @property
+    def fold(self) -> int:
+        return fold_of(self.doc_id)
+
+    def column(self, name: str, kind: pa.DataType) -> Any:
+        """None if there is no such column, or if a user's of that name has another type."""
+        is_ours = name in self._table.column_names and self._table[name].type == kind
+        return self._table[name][self._row].as_py() if is_ours else None
+
+    def place_of_blocks(self, first: int, last: int) -> Place:
+        """The place of the blocks from `first` to `last`, both included."""
+        blocks = self.blocks[first : last + 1]
+        return Place(
+            "\n\n".join(block.text for block in blocks),
+            blocks[0].start,
+            blocks[-1].end,
+            blocks[0].line,
+            blocks[-1].last_line,
+            self.sections[first],
+            all(block.ignored for block in blocks),
+        )
+
+    def place_of_span(self, start: int, end: int) -> Place:
+        """The place of some characters of the text, with the lines of the blocks they touch."""
+        touched = [n for n, b in enumerate(self.blocks) if b.start < end and start < b.end]
+        around = self.place_of_blocks(touched[0], touched[-1]) if touched else Place()
+        return around._replace(text=self.text[start:end], start=start, end=end)
+
+
+class Pair(NamedTuple):
+    """A view, and the view of its document that it is held against."""
+
+    view: View
+    reference: View
+    # Whether the reference is in the source language.
+    is_translation: bool
+
+
+@dataclass(frozen=True)
+class Documents:
+    """Some whole documents. Every array has an entry for each view."""
+
+    views: Sequence[View]
+    # The row at which each document starts, and the end of the last.
+    starts: Ints
+    # The row of the document's other view in the earliest language; -1 if it has no other.
+    references: Ints
+    is_source: NDArray[np.bool_]
+    # What earlier stages and earlier signals have measured, by name. NaN stands for unknown.
+    measured: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls,
+        views: pa.Table,
+        blocks_of: BlocksOf,
+        langs: Sequence[str],
+        source_lang: str | None,
+        measured: Mapping[str, NDArray[Any]] | None = None,
+    ) -> "Documents":
+        """A document's rows lie together. `langs` is the order in which references are chosen."""
+        own = [View(views, row, blocks_of) for row in range(len(views))]
+        changes = [row for row in range(1, len(own)) if own[row].doc_id != own[row - 1].doc_id]
+        starts = np.unique([0, *changes, len(own)])
+        order = {lang: rank for rank, lang in enumerate(langs)}
+        ranks = np.array([order[view.lang] for view in own], np.int64)
+        is_source = np.array([view.lang == source_lang for view in own], bool)
+        return cls(own, starts, references_of(starts, ranks), is_source, measured or {})
+
+    def __len__(self) -> int:
+        return len(self.views)
+
+    @property
+    def is_translation(self) -> NDArray[np.bool_]:
+        return np.asarray((self.references >= 0) & self.is_source[self.references])
+
+    def rows(self) -> Iterator[range]:
+        """The rows of each document."""
+        return (range(start, end) for start, end in pairwise(self.starts.tolist()))
+
+    def pair(self, row: int) -> Pair:
+        reference = self.references[row]
+        return Pair(self.views[row], self.views[reference], bool(self.is_source[reference]))
+
+    def pairs(self) -> Iterator[tuple[int, Pair]]:
+        """Each view that is judged, with its row. A source is not, nor a view that stands alone."""
+        judged = np.flatnonzero((self.references >= 0) & ~self.is_source)
+        return ((row, self.pair(row)) for row in judged.tolist())
+
+
+def references_of(starts: Ints, ranks: Ints) -> Ints:
+    """For each view, the row of its document's other view of the lowest rank; else -1."""
+    sizes = np.diff(starts)
+    documents = np.repeat(np.arange(len(sizes)), sizes)
+    order = np.append(np.lexsort((ranks, documents)), -1)
+    first, second = order[starts[documents]], order[starts[documents] + 1]
+    references = np.where(first == np.arange(len(ranks)), second, first)
+    return np.where(sizes[documents] > 1, references, -1)

@@ -1,0 +1,68 @@
+"""The structure of a view: its headings, paragraphs, list items, table rows and code, in order."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+HEADING, PARAGRAPH, ITEM, ROW, CODE = "heading", "paragraph", "item", "row", "code"
+LINK = "link"
+
+_LINE = re.compile(r"\S(?:[^\n]*\S)?")
+_BULLET = re.compile(r"[-*•] ")
+# Plain text marks no headings. A short line that is no sentence, item or lead-in passes for one.
+_LIKE_A_HEADING = re.compile(r"(?![-*•])(?=.*\w)[^。]{0,59}[^.!?:;,؟।。！？：；、\"”」]")
+# A longer run of such lines is a list.
+_STACKED_HEADINGS = 2
+
+
+class Literal(NamedTuple):
+    """What a translation is to keep as it is: inline code (`CODE`) or a link's target (`LINK`)."""
+
+    kind: str
+    text: str
+
+
+class Block(NamedTuple):
+    kind: str
+    # What a reader sees, without markup. Of a code block, the code.
+    text: str
+    # Characters of the view's text. Code that the text leaves out has an empty span in its place.
+    start: int
+    end: int
+    # Lines of the file, from 1. For a view with no file, lines of its text; from a dump, None.
+    line: int | None = None
+    last_line: int | None = None
+    # Of a heading, from 1 for the largest, or 0 where the source does not say.
+    level: int = 0
+    # A heading's id, or the language of a code block.
+    key: str | None = None
+    literals: tuple[Literal, ...] = ()
+    # Whether a comment in the page asks that differences here be passed over.
+    ignored: bool = False
+
+
+def plain_blocks(text: str) -> list[Block]:
+    """The blocks of a text with no markup: one for each line."""
+    lines = list(_LINE.finditer(text))
+    is_short = [_LIKE_A_HEADING.fullmatch(line[0]) is not None for line in lines]
+    blocks, number, before = [], 1, 0
+    for n, line in enumerate(lines):
+        number += text.count("\n", before, line.start())
+        before = line.end()
+        if is_short[n] and not all(is_short[n + 1 : n + 1 + _STACKED_HEADINGS]):
+            kind = HEADING
+        else:
+            kind = ITEM if _BULLET.match(line[0]) else PARAGRAPH
+        blocks.append(Block(kind, line[0], *line.span(), number, number))
+    return blocks
+
+
+def sections(blocks: Sequence[Block]) -> Iterator[str | None]:
+    """For each block, the headings above it, as "Install > Linux". A heading counts itself."""
+    above: list[Block] = []
+    path = None
+    for block in blocks:
+        if block.kind == HEADING:
+            above = [heading for heading in above if heading.level < block.level] + [block]
+            path = " > ".join(heading.text for heading in above)
+        yield path
