@@ -8,7 +8,7 @@ from polydrift.pipeline.corpus.sources import find_corpus
 from polydrift.pipeline.corpus.tokens import tokenizer_specs, tuned_langs
 from polydrift.pipeline.detection import check_model_settings
 from polydrift.pipeline.evaluation import evaluate_corpus
-from polydrift.pipeline.evaluation.planted import Detection, Finding
+from polydrift.pipeline.evaluation.planted import Detection, FaultShares
 from polydrift.pipeline.evaluation.topic_fit import TopicFit
 from polydrift.pipeline.runs.directory import write_run
 from polydrift.pipeline.runs.run import Run
@@ -25,7 +25,7 @@ class Evaluation:
     documents: int
     aligned_documents: int
     detection: list[Detection]
-    findings: list[Finding]
+    findings: list[FaultShares]
     topic_fit: list[TopicFit]
 
 
@@ -54,6 +54,6 @@ def evaluate(sources: Sources, out: Url, settings: EvaluateSettings) -> Evaluati
         manifest.fact("documents"),
         manifest.fact("aligned_documents"),
         [Detection(**row) for row in run.read("detection").to_pylist()],
-        [Finding(**row) for row in run.read("findings").to_pylist()],
+        [FaultShares(**row) for row in run.read("findings").to_pylist()],
         [TopicFit(**row) for row in run.read("topic_fit").to_pylist()],
     )

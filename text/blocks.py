@@ -66,3 +66,16 @@ def sections(blocks: Sequence[Block]) -> Iterator[str | None]:
             above = [heading for heading in above if heading.level < block.level] + [block]
             path = " > ".join(heading.text for heading in above)
         yield path
+
+
+def section_ranges(blocks: Sequence[Block]) -> list[range]:
+    """For each heading in order, the blocks of its section: itself, and its subsections too."""
+    ends: dict[int, int] = {}
+    above: list[int] = []
+    for n, block in enumerate(blocks):
+        if block.kind == HEADING:
+            while above and blocks[above[-1]].level >= block.level:
+                ends[above.pop()] = n
+            above.append(n)
+            ends[n] = len(blocks)
+    return [range(first, end) for first, end in ends.items()]

@@ -38,7 +38,7 @@ def evaluate_corpus(job: Job, corpus: Corpus, settings: EvaluateSettings) -> Non
 
     write_parquet(part_file(job.out / "planted", 0), labelled)
     _write_rows(job.out / "detection", planted.Detection, detections)
-    _write_rows(job.out / "findings", planted.Finding, planted.findings(labelled))
+    _write_rows(job.out / "findings", planted.FaultShares, planted.findings(labelled))
     _write_rows(job.out / "topic_fit", TopicFit, fits)
     (job.out / "plots" / "detection.png").write(plots.plot_detection(detections))
     (job.out / "plots" / "topic_fit.png").write(plots.plot_topic_fits(fits))

@@ -1,11 +1,10 @@
 """Plant known faults in a corpus, so that detection can be measured without labels.
 
-Only the content may give a fault away. So a view moves with its title, cuts fall where the text
-has a break, inserted text is joined on as the corpus joins its paragraphs, and the rows come back
-in one order whatever was done to them.
+Only the content may give a fault away. So a view moves with its title, blocks and other columns,
+cuts fall where the text has a break, inserted text is joined on as the corpus joins its paragraphs,
+and the rows come back in one order whatever was done to them.
 """
 
-import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
@@ -14,10 +13,16 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from polydrift.ingest.structure import blocks_in, blocks_of
 from polydrift.pipeline.evaluation.neighbours import Neighbours
+from polydrift.pipeline.evaluation.splicing import Content, cut, joined, stretch
+from polydrift.text.block_column import BLOCKS, block_column
+from polydrift.text.blocks import PARAGRAPH, section_ranges
 
 # Near swaps are planted first, while each document's closest neighbour is still free.
 FAULTS = ("near_swap", "near_swap_absent", "swap", "insertion", "removal", "shortening")
+# `evaluate` does not plant these.
+BENCHMARK_FAULTS = ("section_removal",)
 UNTOUCHED = "untouched"
 LABELS = pa.schema(
     [
@@ -25,18 +30,20 @@ LABELS = pa.schema(
         ("fault", pa.string()),
         ("lang", pa.string()),  # of the changed view
         ("partner_doc_id", pa.string()),  # where a swapped view belongs, if that is in the corpus
-        ("start", pa.int64()),  # of inserted text, in characters
+        # Characters of inserted text, or of a removed section in the text as it was.
+        ("start", pa.int64()),
         ("end", pa.int64()),
     ]
 )
-_COLUMNS = ["doc_id", "lang", "title", "text"]
-# Between paragraphs, lines, sentences and words: the order in which a cut prefers them.
-_BREAKS = [re.compile(p) for p in (r"\n\n+", r"\n+", r"[.!?؟।]\s+|[。！？]", r"\s+")]
+# They say where a view is filed, and so stay behind when its content moves.
+_ADDRESS = ("doc_id", "lang", "file")
 _SHORTEST_EDITED = 10
+# Characters of paragraphs: two or three sentences.
+_SHORTEST_SECTION = 200
 
 
 class Planted(NamedTuple):
-    views: pa.Table  # doc_id, lang, title, text; sorted by the first two
+    views: pa.Table  # with all their columns, sorted by doc_id and lang
     labels: pa.Table  # a row of LABELS for each document with two or more views
 
 
@@ -54,14 +61,15 @@ def plant(
     - insertion: another document's text, half the view's length, goes in the middle or at the end.
     - removal: a third of the view, after its opening, is taken out.
     - shortening: the view is cut to its first fifth.
+    - section_removal: a section of prose, less than half of the view, goes with its heading.
 
     No document gets two faults. A corpus that runs out of suitable documents gets fewer.
     """
-    if unknown := set(shares) - set(FAULTS):
+    if unknown := set(shares) - {*FAULTS, *BENCHMARK_FAULTS}:
         raise ValueError(f"Unknown faults: {sorted(unknown)}")
     corpus = _Corpus(views, langs, np.random.default_rng(seed))
     n_documents = len(corpus.free)
-    for fault in FAULTS:
+    for fault in FAULTS + BENCHMARK_FAULTS:
         corpus.plant(fault, round(shares.get(fault, 0) * n_documents))
     return corpus.tables()
 
@@ -72,8 +80,9 @@ class _Corpus:
     def __init__(
         self, views: pa.Table, langs: Collection[str] | None, rng: np.random.Generator
     ) -> None:
-        views = views.select(_COLUMNS).sort_by([("doc_id", "ascending"), ("lang", "ascending")])
-        self.doc_ids, self.langs, self.titles, self.texts = views.to_pydict().values()
+        self.views = views.sort_by([("doc_id", "ascending"), ("lang", "ascending")])
+        columns = self.views.select(["doc_id", "lang", "text"])
+        self.doc_ids, self.langs, self.texts = columns.to_pydict().values()
         self.rng = rng
         documents = defaultdict(list)
         for row, doc_id in enumerate(self.doc_ids):
@@ -93,7 +102,9 @@ class _Corpus:
             lang: _separator("".join(self.texts[row][:5000] + " " for row in rows[-20:]), " ")
             for lang, rows in self.by_length.items()
         }
-        self.changed: dict[int, tuple[str, str]] = {}
+        # The row whose content each row now holds, and the contents that were edited.
+        self.sources = np.arange(len(views))
+        self.edited: dict[int, Content] = {}
         self.removed: set[str] = set()
         self.labels: list[dict[str, object]] = []
 
@@ -110,6 +121,8 @@ class _Corpus:
                     self._exchange(fault, row, other)
             elif fault.startswith("near_swap"):
                 self._near_swap(fault, row)
+            elif fault == "section_removal":
+                self._remove_section(fault, row)
             elif len(self.texts[row]) >= _SHORTEST_EDITED:
                 self._edit(fault, row)
 
@@ -120,8 +133,10 @@ class _Corpus:
             if rows := self.free.get(doc_ids[index]):
                 yield rows[self.rng.integers(len(rows))]
 
-    def _change(self, fault: str, row: int, title: str, text: str, **label: object) -> None:
-        self.changed[row] = title, text
+    def _content(self, row: int) -> Content:
+        return Content(self.texts[row], blocks_of(self.views, row))
+
+    def _label(self, fault: str, row: int, **label: object) -> None:
         del self.free[self.doc_ids[row]]
         self.labels.append(
             {"doc_id": self.doc_ids[row], "fault": fault, "lang": self.langs[row], **label}
@@ -129,8 +144,8 @@ class _Corpus:
 
     def _exchange(self, fault: str, row: int, other: int) -> None:
         for here, there in (row, other), (other, row):
-            title, text = self.titles[there], self.texts[there]
-            self._change(fault, here, title, text, partner_doc_id=self.doc_ids[there])
+            self.sources[here] = there
+            self._label(fault, here, partner_doc_id=self.doc_ids[there])
 
     def _near_swap(self, fault: str, row: int) -> None:
         lang = self.langs[row]
@@ -144,68 +159,85 @@ class _Corpus:
             if fault == "near_swap":
                 self._exchange(fault, row, other)
             else:
-                self._change(fault, row, self.titles[other], self.texts[other])
+                self.sources[row] = other
+                self._label(fault, row)
                 self.removed.add(self.doc_ids[other])
                 del self.free[self.doc_ids[other]]
             return
 
     def _edit(self, fault: str, row: int) -> None:
-        title, text = self.titles[row], self.texts[row]
-        separator = _separator(text, self.separators[self.langs[row]])
-        length = len(text)
+        view, length = self._content(row), len(self.texts[row])
         if fault == "shortening":
-            self._change(fault, row, title, text[: _cut(text, length // 5, length // 25)].rstrip())
+            self._splice(row, stretch(view, 0, cut(view, length // 5, length // 25)))
+            self._label(fault, row)
         elif fault == "removal":
-            start = _cut(text, int(length * self.rng.uniform(0.15, 0.6)), length // 15)
-            end = _cut(text, start + length // 3, length // 20)
-            self._change(fault, row, title, _join(separator, text[:start], text[end:]))
-        elif foreign := self._foreign_text(row, length // 2):
-            middle = _cut(text, length // 2, length // 4)
+            start = cut(view, int(length * self.rng.uniform(0.15, 0.6)), length // 15)
+            end = cut(view, start + length // 3, length // 20)
+            self._splice(row, stretch(view, 0, start), stretch(view, end))
+            self._label(fault, row)
+        elif (foreign := self._foreign(row, length // 2)).text:
+            middle = cut(view, length // 2, length // 4)
             at = middle if self.rng.random() < 0.5 else length
-            head = _join(separator, text[:at], foreign)
-            whole = _join(separator, head, text[at:])
-            self._change(fault, row, title, whole, start=len(head) - len(foreign), end=len(head))
+            head = stretch(view, 0, at)
+            self._splice(row, head, foreign, stretch(view, at))
+            start = self.edited[row].text.index(foreign.text, len(head.text))
+            self._label(fault, row, start=start, end=start + len(foreign.text))
 
-    def _foreign_text(self, row: int, length: int) -> str:
+    def _remove_section(self, fault: str, row: int) -> None:
+        view = text, blocks = self._content(row)
+        spans = []
+        for section in section_ranges(blocks):
+            own, after = blocks[section.start : section.stop], blocks[section.stop :]
+            start, end = own[0].start, after[0].start if after else len(text)
+            prose = sum(len(block.text) for block in own if block.kind == PARAGRAPH)
+            if prose >= _SHORTEST_SECTION and end - start < len(text) / 2:
+                spans.append((start, end))
+        if spans:
+            start, end = spans[self.rng.integers(len(spans))]
+            self._splice(row, stretch(view, 0, start), stretch(view, end))
+            self._label(fault, row, start=start, end=end)
+
+    def _splice(self, row: int, *parts: Content) -> None:
+        before = self._content(row)
+        after = joined(_separator(before.text, self.separators[self.langs[row]]), *parts)
+        # Blocks that were read from the text alone are read from the new text.
+        is_derived = before.blocks == blocks_in(before.text)
+        self.edited[row] = Content(after.text, blocks_in(after.text)) if is_derived else after
+
+    def _foreign(self, row: int, length: int) -> Content:
         """A stretch of one other view in this language: of any long enough, else the longest."""
         rows = self.by_length[self.langs[row]]
         if len(rows) < 2:
-            return ""
+            return Content("", [])
         first = min(bisect_left(rows, length, key=lambda r: len(self.texts[r])), len(rows) - 2)
         index = int(self.rng.integers(first, len(rows) - 1))
-        text: str = self.texts[rows[index + (index >= self.rank[row])]]
-        spare = max(0, len(text) - length)
-        start = _cut(text, int(self.rng.integers(spare + 1)), length // 10)
-        return text[start : _cut(text, start + length, length // 10)].strip()
+        other = self._content(rows[index + (index >= self.rank[row])])
+        spare = max(0, len(other.text) - length)
+        start = cut(other, int(self.rng.integers(spare + 1)), length // 10)
+        return stretch(other, start, cut(other, start + length, length // 10))
 
     def tables(self) -> Planted:
-        rows = [
-            (doc_id, self.langs[row], *self.changed.get(row, (self.titles[row], self.texts[row])))
-            for row, doc_id in enumerate(self.doc_ids)
-            if doc_id not in self.removed
-        ]
+        kept = np.flatnonzero([doc_id not in self.removed for doc_id in self.doc_ids])
         columns = {
-            name: pa.array([r[i] for r in rows], pa.string()) for i, name in enumerate(_COLUMNS)
+            name: self.views[name].take(kept if name in _ADDRESS else self.sources[kept])
+            for name in self.views.column_names
         }
+        # Each edited view's cells are put after the column's own, and taken from there.
+        order = np.arange(len(kept))
+        order[np.searchsorted(kept, list(self.edited))] = len(kept) + np.arange(len(self.edited))
+        for name, cells in _cells(list(self.edited.values()), self.views.schema).items():
+            columns[name] = pa.chunked_array([*columns[name].chunks, cells]).take(order)
         labels = self.labels + [{"doc_id": doc_id, "fault": UNTOUCHED} for doc_id in self.free]
         return Planted(pa.table(columns), pa.Table.from_pylist(labels, LABELS).sort_by("doc_id"))
 
 
-def _cut(text: str, target: int, slack: int) -> int:
-    """The position nearest `target` that follows the strongest break within `slack` of it."""
-    if target <= slack or target >= len(text) - slack:
-        return 0 if target <= slack else len(text)
-    for pattern in _BREAKS:
-        # A short text may have no break within the slack, and still no word is to be split.
-        reach = max(slack, min(12, target // 2)) if pattern is _BREAKS[-1] else slack
-        if ends := [m.end() for m in pattern.finditer(text, target - reach, target + reach)]:
-            return min(ends, key=lambda end: abs(end - target))
-    return target
+def _cells(contents: list[Content], schema: pa.Schema) -> dict[str, pa.Array]:
+    texts = [content.text for content in contents]
+    cells = {"text": pa.array(texts, schema.field("text").type)}
+    if "blocks" in schema.names and schema.field("blocks").type == BLOCKS:
+        cells["blocks"] = block_column(texts, (content.blocks for content in contents))
+    return cells
 
 
 def _separator(text: str, default: str) -> str:
     return next((separator for separator in ("\n\n", "\n") if separator in text), default)
-
-
-def _join(separator: str, *parts: str) -> str:
-    return separator.join(part.strip() for part in parts if part.strip())

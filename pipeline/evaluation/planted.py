@@ -30,7 +30,7 @@ class Detection:
 
 
 @dataclass(frozen=True)
-class Finding:
+class FaultShares:
     """The shares of the documents with one fault of which the run said the right thing."""
 
     fault: str
@@ -72,9 +72,9 @@ def detections(labelled: pa.Table) -> list[Detection]:
     return rows
 
 
-def findings(labelled: pa.Table) -> list[Finding]:
+def findings(labelled: pa.Table) -> list[FaultShares]:
     return [
-        Finding(
+        FaultShares(
             fault,
             len(rows),
             _share(rows["flagged"].fill_null(False)) or 0.0,

@@ -17,7 +17,6 @@ from polydrift.storage.location import Location
 from polydrift.storage.parquet import part_file, read_parquet, write_parquet
 
 _DOCUMENTS, _TEXT_BYTES = 5000, 200e6
-_COLUMNS = ["doc_id", "lang", "title", "text"]
 
 
 @dataclass(frozen=True)
@@ -76,7 +75,7 @@ def _size(part: Location) -> _Size:
 
 
 def _draw(files: tuple[Location, Location], share: float, seed: int) -> None:
-    views = _aligned(read_parquet(files[0], _COLUMNS))
+    views = _aligned(read_parquet(files[0]).drop_columns("text_hash"))
     write_parquet(files[1], views.filter(draws(views["doc_id"], seed, "sample") < share))
 
 

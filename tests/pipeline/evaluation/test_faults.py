@@ -1,10 +1,15 @@
+import re
 from collections import Counter
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
 import pytest
 
+from polydrift.ingest.structure import blocks_of
 from polydrift.pipeline.evaluation.faults import FAULTS, UNTOUCHED, plant
+from polydrift.text.block_column import block_column
+from polydrift.text.blocks import CODE, HEADING, PARAGRAPH, Block, Literal, plain_blocks
 
 
 def corpus(n=120, separator="\n\n"):
@@ -13,11 +18,40 @@ def corpus(n=120, separator="\n\n"):
     rows = []
     for doc in range(n):
         for lang in ("de", "en", "fr")[: 2 + doc % 2]:
-            sentence = f"{lang}doc{doc} {lang}pair{doc // 2} and so on."
+            sentence = f"A {lang}doc{doc} {lang}pair{doc // 2} and so on."
             paragraphs = [" ".join([sentence] * 3)] * rng.integers(10, 30)
             text = separator.join(paragraphs)
             rows.append({"doc_id": str(doc), "lang": lang, "title": f"T{doc}", "text": text})
     return pa.Table.from_pylist(rows)
+
+
+def manual():
+    """As a tree gives it: headings with levels, and code that the text leaves out."""
+    rows, blocks = [], []
+    for row in corpus().to_pylist():
+        text, own = "", []
+        for n, words in enumerate(row["text"].split("\n\n")):
+            name = f"{row['lang']}{row['doc_id']}-{n}"
+            kind, words = (PARAGRAPH, f"{words} Run {name}.") if n % 4 else (HEADING, f"On {name}.")
+            start = len(text) + 2 * bool(text)
+            text = f"{text}\n\n{words}".lstrip()
+            line, level = 10 * n + 1, 0 if n % 4 else 2 + n // 4 % 2
+            literals = (Literal(CODE, name),)
+            own.append(Block(kind, words, start, len(text), line, line, level, None, literals))
+            if n % 4 == 3:
+                own.append(Block(CODE, name, len(text), len(text), line + 2, line + 5))
+        file = f"{row['lang']}/{row['doc_id']}.md"
+        rows.append(row | {"text": text, "file": file, "owner": f"of {file}"})
+        blocks.append(own)
+    views = pa.Table.from_pylist(rows)
+    return views.append_column("blocks", block_column(views["text"].to_pylist(), blocks))
+
+
+def blocks(view):
+    return blocks_of(pa.Table.from_pylist([view], MANUAL.schema), 0)
+
+
+MANUAL = manual()
 
 
 def by_view(table):
@@ -98,3 +132,54 @@ def test_a_corpus_with_nothing_to_change_comes_back_as_it_was():
     after, labels = plant(views, dict.fromkeys(FAULTS, 1.0))
     assert after == views
     assert labels["fault"].to_pylist() == [UNTOUCHED]
+
+
+def test_a_swapped_view_takes_all_its_columns_into_the_other_file():
+    views = by_view(MANUAL)
+    for label, before, after in planted("swap", MANUAL):
+        partner = views[label["partner_doc_id"], label["lang"]]
+        assert after == partner | {"doc_id": label["doc_id"], "file": before["file"]}
+
+
+@pytest.mark.parametrize("fault", ["insertion", "removal", "shortening", "section_removal"])
+def test_an_edited_view_has_blocks_that_fit_its_text(fault):
+    for _, before, after in planted(fault, MANUAL):
+        text, own = after["text"], blocks(after)
+        assert text != before["text"]
+        assert (after["file"], after["owner"]) == (before["file"], before["owner"])
+        prose = [block for block in own if block.kind != CODE]
+        assert [text[b.start : b.end] for b in prose] == [b.text for b in prose]
+        assert "\n\n".join(block.text for block in prose) == text
+        assert all(a.end <= b.start and a.last_line < b.line for a, b in pairwise(own))
+        for block in prose:
+            names = re.findall(r"\w+-\d+", block.text)
+            assert [literal.text for literal in block.literals] == names
+            assert block.kind == HEADING or not block.text.startswith("On ")
+        # Every fourth paragraph has code, which stays or goes with its last words.
+        names = re.findall(r"Run (\w+-(\d+))\.", text)
+        expected = [name for name, n in names if int(n) % 4 == 3]
+        assert [block.text for block in own if block.kind == CODE] == expected
+
+
+def test_blocks_that_were_guessed_from_plain_text_are_guessed_again():
+    views = corpus(separator=" ")
+    texts = views["text"].to_pylist()
+    views = views.append_column("blocks", block_column(texts, map(plain_blocks, texts)))
+    after = plant(views, dict.fromkeys(FAULTS, 0.1)).views
+    for row, text in enumerate(after["text"].to_pylist()):
+        assert blocks_of(after, row) == plain_blocks(text)
+
+
+def test_a_removed_section_takes_its_subsections_and_nothing_else():
+    n_headings = set()
+    for label, before, after in planted("section_removal", MANUAL):
+        gone = [b for b in blocks(before) if label["start"] <= b.start < label["end"]]
+        gone += [b for b in blocks(before) if b.start == label["end"] == len(before["text"])]
+        left = [b for b in blocks(before) if b not in gone]
+        assert [b.text for b in blocks(after)] == [b.text for b in left]
+        levels = [b.level for b in gone if b.kind == HEADING]
+        assert gone[0].kind == HEADING
+        assert levels in ([2], [3], [2, 3])
+        assert [b.level for b in left if b.start >= label["end"]][:1] in ([], [2])
+        n_headings.add(len(levels))
+    assert n_headings == {1, 2}
