@@ -1,0 +1,1 @@
+"""Which blocks of a translation are missing, extra, changed or untranslated."""
