@@ -18,7 +18,7 @@ import pyarrow.parquet as pq
 from markdown_table import markdown_table
 
 from polydrift import jobs
-from polydrift.jobs.demo.dump_writer import Page, write_dump
+from polydrift.jobs.demo.dump_writer import DumpEntry, write_dump
 from polydrift.pipeline.evaluation.faults import UNTOUCHED, Planted, plant
 from polydrift.pipeline.evaluation.metrics import Estimate, auc, proportion
 from polydrift.pipeline.evaluation.planted import label_scores
@@ -117,7 +117,7 @@ def dumps(bench: Bench, corpus: str) -> Iterator[Figure]:
     planted = plant(table.set_column(0, "doc_id", [[f"Q{n + 1}" for n in numbers]]), SWAPS, 0)
     for lang in CORPORA[corpus][1]:
         views = planted.views.filter(pc.field("lang") == lang).to_pylist()
-        pages = [Page(n, v["title"], v["text"], v["doc_id"]) for n, v in enumerate(views, 1)]
+        pages = [DumpEntry(n, v["title"], v["text"], v["doc_id"]) for n, v in enumerate(views, 1)]
         write_dump(Location.of(folder), lang, "20260101", pages)
     jobs.run(folder, bench.work / corpus, client=bench.client)
     rows = labelled(planted, bench.work / corpus)

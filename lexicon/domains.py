@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from scipy.special import entr, softmax
 
 from polydrift.lexicon.sums import Bags, Floats, Mask, Sums, Total, addable
-from polydrift.lexicon.weights import Prior, dirichlet
+from polydrift.lexicon.weights import MixingPrior, dirichlet
 
 STARTS = 3
 MIN_ITERATIONS, MAX_ITERATIONS = 10, 100
@@ -38,7 +38,7 @@ class _Start(NamedTuple):
     bound: float
 
 
-def cluster(total: Total, usable: Mask, n_groups: int, prior: Prior, seed: str) -> Domains:
+def cluster(total: Total, usable: Mask, n_groups: int, prior: MixingPrior, seed: str) -> Domains:
     """The best of several starts, which share each pass over the corpus. Largest domain first."""
     if not usable.any():
         return one_domain(len(usable), n_groups)
@@ -64,7 +64,7 @@ def cluster(total: Total, usable: Mask, n_groups: int, prior: Prior, seed: str) 
 
 
 def _update(
-    words: Floats, sizes: Floats, entropy: Floats, beta: Floats, usable: Mask, prior: Prior
+    words: Floats, sizes: Floats, entropy: Floats, beta: Floats, usable: Mask, prior: MixingPrior
 ) -> _Start:
     """The M step. With the parameters at their optimum, the bound is evidence plus entropy."""
     order = np.argsort(-sizes.sum(axis=0), kind="stable")

@@ -59,15 +59,15 @@ def hierarchical(sizes: Floats, beta: Floats) -> tuple[Posterior, Floats]:
     return dirichlet(sizes, GROUP_CONCENTRATION * beta), beta
 
 
-class Prior(NamedTuple):
+class MixingPrior(NamedTuple):
     """`update` takes sizes (groups by components) and the top-level weights β, and renews β."""
 
     n_components: int
     update: Callable[[Floats, Floats], tuple[Posterior, Floats]]
 
 
-def prior_of(method: str, n_components: int) -> Prior:
+def prior_of(method: str, n_components: int) -> MixingPrior:
     """Only the finite mixture is told its number of components."""
     if method == "mixture":
-        return Prior(n_components, finite)
-    return Prior(TRUNCATION, {"dp": stick_breaking, "hdp": hierarchical}[method])
+        return MixingPrior(n_components, finite)
+    return MixingPrior(TRUNCATION, {"dp": stick_breaking, "hdp": hierarchical}[method])

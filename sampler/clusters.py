@@ -26,7 +26,7 @@ class Document(NamedTuple):
     odds: NDArray[np.float64]
 
 
-class Prior(NamedTuple):
+class ClusterPrior(NamedTuple):
     alpha: NDArray[np.float64]
     alpha_sum: float
     log_gammas: NDArray[np.float64]  # ln Γ(n + α_k) for small n
@@ -46,9 +46,9 @@ def empty_document(shard: Shard, n_topics: int) -> Document:
     )
 
 
-def tabulate_prior(alpha: NDArray[np.float64]) -> Prior:
+def tabulate_prior(alpha: NDArray[np.float64]) -> ClusterPrior:
     log_gammas = gammaln(alpha[:, None] + np.arange(_TABULATED))
-    return Prior(alpha.copy(), float(alpha.sum()), log_gammas, GAMMA)
+    return ClusterPrior(alpha.copy(), float(alpha.sum()), log_gammas, GAMMA)
 
 
 @inlined
@@ -88,14 +88,14 @@ def _move(document: Document, view: int, cluster: int, sign: int) -> None:
 
 
 @inlined
-def _log_gamma(prior: Prior, topic: int, count: int) -> float:
+def _log_gamma(prior: ClusterPrior, topic: int, count: int) -> float:
     if count < _TABULATED:
         return float(prior.log_gammas[topic, count])
     return math.lgamma(count + prior.alpha[topic])
 
 
 @inlined
-def _log_fit(document: Document, view: int, cluster: int, prior: Prior) -> float:
+def _log_fit(document: Document, view: int, cluster: int, prior: ClusterPrior) -> float:
     """The Dirichlet-multinomial factor of Eq. 8, for a view that is in no cluster."""
     total, n_tokens = 0.0, 0
     for topic in document.used[view, : document.n_used[view]]:
@@ -109,7 +109,7 @@ def _log_fit(document: Document, view: int, cluster: int, prior: Prior) -> float
 
 @inlined
 def sample_clusters(
-    document: Document, clusters: NDArray[np.int16], prior: Prior, stream: Stream
+    document: Document, clusters: NDArray[np.int16], prior: ClusterPrior, stream: Stream
 ) -> float:
     """Eq. 8. The first empty cluster stands for the new one.
 

@@ -25,9 +25,12 @@ _SHARED = ("clusters", "compiled", "lanes", "rows", "topics")
 class _Cache(FunctionCache):  # type: ignore[misc]
     """numba's own cache notices only edits to the kernel's file, and would run stale code."""
 
-    def _index_key(self, signature: Any, codegen: Any) -> Any:
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
         sources = (Path(__file__).with_stem(name).read_bytes() for name in _SHARED)
-        return super()._index_key(signature, codegen), hashlib.sha256(b"".join(sources)).digest()
+        # The version is checked before the index is unpickled, which fails if it names an
+        # argument's class that an upgrade has renamed.
+        self._cache_file._version += hashlib.sha256(b"".join(sources)).hexdigest()
 
 
 def compiled(function: Function) -> Function:

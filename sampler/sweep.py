@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polydrift.sampler.clusters import (
+    ClusterPrior,
     Document,
-    Prior,
     clear_document,
     count_document,
     sample_clusters,
@@ -23,7 +23,7 @@ def sweep(
     split_sums: NDArray[np.float64],
     topics: Topics,
     document: Document,
-    prior: Prior,
+    prior: ClusterPrior,
     splitting: bool,
     learning: bool,
     stream: Stream,

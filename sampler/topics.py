@@ -4,6 +4,8 @@ With weight_k = (N_dyk + α_k) / (N_ℓk + V_ℓ β_ℓ), topic k has the mass (
 draw falls in one of three parts: the word's counts in other topics, the β of other topics, which is
 a running sum (Yao, Mimno and McCallum 2009), or the token's own topic. Most draws fall in the last.
 Then nothing is searched or written, and a next token of that word and topic has the same masses.
+
+`eq_7` in tests/sampler/naive.py is the equation as the paper has it, and this must draw the same.
 """
 
 from typing import NamedTuple

@@ -12,14 +12,14 @@ _PAGES_A_STREAM = 100
 
 
 @dataclass(frozen=True)
-class Page:
+class DumpEntry:
     page_id: int
     title: str
     wikitext: str
     wikidata_id: str | None = None
 
 
-def write_dump(folder: Location, lang: str, date: str, pages: Sequence[Page]) -> None:
+def write_dump(folder: Location, lang: str, date: str, pages: Sequence[DumpEntry]) -> None:
     """Write one wiki's three files. The same pages give the same bytes."""
     database = f"{lang.replace('-', '_')}wiki"
     streams = bytearray(bz2.compress(_header(lang, database).encode()))
@@ -53,7 +53,7 @@ def _header(lang: str, database: str) -> str:
 """
 
 
-def _page(page: Page, date: str) -> str:
+def _page(page: DumpEntry, date: str) -> str:
     return f"""  <page>
     <title>{escape(page.title)}</title>
     <ns>0</ns>
@@ -68,7 +68,7 @@ def _page(page: Page, date: str) -> str:
 """
 
 
-def _page_props(pages: Sequence[Page]) -> str:
+def _page_props(pages: Sequence[DumpEntry]) -> str:
     rows = [f"({p.page_id},'wikibase_item','{p.wikidata_id}',NULL)" for p in pages if p.wikidata_id]
     inserts = f"INSERT INTO `page_props` VALUES {','.join(rows)};\n" if rows else ""
     return f"""CREATE TABLE `page_props` (

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from importlib import resources
 from itertools import product
 
-from polydrift.jobs.demo.dump_writer import Page
+from polydrift.jobs.demo.dump_writer import DumpEntry
 
 LANGS = ("en", "de", "es")
 _WORDS = tomllib.loads(resources.files(__package__).joinpath("words.toml").read_text("utf-8"))
@@ -29,7 +29,7 @@ class _Subject:
 
 @dataclass(frozen=True)
 class Wiki:
-    pages: dict[str, list[Page]]
+    pages: dict[str, list[DumpEntry]]
     # The kind of fault in each faulty document.
     faults: dict[str, str]
 
@@ -40,7 +40,7 @@ def generate_wiki(n_documents: int = 400, seed: int = 0) -> Wiki:
     rng.shuffle(names)
     subjects = [_subject(rng, name, names) for name in names[:n_documents]]
     planted = dict(zip(rng.sample(range(n_documents), len(_FAULTS)), _FAULTS, strict=True))
-    pages: dict[str, list[Page]] = {lang: [] for lang in LANGS}
+    pages: dict[str, list[DumpEntry]] = {lang: [] for lang in LANGS}
     for number, subject in enumerate(subjects):
         fault = planted.get(number)
         langs = LANGS if fault else rng.sample(LANGS, rng.choices((1, 2, 3), (1, 4, 15))[0])
@@ -49,7 +49,7 @@ def generate_wiki(n_documents: int = 400, seed: int = 0) -> Wiki:
             text = _article(rng, subject, lang)
             if fault and lang == odd_lang:
                 text = _spoil(rng, fault, subject, lang, names)
-            pages[lang].append(Page(number + 1, subject.name, text, f"Q{number + 1}"))
+            pages[lang].append(DumpEntry(number + 1, subject.name, text, f"Q{number + 1}"))
     return Wiki(pages, {f"Q{number + 1}": fault for number, fault in sorted(planted.items())})
 
 

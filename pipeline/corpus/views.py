@@ -52,7 +52,7 @@ class Views:
 
 
 @dataclass(frozen=True)
-class _Reading:
+class _SpilledPiece:
     spills: list[Spill]
     # Each table's Arrow schema, in hexadecimal.
     schemas: list[str]
@@ -73,15 +73,15 @@ def regroup(job: Job, pieces: list[Piece], only_langs: list[str]) -> Views:
     """Read pieces, and write their views in parts."""
     n_parts = count_parts(sum(piece.text_bytes for piece in pieces))
     folder = job.work / "views"
-    readings = job.map("read", _read_piece, list(enumerate(pieces)), only_langs, n_parts, folder)
+    spilled = job.map("read", _read_piece, list(enumerate(pieces)), only_langs, n_parts, folder)
     langs: Counter[str] = Counter()
-    for reading in readings:
-        langs.update(reading.langs)
-        job.left_out.update(reading.left_out)
+    for piece in spilled:
+        langs.update(piece.langs)
+        job.left_out.update(piece.left_out)
     _check_langs(langs, only_langs, job.left_out)
 
-    schema = _common_schema(schema for reading in readings for schema in reading.schemas)
-    parts = buckets([spill for reading in readings for spill in reading.spills], n_parts, folder)
+    schema = _common_schema(schema for piece in spilled for schema in piece.schemas)
+    parts = buckets([spill for piece in spilled for spill in piece.spills], n_parts, folder)
     job.map("write views", _write_part, parts, schema, job.out / "views")
     folder.remove()
     job.facts["langs"] = kept = {lang: langs[lang] for lang in only_langs or sorted(langs)}
@@ -118,7 +118,7 @@ def _check_langs(found: Counter[str], wanted: list[str], left_out: Counter[str])
 
 def _read_piece(
     numbered: tuple[int, Piece], only_langs: list[str], n_parts: int, folder: Location
-) -> _Reading:
+) -> _SpilledPiece:
     index, piece = numbered
     left_out: Counter[str] = Counter()
     langs: Counter[str] = Counter()
@@ -135,7 +135,7 @@ def _read_piece(
         schemas[table.schema.remove_metadata().serialize().hex().decode()] = None
         file = folder / f"{index}-{len(spills)}"
         spills.append(scatter(table, bucket_of(table["doc_id"], n_parts), n_parts, file))
-    return _Reading(spills, list(schemas), dict(langs), dict(left_out))
+    return _SpilledPiece(spills, list(schemas), dict(langs), dict(left_out))
 
 
 def _gathered(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:

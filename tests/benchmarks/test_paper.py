@@ -35,13 +35,21 @@ def test_topic_models_find_swaps_in_their_own_data(corpus, method):
 
 
 def test_sharing_topics_helps_until_views_are_swapped(corpus):
-    def perplexity(method, ratio):
-        """Of the best of some chains, since one may be stuck with two topics merged."""
-        parts = datasets.split(corpus, ratio, 0)
-        return min(methods.perplexity(method, *parts, TOPICS, 200, seed) for seed in range(6))
+    """On short views: a long one tells its topics alone, and has little to gain from the other."""
+    short = tuple(Views([words[:16] for words in own.words], own.vocabulary) for own in corpus)
 
-    assert perplexity("pltm", 0) < perplexity("lda", 0) < perplexity("pltm", 0.5)
-    assert perplexity("robust", 0.5) < perplexity("pltm", 0.5)
+    def perplexity(method, ratio):
+        """The mean over six splits and chains."""
+        return np.mean(
+            [
+                methods.perplexity(method, *datasets.split(short, ratio, seed), TOPICS, 200, seed)
+                for seed in range(6)
+            ]
+        )
+
+    misled = perplexity("pltm", 0.5)
+    assert perplexity("pltm", 0) < perplexity("lda", 0) < misled
+    assert perplexity("robust", 0.5) < misled
 
 
 def test_the_same_words_are_held_out_at_every_ratio(corpus):

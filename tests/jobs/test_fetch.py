@@ -7,7 +7,7 @@ import pytest
 from polydrift import jobs
 from polydrift.ingest.mirror import session
 from polydrift.ingest.mirror.catalogue import find_dumps
-from polydrift.jobs.demo.dump_writer import Page, write_dump
+from polydrift.jobs.demo.dump_writer import DumpEntry, write_dump
 from polydrift.storage.errors import InputError, ServiceError
 from polydrift.storage.location import Location
 from tests.corpus import contents, polydrift, table
@@ -199,7 +199,7 @@ def test_reads_a_real_status_file(mirror, data):
 def test_a_monthly_job_needs_no_edit(mirror, tmp_path, client):
     for date in ("20260201", "20260301"):
         for lang in ("de", "fi"):
-            write_dump(Location.of(tmp_path / date), lang, date, [Page(1, "A", date, "Q1")])
+            write_dump(Location.of(tmp_path / date), lang, date, [DumpEntry(1, "A", date, "Q1")])
         mirror.publish_folder(tmp_path / date)
         done = polydrift(
             "fetch", "de", "fi", "--out", tmp_path / "dumps", "--mirror", mirror.url, "--json"

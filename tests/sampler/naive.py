@@ -63,6 +63,19 @@ def cluster_counts(shard, assignments, view_clusters, n_topics):
     return counts
 
 
+def eq_7(w, n_dyk, n_lkt, alpha, beta):
+    """P(z = k) for each k, for a token of word `w`. The counts leave that token out.
+
+    `n_dyk[k]` counts the topics of its cluster, and `n_lkt[k, t]` the words of its language.
+    """
+    n_topics, n_words = n_lkt.shape
+    p = [
+        (n_dyk[k] + alpha[k]) * (n_lkt[k, w] + beta) / (n_lkt[k].sum() + beta * n_words)
+        for k in range(n_topics)
+    ]
+    return np.array(p) / sum(p)
+
+
 def log_polya(counts, prior):
     """ln P of a sequence with these counts, under a Dirichlet prior on its proportions."""
     terms = sum(

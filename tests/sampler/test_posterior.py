@@ -69,7 +69,20 @@ class Case:
             joint[p] = chance
         return joint / joint.sum()
 
-    def frequencies(self, run=chain):
+    def eq_7(self, n, topics, partition):
+        """For token `n`, given the topics of the others."""
+        views = np.diff(self.shard.view_starts)
+        cluster = np.repeat([*partition, 3][: len(views)], views)
+        n_dyk, n_tk = np.zeros(len(self.alpha)), self.elsewhere.copy()
+        for m, (word, k) in enumerate(zip(self.words, topics, strict=True)):
+            if m != n:
+                n_dyk[k] += cluster[m] == cluster[n]
+                n_tk[word, k] += self.learning
+        lang, w = divmod(self.words[n], 2)
+        return naive.eq_7(w, n_dyk, n_tk[2 * lang : 2 * lang + 2].T, self.alpha, BETA[lang])
+
+    def draws(self, run=chain):
+        """The topics and the partition after each sweep."""
         assignments, table = np.zeros(len(self.words), np.uint16), self.elsewhere.copy()
         np.add.at(table, (self.words, assignments), int(self.learning))
         model = sampler.model_from_counts(
@@ -86,6 +99,10 @@ class Case:
             (self.splitting, self.learning),
             random_stream(0),
         )
+        return drawn, partitions
+
+    def frequencies(self, run=chain):
+        drawn, partitions = self.draws(run)
         counts = np.zeros((len(PARTITIONS), *[len(self.alpha)] * len(self.words)))
         np.add.at(counts, (partitions, *drawn.T), 1)
         return counts / SWEEPS
@@ -138,6 +155,25 @@ def test_long_rows_match_the_posterior(documents, n_topics, lengths, dense, lear
     case = Case(documents, alpha, scattered(n_topics, lengths), learning=learning)
     assert marginal_misfit(case.frequencies(), case.posterior()) < 1.6
     assert np.sum(case.topics.rows.heads["length"] == rows.DENSE) == dense
+
+
+@pytest.mark.parametrize("learning", [True, False], ids=["learning", "frozen"])
+def test_every_draw_of_a_topic_follows_eq_7(learning):
+    """Not just in the long run: each token, from each state that the chain was in at its turn."""
+    case = Case(THREE_VIEWS, [0.9, 0.4, 0.25], scattered(3, [2, 1, 0]), learning=learning)
+    drawn, partitions = case.draws()
+    shape = (len(PARTITIONS), *[3] * len(case.words))
+    for n in range(len(case.words)):
+        states = np.column_stack([partitions[1:], drawn[1:, : n + 1], drawn[:-1, n + 1 :]])
+        counts = np.zeros(shape)
+        np.add.at(counts, tuple(states.T), 1)
+        observed = np.moveaxis(counts, n + 1, -1)
+        expected = np.zeros_like(observed)
+        for p, *others in np.ndindex(observed.shape[:-1]):
+            chances = case.eq_7(n, np.insert(others, n, 0), PARTITIONS[p])
+            expected[p, *others] = observed[p, *others].sum() * chances
+        # With each state's total given, two of its three counts are free: 2/3 is to be expected.
+        assert misfit(observed / SWEEPS, expected / SWEEPS) < 0.85
 
 
 @pytest.mark.parametrize("scale", [16_383, 2**16, 2**20, 2**32, 10**10])

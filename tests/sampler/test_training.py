@@ -159,6 +159,19 @@ def test_eq_9_recovers_the_priors():
     assert model.beta == pytest.approx(beta, rel=0.1)
 
 
+def test_shards_learn_the_beta_of_the_exact_sampler():
+    """Without the correction for stale counts, eight shards learn one about 30% larger."""
+
+    def beta(seed, n_shards):
+        documents, _ = naive.generate(320, [0.1] * 20, [0.03] * 2, 500, 40, seed)
+        shards = [read_only(naive.shard_of(documents[i::n_shards])) for i in range(n_shards)]
+        plan = sampler.Plan(20, sweeps=200, burn_in=50, seed=seed, n_shards=n_shards, sync_every=5)
+        return fit(shards, sampler.empty_model(np.arange(3) * 500, 20), plan)[1].beta.mean()
+
+    ratios = [beta(seed, 8) / beta(seed, 1) for seed in range(4)]
+    assert np.mean(ratios) == pytest.approx(1, abs=0.1)
+
+
 def test_the_trace_holds_the_joint_likelihood(shards):
     [state], model, trace = fit(shards[:1], sampler.empty_model(LANG_STARTS, TOPICS), PLAN)
     joint = naive.log_joint(shards[0], state.assignments, state.view_clusters, model)
