@@ -1,0 +1,85 @@
+"""Finding the values that a text writes with digits."""
+
+from math import inf
+
+from polydrift.text.values.dates import read_date
+from polydrift.text.values.notation import ABOUT, DECADE, OVER, Notation, notation
+from polydrift.text.values.numbers import FIGURE, read_number
+from polydrift.text.values.phrases import folded
+from polydrift.text.values.value import DATE, MEASURE, NUMBER, VERSION, YEAR, Value
+
+# How far "about" reaches: as a share of a number, and in years.
+_ABOUT_SHARE = 0.25
+_ABOUT_YEARS = 10
+# No word that joins the ends of a range is longer, with its spaces.
+_LONGEST_RANGE_WORD = 9
+
+
+def values(text: str, lang: str) -> list[Value]:
+    """In order, and none overlapping another. `lang` is a language's or a wiki's code."""
+    if not FIGURE.search(text):
+        return []
+    text, own = folded(text), notation(lang)
+    found: list[Value] = []
+    end = 0
+    while figure := FIGURE.search(text, end):
+        value = read_date(text, figure, end, own) or read_number(text, figure, own)
+        if value.kind != VERSION:
+            value = _hedged(text, value, own)
+            if found and value.start - end <= _LONGEST_RANGE_WORD:
+                word = own.range_words.after(text, end)
+                if word and not text[word[1] : value.start].strip():
+                    found[-1], value = _range(text, found[-1], value, own)
+        found.append(value)
+        end = value.end
+    return found
+
+
+def _hedged(text: str, value: Value, own: Notation) -> Value:
+    start = value.start - (text[value.start - 1 : value.start] in ("$", "€", "£", "¥"))
+    # The word for "years" may be read as part of a decade's.
+    hedge = (
+        own.hedges_before.before(text, start)
+        or own.hedges_after.after(text, value.end)
+        or (own.hedges_after.after(text, value.end - 1) if value.kind == YEAR else None)
+    )
+    if not hedge or not value.amounts:
+        return value
+    amount = value.amounts[0]
+    if hedge[0] == DECADE:
+        if amount % 10:
+            return value
+        low, high = amount, amount + (99 if amount % 100 == 0 else 9)
+    elif value.is_time:
+        low, high = amount - _ABOUT_YEARS, amount + _ABOUT_YEARS
+    elif hedge[0] == ABOUT:
+        low, high = amount * (1 - _ABOUT_SHARE), amount * (1 + _ABOUT_SHARE)
+    else:
+        low, high = (amount, inf) if hedge[0] == OVER else (0, amount)
+    return value._replace(low=min(low, value.low), high=max(high, value.high), is_hedged=True)
+
+
+def _range(text: str, first: Value, last: Value, own: Notation) -> tuple[Value, Value]:
+    """The two ends of a range, each with what only the other spells out."""
+    if first.kind == VERSION or not last.amounts:
+        return first, last
+    if first.kind == NUMBER and last.kind == DATE and first.amounts[0] < last.days[0][1]:
+        days = ((last.days[0][0], int(first.amounts[0])),)  # 3–5 May 1990
+        return last._replace(start=first.start, end=first.end, days=days), last
+    if first.kind == YEAR and last.kind == NUMBER and last.end - last.start <= 2:
+        size = 10 ** (last.end - last.start)  # 1939–45, 1323/4
+        year = first.amounts[0] // size * size + last.amounts[0]
+        if year > first.amounts[0]:
+            return first, Value(YEAR, last.start, last.end, (year, *last.amounts), year, year)
+    if first.is_time or last.is_time or first.unit not in (None, last.unit):
+        return first, last
+    figure = FIGURE.match(text, last.start)
+    scale = own.scales.after(text, figure.end()) if figure else None
+    if scale and first.amounts[0] * scale[0] < last.amounts[0]:  # 3 to 5 million
+        amounts = (first.amounts[0] * scale[0], *first.amounts)
+        first = first._replace(amounts=amounts, low=first.low * scale[0])
+    if first.amounts[0] >= last.amounts[0]:
+        return first, last
+    kind = MEASURE if last.unit else NUMBER
+    first = first._replace(kind=kind, unit=last.unit, high=last.high, is_hedged=True)
+    return first, last._replace(low=first.low, is_hedged=True)
