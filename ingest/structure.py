@@ -1,14 +1,40 @@
 """The blocks of views, whatever their source."""
 
+import re
+from typing import Any
+
 import pyarrow as pa
 
+from polydrift.ingest.trees.formats import read_content
+from polydrift.ingest.trees.origins import LineNumbers
+from polydrift.ingest.wrapping import unwrapped_blocks
 from polydrift.text.block_column import BLOCKS, stored_blocks
-from polydrift.text.blocks import Block, plain_blocks
+from polydrift.text.blocks import CODE, HEADING, PARAGRAPH, Block
+
+# Each starts with a sign that prose seldom has, which makes the search quick.
+_MARKDOWN_SIGN = re.compile(
+    r"""\#(?<![^\n]\#)(?:\#{1,5}[ ]\S | [ ]\S[^\n]*+(?:\n\n|\Z) | (?<=\A\#)[ ])
+      | ```(?<![^\n ]```) | ~~~(?<![^\n ]~~~)
+      | \]\([^\s()]*[/\#.][^\s()]*+[ )]
+      | \|[ :]*+---
+      | <!--[ ]*+polydrift""",
+    re.VERBOSE,
+)
+_CODE_OR_BOLD = re.compile(
+    r"`(?<![\w`]`)[^`\s'][^`\n]*+(?<!\s)`(?![a-zA-Z])|\*\*(?<![\w*]\*\*)\w[^*\n]*+\*\*"
+)
+_PARAGRAPH_TO_A_LINE = re.compile(r"\n(?<=[.。]\n)(?![\s*-]|\d+\.)")
+_FRONT_MATTER = re.compile(r"(?:---|\+\+\+)\n")
+_HTML = re.compile(r"<(?:!doctype|html|body|article|section|div|h[1-6]|p|[ou]l|table)\b", re.I)
 
 
 def blocks_in(text: str) -> list[Block]:
-    """The blocks of a text that came with none, as a table's does."""
-    return plain_blocks(text)
+    """The blocks of a text that came with none, as a table's does. It may be Markdown or HTML."""
+    if _is_markdown(text):
+        return _within(text, read_content(text, ".md").blocks)
+    if _HTML.match(text):
+        return _within(text, read_content(text, ".html").blocks)
+    return unwrapped_blocks(text)
 
 
 def blocks_of(views: pa.Table, row: int) -> list[Block]:
@@ -18,4 +44,52 @@ def blocks_of(views: pa.Table, row: int) -> list[Block]:
         cell = views["blocks"][row]
         if cell.is_valid:
             return stored_blocks(text, cell)
-    return blocks_in(text)
+    headings = _list(views, row, "headings", pa.int32())
+    code_blocks = _list(views, row, "code_blocks", pa.string())
+    if headings is None or code_blocks is None:
+        return blocks_in(text)
+    return _rebuilt(text, set(headings), code_blocks)
+
+
+def _is_markdown(text: str) -> bool:
+    if _FRONT_MATTER.match(text) or _MARKDOWN_SIGN.search(text):
+        return True
+    # Some prose quotes with backticks, and Markdown would join its lines into one paragraph.
+    return not _PARAGRAPH_TO_A_LINE.search(text) and _CODE_OR_BOLD.search(text) is not None
+
+
+def _list(views: pa.Table, row: int, name: str, item: pa.DataType) -> Any:
+    is_ours = name in views.column_names and views[name].type == pa.list_(item)
+    return views[name][row].as_py() if is_ours else None
+
+
+def _rebuilt(text: str, headings: set[int], code_blocks: list[str]) -> list[Block]:
+    """Format 1 kept no lines, levels or literals of a tree, nor the places of its code."""
+    blocks, start = [], 0
+    for index, paragraph in enumerate(text.split("\n\n")):
+        kind = HEADING if index in headings else PARAGRAPH
+        blocks.append(Block(kind, paragraph, start, start + len(paragraph)))
+        start += len(paragraph) + 2
+    return blocks + [Block(CODE, code, len(text), len(text)) for code in code_blocks if code]
+
+
+def _within(markup: str, blocks: list[Block]) -> list[Block]:
+    """Point each block at its own words in the markup or, if markup parts them, at its lines."""
+    numbers = LineNumbers(markup)
+    starts: list[int] = []
+    ends: list[int] = []
+    cursor = 0
+    for block in blocks:
+        start = max(cursor, numbers.start((block.line or 1) - 1))
+        end = max(start, numbers.ends[(block.last_line or 1) - 1])
+        shares_line = bool(ends) and ends[-1] > start
+        if block.text and (found := markup.find(block.text, start, end)) >= 0:
+            start, end = found, found + len(block.text)
+        elif shares_line:
+            start = max(start, markup.find(block.text.partition(" ")[0], start, end))
+        if shares_line:
+            ends[-1] = start
+        cursor = end if end - start == len(block.text) else min(end, start + len(block.text))
+        starts.append(start)
+        ends.append(end)
+    return [b._replace(start=s, end=e) for b, s, e in zip(blocks, starts, ends, strict=True)]

@@ -3,31 +3,22 @@
 import os
 import posixpath
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import PurePath
 from typing import NamedTuple
 
 import pyarrow as pa
 
-from polydrift.ingest.trees.pages import html_page, markdown_page, text_page
+from polydrift.ingest.trees.formats import ENDINGS, Content, read_content
 from polydrift.ingest.trees.patterns import Patterns
-from polydrift.ingest.trees.prose import Page
 from polydrift.storage.errors import InputError
 from polydrift.storage.location import Location
 from polydrift.storage.text_files import read_text
+from polydrift.text.block_column import block_column
 
-__all__ = ["TreePiece", "tree_pieces"]
+__all__ = ["TreeFile", "TreePiece", "file_ending", "tree_pieces", "tree_views"]
 
-_FORMATS: dict[str, Callable[[str], Page]] = {
-    ".md": markdown_page,
-    ".markdown": markdown_page,
-    ".mdx": partial(markdown_page, mdx=True),
-    ".html": html_page,
-    ".htm": html_page,
-    ".txt": text_page,
-}
 # Far less than other sources' pieces, since Markdown is far slower to read.
 _PIECE_BYTES = 1 << 20
 _PIECE_FILES = 500
@@ -53,17 +44,17 @@ def tree_pieces(
             passed_over["excluded file"] += 1
         elif (view := rules.match(path)) is None:
             passed_over["file that matches no pattern"] += 1
-        elif _ending(path) not in _FORMATS:
+        elif file_ending(path) not in ENDINGS:
             passed_over["file that is not Markdown, HTML or text"] += 1
         else:
             if not pieces or pieces[-1].is_full:
                 pieces.append(TreePiece(root, passed_over=Counter() if pieces else passed_over))
-            pieces[-1].views.append(_File(path, *view))
+            pieces[-1].views.append(TreeFile(path, *view))
             pieces[-1].text_bytes += sizes[path]
     if not pieces:
-        readable = [path for path in paths if _ending(path) in _FORMATS]
+        readable = [path for path in paths if file_ending(path) in ENDINGS]
         if not readable:
-            raise InputError(f"{root} holds no file that ends in {', '.join(_FORMATS)}.")
+            raise InputError(f"{root} holds no file that ends in {', '.join(ENDINGS)}.")
         raise InputError(
             f"No file in {root} fits {' or '.join(patterns)} ({passed_over['excluded file']} are "
             "excluded).\nA pattern spells the whole path below that folder, such as "
@@ -83,11 +74,11 @@ def _listing(folder: Location, above: tuple[str, ...] = ()) -> Iterator[tuple[st
             yield from _listing(replace(folder, path=path), inside)
 
 
-def _ending(path: str) -> str:
+def file_ending(path: str) -> str:
     return posixpath.splitext(path)[1].lower()
 
 
-class _File(NamedTuple):
+class TreeFile(NamedTuple):
     path: str
     doc_id: str
     lang: str
@@ -99,7 +90,7 @@ class TreePiece:
 
     root: Location
     passed_over: Counter[str]
-    views: list[_File] = field(default_factory=list)
+    views: list[TreeFile] = field(default_factory=list)
     text_bytes: int = 0
 
     @property
@@ -115,12 +106,32 @@ class TreePiece:
         rows = []
         for path, doc_id, lang in self.views:
             file = self.root / path
-            page = _FORMATS[_ending(path)](read_text(file))
-            if not page.paragraphs:
+            content = read_content(read_text(file), file_ending(path))
+            if content.text:
+                rows.append((TreeFile(path, doc_id, lang), str(file), content))
+            else:
                 left_out["file with no prose"] += 1
-                continue
-            text = "\n\n".join(page.paragraphs)
-            row = (doc_id, lang, page.title, text, str(file), path, page.code_blocks, page.headings)
-            rows.append(dict(zip(_SCHEMA.names, row, strict=True)))
         if rows:
-            yield pa.Table.from_pylist(rows, _SCHEMA)
+            yield tree_views(rows)
+
+
+def tree_views(files: Sequence[tuple[TreeFile, str, Content]]) -> pa.Table:
+    """Views, from each file with its `origin` and its content."""
+    rows = [
+        (
+            file.doc_id,
+            file.lang,
+            own.title,
+            own.text,
+            origin,
+            file.path,
+            own.code_blocks,
+            own.headings,
+        )
+        for file, origin, own in files
+    ]
+    table = pa.Table.from_pylist(
+        [dict(zip(_SCHEMA.names, row, strict=True)) for row in rows], _SCHEMA
+    )
+    blocks = block_column((own.text for *_, own in files), (own.blocks for *_, own in files))
+    return table.append_column("blocks", blocks)

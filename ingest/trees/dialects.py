@@ -1,89 +1,17 @@
-"""What Hugo, Docusaurus, MkDocs and Jekyll add to Markdown, rewritten as plain CommonMark.
-
-One scan from left to right, so that code protects what it shows and a comment hides what it
-holds. No construct's body may hold its own opening, which keeps unclosed markup linear.
-"""
+"""What site generators add to Markdown and HTML, rewritten as plain CommonMark or HTML."""
 
 import html
 import re
 import textwrap
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from polydrift.ingest.trees.marks import target_mark
+from polydrift.ingest.trees.origins import Origins, Stretch
+from polydrift.ingest.trees.syntax import HTML_SYNTAX, MARKDOWN_SYNTAX, MDX_SYNTAX
 
 # Stands where a container opens or closes, until `_outdent` has seen it.
 _EDGE = "\0"
-
-_CODE_TAGS = "highlight|code-?block|code|mermaid|katex|math"
-# Left open, as when prose mentions <title>, these would hide the text that follows.
-_SWALLOWING = "button|iframe|nav|noscript|plaintext|script|select|style|template|textarea|title"
-_BRACES = r"\{(?:[^{}]++|\{(?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+\})*+\}"
-_ATTRIBUTE = r"""(?:[\#.][\w:.-]++|[\w-]++=(?:"[^"\n]*+"|'[^'\n]*+'|[^\s{}]++))"""
-
-_TEMPLATES = r"""
-    (?P<comment>
-        ^[ ]{0,3}<!--.*?(?:-->|\Z)(?:[ \t]*+\n)?
-      | <!--(?:(?!<!--).)*?-->
-      | \{/\*(?:(?!\{/\*).)*?\*/\}
-      | \{\#\s(?:(?!\{\#).)*?\#\}
-      | \{::comment\}(?:(?!\{::comment).)*?\{:/(?:comment)?\}
-      | \{\{?[%<]-?\s*+comment\s*+-?[%>]\}\}?
-        (?:(?!\{[%<]-?\s*+comment).)*?\{\{?[%<]-?\s*+(?:/|end)\s*+comment\s*+-?[%>]\}\}?
-    )
-  | (?P<listing>
-        \{\{?[%<]-?\s*+(?P<listing_tag>CODE_TAGS)\s[^{}]*+\}\}?
-        (?P<listed>(?:(?!\{[%<]-?\s*+(?P=listing_tag)\s).)*?)
-        \{\{?[%<]-?\s*+(?:/|end)\s*+(?P=listing_tag)\s*+-?[%>]\}\}?
-    )
-  | (?P<shortcode>\{\{[<%](?:(?!\{\{[<%]).)*?[>%]\}\} | \{%(?:(?!\{%).)*?%\})
-  | (?P<variable>\{\{[^{}]*+\}\})
-""".replace("CODE_TAGS", _CODE_TAGS)
-
-_MARKDOWN = (
-    r"""
-    (?P<fence>
-        ^[ \t>]*+(?:[-*+][ ]++|\d++[.)][ ]++)?(?P<ticks>`{3,}+(?![^\n]*`)|~{3,}+)(?P<info>[^\n]*+)
-        (?P<fenced>.*?)(?:\n[ \t>]*+(?P=ticks)[`~]*+[ \t]*+$|\Z)
-    )
-  | (?P<literal>\\[^\n{] | (?P<tick>`++)(?:[^`\n]++|\n(?![ \t]*+(?:\n|```))|(?!(?P=tick)(?!`))`++)*+
-        (?P=tick) | `++)
-  | (?P<pre><pre\b(?:(?!<pre\b).)*?</pre>)
-  | (?P<admonition>
-        ^(?P<margin>[ \t]*+)(?:
-            (?:!!!|\?\?\?\+?)[ ]*+[\w-]++ | ===[+!]*+(?=[ ]++")
-          | (?::{3,}+|/{3,}+)[ ]*+(?:\{?[\w.-]++\}?)?
-        )(?P<label>[^\n]*+)
-    )
-  | (?P<component>
-        </?(?!(?:BR|H[1-6R]|LI|P|T[DHR])\b)
-        (?:[A-Z][\w.]*+(?:[^<>{}"'\n]++|\n(?![ \t]*+\n)|"[^"]*+"|'[^']*+'|BRACES)*+)?>
-    )
-  | (?P<unseen>
-        <(?P<element>script|style)\b(?:(?!<(?P=element)).)*?</(?P=element)>
-      | </?(?:SWALLOWING)(?:\s[^<>]*+)?>
-      | ^import[ ](?:[\w\s{},*$]{1,500}?[ ]from[ ])?['"][^\n]*+
-      | ^export[ ](?:const|default|function|let)[ ][^\n]*+(?:\n(?:\n*+[ \t})\]]|[^\n])[^\n]*+)*+
-      | ^[ \t]*+\$\$(?:(?!\$\$|\n\n).)*+\$\$
-      | ^(?:[*-]|1\.)[ ][^\n]*+\n\{:toc\}
-      | ^[ \t]*+(?:\[\[?_?(?i:toc)_?\]\]?$ | \*\[[^\]\n]++\]:[^\n]*+)
-      | ^[ \t]*+(?:-++8<-[^\n]*+ | \{[*!][^\n]*[*!]\})
-      | \{:[^{}\n]*+\} | \{[ ]*+(?:ATTRIBUTE[ ]*+)++\\?\}
-      | \[!(?i:note|tip|important|warning|caution)\]
-      | \[\^[^\s\[\]]++\](?::[ ])?
-      | (?<=[-*+][ ])\[[ xX]\][ ]
-      | :(?:material|fontawesome|octicons|simple)-[\w-]++:
-    )
-  | """.replace("BRACES", _BRACES)
-    .replace("ATTRIBUTE", _ATTRIBUTE)
-    .replace("SWALLOWING", _SWALLOWING)
-    + _TEMPLATES
-)
-_FLAGS = re.VERBOSE | re.DOTALL | re.MULTILINE
-# The look-ahead spares most characters the trial of every branch.
-_START = r"(?:^|(?=[\\`<{\[:]))"
-_HTML_SYNTAX = re.compile(
-    rf"{_START}(?:(?P<literal><(?P<tag>pre|code)\b(?:(?!<(?P=tag)\b).)*?</(?P=tag)>)|{_TEMPLATES})",
-    _FLAGS,
-)
-_MARKDOWN_SYNTAX = re.compile(f"{_START}(?:{_MARKDOWN})", _FLAGS)
-_MDX_SYNTAX = re.compile(f"{_START}(?:{_MARKDOWN}|(?P<expression>{_BRACES}))", _FLAGS)
 
 _PROSE_FENCE = re.compile(
     r"mdx-code-block|\{(?:admonition|attention|caution|danger|hint|important|note|tip|warning)\}"
@@ -94,44 +22,105 @@ _PROSE_ARGUMENT = re.compile(
     r"""|^\W++(?:collapse|details|expand|tab)\s++"([^"]*+)" """.rstrip()
 )
 _LABEL = re.compile(r'[^"\[|]*+(?:"(.*)"|\[(.*)\]|\|(.*))')
+_BEFORE_TARGET = re.compile(r"""(?:\]\([^\s()]*|\]:[ ]|(?:href|src)=["'])\Z""")
+_LISTED_LANGUAGE = re.compile(r"""\W++[\w-]++\s++(?:lang(?:uage)?=)?["']?([\w+#]++)(?!=)""")
+_LANGUAGE_CLASS = re.compile(r"\blanguage-([\w+#]++)")
 
 
-def plain_markdown(source: str, mdx: bool) -> str:
-    text = _outdent(_rewrite(_MDX_SYNTAX if mdx else _MARKDOWN_SYNTAX, source))
-    # A link's definition needs a target, and a shortcode may have been all of it.
-    return re.sub(r"(?m)^(\[[^\]\n]++\]:)[ \t]*+$(?!\n[ \t]+\S)", r"\1 #", text)
+@dataclass(frozen=True)
+class Plain:
+    """A file in plain CommonMark or HTML, and the way back to its own lines."""
+
+    text: str
+    # The comments and attribute lists that were taken out, each with the line where it ends.
+    asides: list[tuple[int, str]]
+    _origins: Origins
+    # For each line of the text, its line before containers were set off by blank lines.
+    _earlier_lines: Sequence[int]
+
+    def lines(self, first: int, last: int) -> tuple[int, int]:
+        """The file's lines, from 1, for some of the text's, from 0."""
+        return self._origins.lines(self._earlier_lines[first], self._earlier_lines[last])
 
 
-def plain_html(source: str) -> str:
-    return _rewrite(_HTML_SYNTAX, source).replace(_EDGE, "")
+def plain_markdown(source: str, start: int, mdx: bool) -> Plain:
+    """Of what follows the front matter, which ends at `start`."""
+    origins, asides = _rewritten(MDX_SYNTAX if mdx else MARKDOWN_SYNTAX, source, start)
+    lines = _outdent(origins.rewritten)
+    earlier = [n for n, line in enumerate(lines) for _ in range(line.count("\n") + 1)]
+    text = "\n".join(lines).replace(_EDGE, "")
+    # A link's definition needs a target, and a variable may have been all of it.
+    text = re.sub(r"(?m)^(\[[^\]\n]++\]:)[ \t]*+$(?!\n[ \t]+\S)", r"\1 #", text)
+    return Plain(text, asides, origins, earlier)
 
 
-def _rewrite(syntax: re.Pattern[str], source: str) -> str:
-    def replacement(match: re.Match[str]) -> str:
-        match match.lastgroup:
-            case "fence" if _PROSE_FENCE.match(match["info"].strip()):
-                return f"\n{_rewrite(syntax, match['fenced'])}\n"
-            case "fence" | "literal":
-                return match[0]
-            case "pre":
-                return _code_block(html.unescape(re.sub(r"</?[a-z][^<>]*+>", "", match[0])))
-            case "listing":
-                return _code_block(match["listed"])
-            case "admonition":
-                quoted = _LABEL.match(match["label"])
-                label = quoted[quoted.lastindex or 0] if quoted else match["label"]
-                if not quoted and match[0].lstrip()[0] in "!?":
-                    label = ""  # Further classes, such as "inline end".
-                return f"{match['margin']}{_EDGE}{_rewrite(syntax, label.strip())}"
-            case "shortcode" | "component":
-                words = " ".join(filter(None, map("".join, _PROSE_ARGUMENT.findall(match[0]))))
-                words = " ".join(words.replace('\\"', '"').split())
-                if re.search(r"\btext=", match[0]):
-                    return words  # A term within a sentence, even on a line of its own.
-                return _EDGE * _stands_alone(match) + (words and f"{words} ")
-        return ""
+def plain_html(source: str, start: int) -> Plain:
+    origins, asides = _rewritten(HTML_SYNTAX, source, start)
+    text = origins.rewritten.replace(_EDGE, "")
+    return Plain(text, asides, origins, range(text.count("\n") + 1))
 
-    return syntax.sub(replacement, source)
+
+def _rewritten(
+    syntax: re.Pattern[str], source: str, start: int
+) -> tuple[Origins, list[tuple[int, str]]]:
+    stretches = list(_stretches(syntax, source[start:], start))
+    origins = Origins(source, stretches)
+    removed = (source[s.start : s.end].strip() if not s.text else "" for s in stretches)
+    asides = [(1, comment) for comment in re.findall(r"(?s)\A\s*+(<!--.*?-->)", source[:start])]
+    asides += [
+        (origins.line_at(stretch.end - 1), text)
+        for stretch, text in zip(stretches, removed, strict=True)
+        if text.startswith(("<!--", "{"))
+    ]
+    return origins, asides
+
+
+def _stretches(syntax: re.Pattern[str], source: str, offset: int) -> Iterator[Stretch]:
+    copied = 0
+    for match in syntax.finditer(source):
+        is_prose = match.lastgroup == "fence" and _PROSE_FENCE.match(match["info"].strip())
+        if match.lastgroup in ("fence", "literal") and not is_prose:
+            continue
+        start, end = offset + match.start(), offset + match.end()
+        yield Stretch(source[copied : match.start()], offset + copied, start, True)
+        copied = match.end()
+        if is_prose:
+            yield Stretch("\n", start, start + 1, False)
+            yield from _stretches(syntax, match["fenced"], offset + match.start("fenced"))
+            yield Stretch("\n", end - 1, end, False)
+        else:
+            yield Stretch(_replacement(syntax, match), start, end, False)
+    yield Stretch(source[copied:], offset + copied, offset + len(source), True)
+
+
+def _replacement(syntax: re.Pattern[str], match: re.Match[str]) -> str:
+    match match.lastgroup:
+        case "pre":
+            code = html.unescape(re.sub(r"</?[a-z][^<>]*+>", "", match[0]))
+            return _code_block(code, _LANGUAGE_CLASS.search(match[0]))
+        case "listing":
+            return _code_block(match["listed"], _LISTED_LANGUAGE.match(match[0]))
+        case "admonition":
+            quoted = _LABEL.match(match["label"])
+            label = quoted[quoted.lastindex or 0] if quoted else match["label"]
+            if not quoted and match[0].lstrip()[0] in "!?":
+                label = ""  # Further classes, such as "inline end".
+            label = "".join(stretch.text for stretch in _stretches(syntax, label.strip(), 0))
+            return f"{match['margin']}{_EDGE}{label}"
+        case "shortcode" | "component":
+            words = " ".join(filter(None, map("".join, _PROSE_ARGUMENT.findall(match[0]))))
+            words = " ".join(words.replace('\\"', '"').split())
+            if re.search(r"\btext=", match[0]):
+                return words  # A term within a sentence, even on a line of its own.
+            return _EDGE * _stands_alone(match) + (f"{words} " if words else _target(match))
+    return ""
+
+
+def _target(match: re.Match[str]) -> str:
+    """Where a shortcode makes a link's target, as `ref` does, its last argument stands for it."""
+    is_target = _BEFORE_TARGET.search(match.string, max(0, match.start() - 200), match.start())
+    arguments = re.findall(r"""[^\s"'{}<>%=]++""", match[0]) if is_target else []
+    return target_mark(arguments[-1]) if arguments and match.lastgroup == "shortcode" else ""
 
 
 def _stands_alone(match: re.Match[str]) -> bool:
@@ -141,14 +130,18 @@ def _stands_alone(match: re.Match[str]) -> bool:
     return not before.strip() and after[:1] in "\n<{"
 
 
-def _code_block(code: str) -> str:
+def _code_block(code: str, language: re.Match[str] | None) -> str:
     """On one line, and with nothing that Markdown would take for its own."""
     code = textwrap.dedent(code).strip("\n").rstrip()
-    return "<pre>" + re.sub(r"[^\w]|_", lambda sign: f"&#{ord(sign[0])};", code) + "</pre>"
+    escaped = re.sub(r"[^\w]|_", lambda sign: f"&#{ord(sign[0])};", code)
+    return f'<pre class="language-{language[1] if language else ""}">{escaped}</pre>'
 
 
-def _outdent(source: str) -> str:
-    """What is indented below an admonition or a tag is its content, and not a code block."""
+def _outdent(source: str) -> list[str]:
+    """What is indented below an admonition or a tag is its content, and not a code block.
+
+    Gives what becomes of each line.
+    """
     lines = []
     # For each open container: its own indent, and how far its content moves left.
     containers: list[tuple[int, int]] = []
@@ -175,4 +168,4 @@ def _outdent(source: str) -> str:
         lines.append(
             f"\n{margin}{content[1:].lstrip()}\n" if content[0] == _EDGE else margin + content
         )
-    return "\n".join(lines).replace(_EDGE, "")
+    return lines

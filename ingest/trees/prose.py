@@ -1,10 +1,14 @@
-"""HTML to the paragraphs that a reader sees."""
+"""HTML to the blocks that a reader sees."""
 
 import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple, cast
 
 from lxml import etree
+
+from polydrift.ingest.trees.marks import LINE_MARK, link_target, without_targets
+from polydrift.ingest.wrapping import one_line
+from polydrift.text.blocks import CODE, HEADING, ITEM, LINK, PARAGRAPH, ROW, Block, Literal
 
 _BLOCK = re.compile(
     "address|article|aside|blockquote|body|caption|center|d[dlt]|details|div|fieldset|figcaption"
@@ -15,50 +19,36 @@ _UNSEEN = re.compile("button|iframe|math|nav|noscript|r[pt]|script|select|style|
 _UNSEEN_ROLES = frozenset({"banner", "contentinfo", "navigation", "search"})
 # The link sign that site generators put beside a heading, and line numbers beside code.
 _UNSEEN_CLASSES = frozenset({"hash-link", "header-anchor", "headerlink", "linenos"})
-# A line break between two of these is no space, as in CSS.
-_UNSPACED = "[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]"
-_WRAP = re.compile(f"(?<={_UNSPACED})[ \t]*+\n[ \t]*+(?={_UNSPACED})")
+_LANGUAGE = re.compile(r"(?:^|\s)(?:lang(?:uage)?|highlight)-([\w+#][\w+#-]*)")
+_KINDS = {"pre": CODE, "title": "title", "li": ITEM, "tr": ROW} | {
+    f"h{level}": HEADING for level in range(1, 7)
+}
+_TARGETS = {"a": "href", "img": "src"}
 
 
-class Page(NamedTuple):
-    title: str
-    paragraphs: list[str]
-    headings: list[int]
-    code_blocks: list[str]
+def prose(html: str, *, whole_page: bool) -> tuple[str, list[Block]]:
+    """The title, and blocks that have no offsets yet, and whose lines are those of the marks.
 
-
-def prose(html: str, *, whole_page: bool) -> Page:
-    """Of a whole page that marks its main content, only that is kept."""
+    Of a whole page that marks its main content, only that is kept.
+    """
     reader = _Reader(whole_page)
     # The stubs demand methods of a target that lxml leaves optional.
     parser = etree.HTMLParser(target=cast(Any, reader), encoding="utf-8", huge_tree=True)
     parser.feed(f"{html}\n".encode())
     parser.close()
-    depth = max((block.scope for block in reader.blocks), default=0)
-    blocks = [block for block in reader.blocks if block.scope == depth and block.tag != "title"]
-    text = [block for block in blocks if block.tag != "pre"]
-    headings = [index for index, block in enumerate(text) if _HEADING.fullmatch(block.tag)]
-    titles = [text[index] for index in headings]
+    depth = max((scope for scope, block in reader.blocks if block.text), default=0)
+    blocks = [block for scope, block in reader.blocks if scope == depth and block.kind != "title"]
+    titles = [block for block in blocks if block.kind == HEADING]
     if whole_page:
         # <title> mostly carries the site's name too.
-        named = [block for block in reader.blocks if block.tag == "title"]
-        titles = [block for block in titles if block.tag == "h1"] + named + titles
-    return Page(
-        titles[0].text if titles else "",
-        [block.text for block in text],
-        headings,
-        [block.text for block in blocks if block.tag == "pre"],
-    )
-
-
-class _Block(NamedTuple):
-    tag: str
-    text: str
-    scope: int
+        named = [block for _, block in reader.blocks if block.kind == "title"]
+        titles = [block for block in titles if block.level == 1] + named + titles
+    return titles[0].text if titles else "", blocks
 
 
 class _Context(NamedTuple):
-    tag: str = "p"
+    kind: str = PARAGRAPH
+    level: int = 0
     unseen: bool = False
     # 2 within <main>, 1 within <article> alone.
     scope: int = 0
@@ -68,17 +58,28 @@ class _Reader:
     """A target for lxml's parser. It builds no tree, so that depth has no limit."""
 
     def __init__(self, whole_page: bool) -> None:
-        self.blocks: list[_Block] = []
+        self.blocks: list[tuple[int, Block]] = []
         self._whole_page = whole_page
         self._stack = [_Context()]
+        self._line = 0
+        # Of the block that is being read.
         self._text: list[str] = []
+        self._lines: list[int] = []
+        self._literals: list[Literal] = []
+        self._key: str | None = None
+        self._code_start: int | None = None
+        self._opens_item = False
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         self._boundary(tag)
-        kind, unseen, scope = self._stack[-1]
-        role = attributes.get("role")
-        if tag in ("pre", "title") or _HEADING.fullmatch(tag):
-            kind = tag
+        kind, level, unseen, scope = self._stack[-1]
+        own = _KINDS.get(tag)
+        if own in (CODE, HEADING, "title") or (own and kind in (PARAGRAPH, ITEM)):
+            kind, level = own, int(tag[1]) if own == HEADING else 0
+        self._opens_item |= own == ITEM
+        role, classes = (
+            (attributes.get("role"), attributes.get("class", "")) if attributes else (None, "")
+        )
         if self._whole_page:
             scope = max(scope, 2 if "main" in (tag, role) else int(tag == "article"))
             unseen |= tag == "footer" and scope == 0
@@ -86,32 +87,66 @@ class _Reader:
             unseen
             or _UNSEEN.fullmatch(tag) is not None
             or role in _UNSEEN_ROLES
-            or not _UNSEEN_CLASSES.isdisjoint(attributes.get("class", "").split())
+            or not _UNSEEN_CLASSES.isdisjoint(classes.split())
         )
-        self._stack.append(_Context(kind, unseen, scope))
+        self._stack.append(_Context(kind, level, unseen, scope))
+        if unseen:
+            return
+        if kind == CODE:
+            if language := _LANGUAGE.search(classes):
+                self._key = language[1].lower()
+        elif tag == "code":
+            self._code_start = len(self._text)
+        elif attributes:
+            if kind == HEADING and not self._key:
+                self._key = attributes.get("id")
+            if tag in _TARGETS and (target := link_target(attributes.get(_TARGETS[tag], ""))):
+                self._literals.append(Literal(LINK, target))
+                self._lines.append(self._line)
 
     def end(self, tag: str) -> None:
+        if tag == "code" and self._code_start is not None:
+            if code := " ".join("".join(self._text[self._code_start :]).split()):
+                self._literals.append(Literal(CODE, code))
+            self._code_start = None
         if tag != "br":
             self._boundary(tag)
         self._stack.pop()
 
     def data(self, text: str) -> None:
-        if not self._stack[-1].unseen:
-            self._text.append(text)
+        seen = not self._stack[-1].unseen
+        for index, piece in enumerate(LINE_MARK.split(text)):
+            if index % 2:
+                self._line = int(piece)
+            elif seen and piece:
+                self._text.append(piece)
+                if not piece.isspace():
+                    self._lines.append(self._line)
 
     def close(self) -> None:
         self._boundary("p")
 
     def _boundary(self, tag: str) -> None:
-        kind, unseen, scope = self._stack[-1]
+        kind, level, unseen, scope = self._stack[-1]
         if tag in ("br", "td", "th"):
-            self.data("\n" if kind == "pre" else " ")
-        elif _BLOCK.fullmatch(tag) and not unseen and (kind != "pre" or tag == "pre"):
-            text = "".join(self._text)
-            self._text.clear()
-            if text.strip():
-                if kind == "pre":
-                    text = "\n".join(map(str.rstrip, text.split("\n"))).strip("\n")
-                else:
-                    text = " ".join(_WRAP.sub("", text).split())
-                self.blocks.append(_Block(kind, text, scope))
+            self.data("\n" if kind == CODE else " ")
+        elif _BLOCK.fullmatch(tag) and not unseen and (kind != CODE or tag == "pre"):
+            if self._lines:
+                self._add(kind, level, scope)
+            self._text, self._lines, self._literals = [], [], []
+            self._key = self._code_start = None
+
+    def _add(self, kind: str, level: int, scope: int) -> None:
+        text = without_targets("".join(self._text))
+        last = self._lines[-1]
+        if kind == CODE:
+            text, last = "\n".join(map(str.rstrip, text.split("\n"))).strip("\n"), self._line
+        else:
+            text = one_line(text)
+        if not text or (kind == ITEM and not self._opens_item):
+            kind, level = PARAGRAPH, 0
+        self._opens_item = False
+        if text or self._literals:
+            key = self._key if kind in (HEADING, CODE) else None
+            block = Block(kind, text, 0, 0, self._lines[0], last, level, key, tuple(self._literals))
+            self.blocks.append((scope, block))

@@ -9,8 +9,8 @@ import pyarrow as pa
 from scipy import sparse
 
 from polydrift.pipeline.anchors.model import AnchorModel, folds, splitter
+from polydrift.pipeline.corpus.hashes import structure
 from polydrift.pipeline.corpus.tokens import document_starts
-from polydrift.pipeline.corpus.views import structure
 from polydrift.signals.anchors.digressions import SLICES, Slices, digressions, passages, slices
 from polydrift.signals.anchors.glossary import Glossary
 from polydrift.signals.structure import Losses, bulk, losses, page

@@ -7,10 +7,7 @@ order of all rows is the same however the input was cut, which later stages buil
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from hashlib import blake2b
-from json import dumps
 from math import ceil
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -19,6 +16,7 @@ import pyarrow.compute as pc
 from polydrift.ingest.pieces import Piece
 from polydrift.ingest.structure import blocks_of
 from polydrift.pipeline.corpus.dumps import dump_pieces
+from polydrift.pipeline.corpus.hashes import text_hashes_of
 from polydrift.pipeline.corpus.sources import Corpus
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.execution.shuffle import (
@@ -92,18 +90,6 @@ def count_parts(text_bytes: int) -> int:
     """Enough to keep a laptop's cores busy, then 16 MB each, and 64 MB once there are many."""
     megabytes = text_bytes / 2**20
     return max(1, ceil(max(min(megabytes, 4), min(megabytes / 16, 256), megabytes / 64)))
-
-
-def structure(views: pa.Table) -> tuple[list[Any], list[Any]]:
-    """Each view's code blocks and headings if it comes from a tree, and otherwise None."""
-
-    def lists(name: str, item: pa.DataType) -> list[Any]:
-        """A user's table may have a column of this name that means something else."""
-        if name in views.column_names and views[name].type == pa.list_(item):
-            return list(views[name].to_pylist())
-        return [None] * len(views)
-
-    return lists("code_blocks", pa.string()), lists("headings", pa.int32())
 
 
 def _check_langs(found: Counter[str], wanted: list[str], left_out: Counter[str]) -> None:
@@ -188,8 +174,7 @@ def _write_part(bucket: Bucket, schema: pa.Schema, folder: Location) -> None:
     views = views.take(order)
     _refuse_duplicates(views)
     views = _with_blocks(views)
-    texts = views["text"].cast(pa.binary())
-    hashes = pa.array(map(_text_hash, texts, *structure(views)), pa.string())
+    hashes = pa.array(text_hashes_of(views), pa.string())
     views = views.set_column(_FIRST_COLUMNS.index("text_hash"), "text_hash", hashes)
     write_parquet(part_file(folder, bucket.index), views.drop_columns("origin"))
 
@@ -203,13 +188,6 @@ def _with_blocks(views: pa.Table) -> pa.Table:
     texts = (text.as_py() for text in views["text"])
     column = block_column(texts, (blocks_of(views, row) for row in range(len(views))))
     return views.set_column(views.column_names.index("blocks"), "blocks", column)
-
-
-def _text_hash(text: pa.Scalar, code_blocks: list[str] | None, headings: list[int] | None) -> str:
-    digest = blake2b(text.as_buffer(), digest_size=16)
-    if code_blocks or headings:
-        digest.update(dumps([code_blocks, headings]).encode())
-    return digest.hexdigest()
 
 
 def _refuse_duplicates(views: pa.Table) -> None:

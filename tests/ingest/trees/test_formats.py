@@ -1,8 +1,26 @@
+import re
+from typing import NamedTuple
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from polydrift.ingest.trees.pages import html_page, markdown_page, text_page
+from polydrift.ingest.trees.formats import ENDINGS, read_content
+from polydrift.text.blocks import CODE, LINK
+
+
+class Columns(NamedTuple):
+    title: str
+    paragraphs: list[str]
+    headings: list[int]
+    code_blocks: list[str]
+
+
+def columns(source, ending=".md"):
+    content = read_content(source, ending)
+    paragraphs = content.text.split("\n\n") if content.text else []
+    return Columns(content.title, paragraphs, content.headings, content.code_blocks)
+
 
 PROSE = {
     "inline": ("A *b* **c** [d](u) ![e](i.png) `f_g` ~~h~~ &amp;\ni", ["A b c d f_g h & i"]),
@@ -76,7 +94,7 @@ PROSE = {
 
 @pytest.mark.parametrize(("source", "paragraphs"), PROSE.values(), ids=PROSE)
 def test_markup_goes_and_prose_stays(source, paragraphs):
-    page = markdown_page(source)
+    page = columns(source)
     assert (page.paragraphs, page.code_blocks) == (paragraphs, [])
 
 
@@ -92,12 +110,12 @@ def test_markup_goes_and_prose_stays(source, paragraphs):
     ],
 )
 def test_code_is_kept_apart(source):
-    page = markdown_page(f"# One\n\n{source}\n\nTwo\n\nThree\n---")
+    page = columns(f"# One\n\n{source}\n\nTwo\n\nThree\n---")
     assert page == ("One", ["One", "Two", "Three"], [0, 2], ["if a:\n    <!-- {{ b }} -->"])
 
 
 def test_indented_code():
-    page = markdown_page("!!! note\n    One\n\n        a\n\nTwo\n\n    b")
+    page = columns("!!! note\n    One\n\n        a\n\nTwo\n\n    b")
     assert (page.paragraphs, page.code_blocks) == (["One", "Two"], ["a", "b"])
 
 
@@ -115,31 +133,34 @@ def test_indented_code():
     ],
 )
 def test_title(front_matter, title):
-    page = markdown_page(f"{front_matter}\n## Heading\n\n---\n")
+    page = columns(f"{front_matter}\n## Heading\n\n---\n")
     assert (page.title, page.paragraphs) == (title, ["Heading"])
 
 
 def test_mdx_expressions_go():
-    assert markdown_page("Hello {props.name}there", mdx=True).paragraphs == ["Hello there"]
+    assert columns("Hello {props.name}there", ".mdx").paragraphs == ["Hello there"]
 
 
 def test_html_keeps_the_main_content():
-    page = html_page(
+    page = columns(
         '<?xml version="1.0"?><html><head><meta charset="latin-1"><title>Größe - Site</title>'
         "<style>p {}</style></head><body><div>Menu</div><main><nav>Contents</nav>"
         '<h1>Größe<a class="headerlink">¶</a></h1><p>One <b>t</b>wo<!-- no --><p>Three'
-        "<pre><span>a</span>\n b</pre></main><footer>Legal</footer>"
+        "<pre><span>a</span>\n b</pre></main><footer>Legal</footer>",
+        ".html",
     )
     assert page == ("Größe", ["Größe", "One two", "Three"], [0], ["a\n b"])
 
 
 def test_html_without_landmarks_at_any_depth():
-    page = html_page("<title>Name</title>" + "<div>" * 5000 + "One {{ page.x }}<footer>Legal")
+    page = columns(
+        "<title>Name</title>" + "<div>" * 5000 + "One {{ page.x }}<footer>Legal", ".html"
+    )
     assert page == ("Name", ["One"], [], [])
 
 
 def test_text_is_not_markup():
-    assert text_page("# a *b*\nc \n \n\nd\n").paragraphs == ["# a *b*\nc", "d"]
+    assert columns("# a *b*\nc \n \n\nd\n", ".txt").paragraphs == ["# a *b*\nc", "d"]
 
 
 MARKUP = [
@@ -148,8 +169,128 @@ MARKUP = [
 ]
 
 
-@given(st.lists(st.sampled_from(MARKUP)).map("".join), st.booleans())
-def test_any_markup_gives_well_formed_paragraphs(source, mdx):
-    for page in (markdown_page(source, mdx), html_page(source), text_page(source)):
+@given(st.lists(st.sampled_from(MARKUP)).map("".join))
+def test_any_markup_gives_well_formed_paragraphs(source):
+    for page in (columns(source, ending) for ending in ENDINGS):
         assert all(p.strip() and "\n\n" not in p and "\0" not in p for p in page.paragraphs)
         assert set(page.headings) <= set(range(len(page.paragraphs)))
+
+
+@given(st.lists(st.sampled_from([*MARKUP, "<p>", "![](i)", "|", "\ufdd0", "- "])).map("".join))
+def test_any_markup_gives_blocks_in_order_within_the_file(source):
+    for ending in ENDINGS:
+        content = read_content(source, ending)
+        lines = [line for block in content.blocks for line in (block.line, block.last_line)]
+        assert lines == sorted(lines)
+        assert all(1 <= line <= source.count("\n") + 1 for line in lines)
+        spans = [content.text[block.start : block.end] for block in content.blocks]
+        assert " ".join(spans).split() == content.text.split()
+
+
+PAGE = """---
+title: Backups
+---
+<!--
+The source, kept
+in a comment.
+-->
+## Take one {#take}
+
+Run `srv backup`, as
+[the guide][guide] says. {{< figure
+  src="a.png" >}}
+
+![A map](/map%20one.png)
+
+:::tip[Hint]
+1. See [this]({{< ref "restore.md" >}}).
+
+   Then wait.
+
+   ```sh title="x"
+   srv backup
+   ```
+:::
+
+{{< highlight go >}}
+a()
+b()
+{{< /highlight >}}
+
+| Name | Size |
+|---|---|
+| `a` | 3 |
+
+<ul>
+<li>One
+more</li>
+<li>Two</li>
+</ul>
+
+Last[[last]]
+====
+
+[guide]: /docs/guide#é
+"""
+
+
+def test_blocks_keep_their_lines_keys_and_literals():
+    blocks = read_content(PAGE, ".md").blocks
+    guide = ((CODE, "srv backup"), (LINK, "/docs/guide#é"))
+    assert [(b.kind, b.text, b.line, b.last_line, b.level, b.key, b.literals) for b in blocks] == [
+        ("heading", "Take one", 8, 8, 2, "take", ()),
+        ("paragraph", "Run srv backup, as the guide says.", 10, 11, 0, None, guide),
+        ("paragraph", "", 14, 14, 0, None, ((LINK, "/map one.png"),)),
+        ("paragraph", "Hint", 16, 16, 0, None, ()),
+        ("item", "See this.", 17, 17, 0, None, ((LINK, "restore.md"),)),
+        ("paragraph", "Then wait.", 19, 19, 0, None, ()),
+        ("code", "srv backup", 21, 23, 0, "sh", ()),
+        ("code", "a()\nb()", 26, 29, 0, "go", ()),
+        ("row", "Name Size", 31, 31, 0, None, ()),
+        ("row", "a 3", 33, 33, 0, None, ((CODE, "a"),)),
+        ("item", "One more", 36, 37, 0, None, ()),
+        ("item", "Two", 38, 38, 0, None, ()),
+        ("heading", "Last", 41, 41, 1, "last", ()),
+    ]
+
+
+def test_blocks_of_html():
+    source = (
+        '<html>\n<head><title>T</title></head>\n<body class="a\nb">\n<h2 id="x">One</h2>\n'
+        '<!-- a\nb -->\n<p>\n  Two <a\n href="/u">and</a>\n  <code>c</code>\n</p>\n'
+        '<pre><code class="language-py">a\nb</code></pre>\n<img src="i.png">'
+    )
+    blocks = read_content(source, ".html").blocks
+    assert [(b.kind, b.text, b.line, b.last_line, b.key, b.literals) for b in blocks] == [
+        ("heading", "One", 5, 5, "x", ()),
+        ("paragraph", "Two and c", 9, 11, None, ((LINK, "/u"), (CODE, "c"))),
+        ("code", "a\nb", 13, 14, "py", ()),
+        ("paragraph", "", 15, 15, None, ((LINK, "i.png"),)),
+    ]
+
+
+def test_blocks_of_a_text_file():
+    blocks = read_content("---\ntitle: T\n---\n\n  One.\n\n\n\nTwo.\n", ".txt").blocks
+    assert [(b.text, b.start, b.line) for b in blocks] == [("One.", 0, 5), ("Two.", 6, 9)]
+
+
+@pytest.mark.parametrize("comment", ["<!-- polydrift: {} -->", "{{/* polydrift: {} */}}"])
+@pytest.mark.parametrize(
+    ("source", "ignored"),
+    [
+        ("a\n\n@ignore\nb\n\nc", "b"),
+        ("a\n\nb @ignore\n\nc", "b"),
+        ("a\n\n@ignore-start\n\nb\n\n- c\n\n@ignore-end\nd", "bc"),
+        ("a\n\n@ignore-start\n\nb\n\nc", "bc"),
+        ("a\n\nb\n\n@ignore-page", "ab"),
+        ("```\n@ignore-page\n```\n\na\n\n@ignore", ""),
+    ],
+)
+def test_comments_ask_that_blocks_be_ignored(comment, source, ignored):
+    source = re.sub(r"@([\w-]+)", lambda request: comment.format(request[1]), source)
+    assert "".join(b.text for b in read_content(source, ".mdx").blocks if b.ignored) == ignored
+
+
+def test_a_comment_above_the_front_matter_counts():
+    source = "<!-- polydrift: ignore-page -->\n---\ntitle: T\n---\nOne"
+    assert [block.ignored for block in read_content(source, ".md").blocks] == [True]

@@ -1,0 +1,75 @@
+"""The source of one file to its title, text and blocks."""
+
+import re
+from typing import NamedTuple
+
+from polydrift.ingest.trees.asides import with_asides
+from polydrift.ingest.trees.dialects import plain_html, plain_markdown
+from polydrift.ingest.trees.front_matter import body_start, front_matter_entry
+from polydrift.ingest.trees.marked_html import marked_html, marked_markdown
+from polydrift.ingest.trees.marks import without_reserved
+from polydrift.ingest.trees.prose import prose
+from polydrift.ingest.wrapping import unwrapped_blocks
+from polydrift.text.blocks import CODE, HEADING, Block
+
+ENDINGS = (".md", ".markdown", ".mdx", ".html", ".htm", ".txt")
+# How Hugging Face's doc-builder gives a heading its id.
+_BRACKETED_ID = re.compile(r"(.*\S) ?\[\[([^\[\]]++)\]\]")
+
+
+class Content(NamedTuple):
+    title: str
+    # The prose, with a blank line between blocks. Code is left out.
+    text: str
+    # One that is only an image has no text and an empty span, and the image as its literal.
+    blocks: list[Block]
+    # Which of the text's paragraphs the markup calls headings.
+    headings: list[int]
+
+    @property
+    def code_blocks(self) -> list[str]:
+        return [block.text for block in self.blocks if block.kind == CODE]
+
+
+def read_content(source: str, ending: str) -> Content:
+    """`source` has Unix line ends, and `ending` is one of `ENDINGS`."""
+    title, start = front_matter_entry(source, "title"), body_start(source)
+    if ending == ".txt":
+        return Content(title, *_plain_text(source, start), [])
+    source = without_reserved(source)
+    if ending in (".html", ".htm"):
+        plain = plain_html(source, start)
+        heading, blocks = prose(marked_html(plain.text), whole_page=True)
+    else:
+        plain = plain_markdown(source, start, mdx=ending == ".mdx")
+        heading, blocks = prose(marked_markdown(plain.text), whole_page=False)
+    paragraphs: list[str] = []
+    headings, placed, end = [], [], 0
+    for kind, text, _, _, first, last, level, key, literals, _ in blocks:
+        start = end
+        if text and kind != CODE:
+            start += 2 * bool(paragraphs)
+            end = start + len(text)
+            paragraphs.append(text)
+        if kind == HEADING:
+            headings.append(len(paragraphs) - 1)
+            if bracketed := _BRACKETED_ID.fullmatch(text):
+                text, key = bracketed.groups()
+        lines = plain.lines(first or 0, last or 0)
+        placed.append(Block(kind, text, start, end, *lines, level, key, literals))
+    blocks = with_asides(placed, plain.asides)
+    return Content(title or heading, "\n\n".join(paragraphs), blocks, headings)
+
+
+def _plain_text(source: str, start: int) -> tuple[str, list[Block]]:
+    lines = [line.strip() for line in source[start:].split("\n")]
+    kept = [n for n, line in enumerate(lines) if line or (n and lines[n - 1])]
+    text = "\n".join(lines[n] for n in kept).rstrip()
+    first = source.count("\n", 0, start) + 1
+    numbers = [first + n for n in kept]
+    return text, [
+        block._replace(
+            line=numbers[(block.line or 1) - 1], last_line=numbers[(block.last_line or 1) - 1]
+        )
+        for block in unwrapped_blocks(text)
+    ]

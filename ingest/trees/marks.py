@@ -1,0 +1,34 @@
+"""What travels through the parsers within the text, unseen by them and by the reader.
+
+The marks are made of code points that Unicode sets aside for a program's internal use.
+"""
+
+import re
+from urllib.parse import quote, unquote
+
+_LINE, _TARGET, _END = "\ufdd0", "\ufdd1", "\ufdd2"
+LINE_MARK = re.compile(rf"{_LINE}(\d+){_END}")
+_TARGET_MARK = re.compile(rf"{_TARGET}([^{_END}]*){_END}")
+_RESERVED = re.compile(f"[{_LINE}{_TARGET}{_END}]")
+
+
+def line_mark(line: int) -> str:
+    return f"{_LINE}{line}{_END}"
+
+
+def target_mark(target: str) -> str:
+    """Part of a link's target, which is to vanish if it turns out to stand in no link."""
+    return f"{_TARGET}{quote(target).replace('_', '%5F').replace('~', '%7E')}{_END}"
+
+
+def without_targets(text: str) -> str:
+    return _TARGET_MARK.sub("", text) if _TARGET in text else text
+
+
+def link_target(attribute: str) -> str:
+    return unquote(_TARGET_MARK.sub(r"\1", LINE_MARK.sub("", attribute))).strip()
+
+
+def without_reserved(source: str) -> str:
+    """So that no file can hold a mark of its own."""
+    return _RESERVED.sub("\ufffd", source)

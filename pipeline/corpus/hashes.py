@@ -1,0 +1,73 @@
+"""`text_hash`, which changes when a view is edited, and not when its lines only move."""
+
+from collections.abc import Iterator
+from hashlib import blake2b
+from json import dumps
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from polydrift.text.block_column import BLOCKS
+from polydrift.text.blocks import CODE, LINK
+
+
+def text_hashes_of(views: pa.Table) -> list[str]:
+    """Of each view's text, and of the links and code that the text leaves out."""
+    hashes = format_1_hashes(views)
+    for row, unseen in _unseen(views):
+        hashes[row] = blake2b(dumps([hashes[row], unseen]).encode(), digest_size=16).hexdigest()
+    return hashes
+
+
+def format_1_hashes(views: pa.Table) -> list[str]:
+    """What a run of format 1, which knew no links, would have stored for these views.
+
+    It reads `text` and, where there are such columns, `code_blocks` and `headings`.
+    """
+    hashes = []
+    for text, *lists in zip(views["text"].cast(pa.binary()), *structure(views), strict=True):
+        digest = blake2b(text.as_buffer(), digest_size=16)
+        if any(lists):
+            digest.update(dumps(lists).encode())
+        hashes.append(digest.hexdigest())
+    return hashes
+
+
+def structure(views: pa.Table) -> tuple[list[Any], list[Any]]:
+    """Each view's code blocks and headings if it comes from a tree, and otherwise None."""
+
+    def lists(name: str, item: pa.DataType) -> list[Any]:
+        """A user's table may have a column of this name that means something else."""
+        if name in views.column_names and views[name].type == pa.list_(item):
+            return list(views[name].to_pylist())
+        return [None] * len(views)
+
+    return lists("code_blocks", pa.string()), lists("headings", pa.int32())
+
+
+def _unseen(views: pa.Table) -> Iterator[tuple[int, list[Any]]]:
+    """For each view that has any, its links and code, each with its place in the text."""
+    if "blocks" not in views.column_names or views["blocks"].type != BLOCKS:
+        return
+    column = views["blocks"].combine_chunks()
+    blocks = pc.list_flatten(column)
+    has_literals = pc.greater(pc.list_value_length(blocks.field("literals")), 0)
+    wanted = pc.or_(has_literals, pc.equal(blocks.field("kind"), CODE))
+    rows = pc.list_parent_indices(column).filter(wanted).to_pylist()
+    fields = (blocks.field(name).filter(wanted) for name in ("kind", "start", "end", "literals"))
+    by_row: dict[int, list[Any]] = {}
+    for row, code, *block in zip(
+        rows, blocks.field("text").filter(wanted), *(f.to_pylist() for f in fields), strict=True
+    ):
+        by_row.setdefault(row, []).append((code, *block))
+    for row, own in by_row.items():
+        text, unseen = views["text"][row].as_py(), []
+        for code, kind, start, end, literals in own:
+            if kind == CODE and start == end:
+                unseen.append((start, [code.as_py()]))
+            links = [literal["text"] for literal in literals if literal["kind"] == LINK]
+            if any(text.find(link, start, end) < 0 for link in links):
+                unseen.append((start, links))
+        if unseen:
+            yield row, unseen
