@@ -5,14 +5,22 @@ closer that is missing.
 """
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
-from polydrift.ingest.wikitext import blocks, inline, tags
+from polydrift.ingest.wikitext import blocks, inline, tables, tags
 from polydrift.ingest.wikitext.links import Links
 from polydrift.ingest.wikitext.marks import unmarked
 from polydrift.ingest.wikitext.namespaces import canonical_namespaces
 from polydrift.ingest.wikitext.templates import Templates
+from polydrift.text.blocks import Block
 
-__all__ = ["Cleaner"]
+__all__ = ["Article", "Cleaner"]
+
+
+class Article(NamedTuple):
+    # Paragraphs and headings, a blank line apart.
+    text: str
+    blocks: list[Block]
 
 
 class Cleaner:
@@ -24,16 +32,19 @@ class Cleaner:
         self._templates = Templates(lang, prefixes)
 
     def prose(self, wikitext: str, title: str = "") -> str:
-        """The page's paragraphs and headings, a blank line apart. `title` fills {{PAGENAME}}."""
+        return self.article(wikitext, title).text
+
+    def article(self, wikitext: str, title: str = "") -> Article:
+        """`title` fills {{PAGENAME}}."""
         text = tags.resolve_extensions("\n" + unmarked(wikitext))
         text = self._templates.expand(text, title)
-        text = blocks.drop_tables(text)
+        text = tables.drop_tables(text)
         text = inline.drop_switches(text)
         text = inline.drop_emphasis(text)
         text = self._links.resolve(text)
         text = inline.choose_variants(text)
         text = tags.resolve_html(text)
-        return blocks.paragraphs(text)
+        return Article(*blocks.lay_out(text))
 
     def is_disambiguation(self, wikitext: str) -> bool:
         """Whether the page says that it lists the meanings of a name."""

@@ -1,78 +1,108 @@
-"""Markup of whole lines: tables, headings, lists and paragraphs."""
+"""The last pass: lines to plain text, and to its headings, paragraphs, list items and code."""
 
 import html
 import re
 from functools import lru_cache
 from html.entities import html5
-from itertools import repeat
 
-from polydrift.ingest.wikitext.marks import ENTITY, HOLE, JOINT
-from polydrift.ingest.wikitext.nesting import Span, outermost, splice
-from polydrift.ingest.wikitext.punctuation import close_holes
-
-_BLANK = f" \t{HOLE}{JOINT}"
-_TABLE_EDGE = re.compile(
-    rf"\n(?:[:{_BLANK}]*+(?:<[^<>\n]*+>[ ]*+)*+(\{{\|)|[{_BLANK}]*+(\|\}})|==)"
+from polydrift.ingest.wikitext.marks import (
+    ASIDE,
+    BLANK,
+    ENTITY,
+    HOLE,
+    JOINT,
+    LISTING,
+    LISTING_LINE,
+    without_asides,
 )
-_ROWS = re.compile(rf"\n[:{_BLANK}]*+(?:[|!]|\{{\|).*+(?:\n[{_BLANK}]*+[|!].*+)*+")
-_HTML_TABLE = re.compile(r"<(/?)(?i:table)\b[^<>]*+>")
+from polydrift.ingest.wikitext.punctuation import close_holes
+from polydrift.text.blocks import CODE, HEADING, ITEM, LINK, PARAGRAPH, Block, Literal
+
+_RULE = "rule"
+_DEEPEST_HEADING = 6
 _LINE_MARKUP = frozenset("=*#:;-" + HOLE)
 _LIST_MARKS = "*#:;"
 _UNSEEN = dict.fromkeys(map(ord, "\xad\u200e\u200f\u2060\ufeff"), "")
 _SPACES = re.compile(r"  +")
 
 
-def drop_tables(text: str) -> str:
-    """Remove tables, and the rows of those that a template opens or closes."""
-    text = splice(text, _tables(text), repeat("\n\n"))
-    text = _ROWS.sub(lambda rows: "\n" if "|" in rows[0] or "!!" in rows[0] else rows[0], text)
-    text, count = _HTML_TABLE.subn(r"<\1table>", text)
-    return splice(text, outermost(text, "<table>", "</table>"), repeat("\n\n")) if count else text
-
-
-def _tables(text: str) -> list[Span]:
-    spans: list[Span] = []
-    starts: list[int] = []
-    for edge in _TABLE_EDGE.finditer(text):
-        if edge[1]:
-            starts.append(edge.start())
-        elif not edge[2]:
-            # A table that reaches a heading was closed by a template, or only lays out prose.
-            starts.clear()
-        elif starts:
-            start = starts.pop()
-            while spans and spans[-1][0] > start:
-                spans.pop()
-            spans.append((start, edge.end()))
-    return spans
-
-
-def paragraphs(text: str) -> str:
-    """Plain text in which a heading is a paragraph, and a list is a paragraph of lines."""
-    lines: list[str] = []
-    previous = "break"
+def lay_out(text: str) -> tuple[str, list[Block]]:
+    """Plain text in which a heading is a paragraph and a list is one of lines, and its blocks."""
+    parts: list[str] = []
+    blocks: list[Block] = []
+    # The lines of a paragraph, which become one block once the last is known.
+    runs: dict[int, list[Block]] = {}
+    previous, end = "", 0
     for line in text.split("\n"):
+        asides = None
+        if ASIDE in line:
+            line, asides = without_asides(line)
         line = line.strip()
-        kind = "text"
+        kind, level = PARAGRAPH, 0
         if line[:1] in _LINE_MARKUP:
-            kind, line = _without_line_markup(line)
+            kind, level, line = _without_line_markup(line)
         if line := line and _plain(line):
-            lines += ("\n" if kind == previous != "heading" else "\n\n", line)
-            previous = kind
-        elif kind != "item":
-            previous = "break"
-    return "".join(lines[1:])
+            goes_on = kind == previous and kind in (PARAGRAPH, ITEM)
+            gap = "" if not end else "\n" if goes_on else "\n\n"
+            parts += (gap, line)
+            start = end + len(gap)
+            end, previous = start + len(line), kind
+            literals = _literals(asides) if asides else ()
+            own = PARAGRAPH if kind == _RULE else kind
+            block = Block(own, line, start, end, None, None, level, None, literals)
+            last = blocks[-1].kind if blocks else ""
+            if asides and (LISTING_LINE, "") in asides:
+                blocks += _listings(asides, start)
+                asides = None
+                if blocks and blocks[-1].kind == CODE:
+                    code = blocks[-1]
+                    blocks[-1] = code._replace(
+                        start=code.start if code.end > code.start else start, end=end
+                    )
+                else:
+                    blocks.append(block._replace(kind=CODE))
+            elif goes_on and kind == last == PARAGRAPH:
+                runs.setdefault(len(blocks) - 1, [blocks[-1]]).append(block)
+            else:
+                blocks.append(block)
+        elif kind != ITEM:
+            previous = ""
+        if asides:
+            blocks += _listings(asides, end)
+    text = "".join(parts)
+    for index, lines in runs.items():
+        start, end = lines[0].start, lines[-1].end
+        literals = tuple(literal for line in lines for literal in line.literals)
+        blocks[index] = Block(PARAGRAPH, text[start:end], start, end, literals=literals)
+    return text, blocks
 
 
-def _without_line_markup(line: str) -> tuple[str, str]:
-    bare = line.strip(_BLANK)
+def _literals(asides: list[tuple[str, str]]) -> tuple[Literal, ...]:
+    """An address with a hole in it is not known."""
+    texts = (
+        (kind, _plain(without_asides(text)[0]))
+        for kind, text in asides
+        if kind in (CODE, LINK) and HOLE not in text
+    )
+    return tuple(Literal(kind, text) for kind, text in dict.fromkeys(texts) if text)
+
+
+def _listings(asides: list[tuple[str, str]], place: int) -> list[Block]:
+    listings = (text.partition("\n") for kind, text in asides if kind == LISTING)
+    return [Block(CODE, code, place, place, key=language or None) for language, _, code in listings]
+
+
+def _without_line_markup(line: str) -> tuple[str, int, str]:
+    """The line's kind, its level if it is a heading, and its words."""
+    bare = line.strip(BLANK)
     if bare.startswith("=") and (bare.endswith("=") or bare.startswith("==")):
-        return "heading", bare.strip("=")
+        opening, closing = len(bare) - len(bare.lstrip("=")), len(bare) - len(bare.rstrip("="))
+        return HEADING, min(opening, closing or opening, _DEEPEST_HEADING), bare.strip("=")
     if line[0] in _LIST_MARKS or bare.startswith(("*", "#")):
-        return "item", line.lstrip(HOLE).lstrip(_LIST_MARKS + " ")
+        return ITEM, 0, line.lstrip(HOLE).lstrip(_LIST_MARKS + " ")
     if bare.startswith("----"):
-        return "heading", bare.lstrip("-")
-    return "text", line
+        return _RULE, 0, bare.lstrip("-")
+    return PARAGRAPH, 0, line
 
 
 def _plain(line: str) -> str:

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 
 from mwconstants import WIKIPEDIA_LANGUAGES
 
-from polydrift.ingest.wikitext.marks import HOLE
+from polydrift.ingest.wikitext.marks import HOLE, aside
 from polydrift.ingest.wikitext.namespaces import folded
 from polydrift.ingest.wikitext.nesting import outermost, splice
+from polydrift.text.blocks import LINK
 
 _LANGUAGES = frozenset(WIKIPEDIA_LANGUAGES)
 _PROJECTS = (
@@ -21,8 +22,8 @@ _MEDIA = re.compile(r"\.(?i:jpe?g|png|svg|gif|tiff?|webp|og[gav]|webm)\s*+$")
 
 # A hole stands for an address that a template would have made.
 _EXTERNAL = re.compile(
-    rf"\[(?:{HOLE}(?= \w)|(?i:https?:|ftps?:|ircs?:|git:|telnet:)?//|mailto:|news:|urn:)"
-    r"[^\s\[\]<>\"]*+[ \t]*+((?:[^\[\]\n]++|\[[^\[\]\n]*+\])*+)\]?"
+    rf"\[((?:{HOLE}(?= \w)|(?i:https?:|ftps?:|ircs?:|git:|telnet:)?//|mailto:|news:|urn:)"
+    r"[^\s\[\]<>\"]*+)[ \t]*+((?:[^\[\]\n]++|\[[^\[\]\n]*+\])*+)\]?"
 )
 _PLAIN = re.compile(r"\[\[(?:[^\[\]|:\n]*+\|(?!\]))?+([^\[\]|:]*+)\|?\]\]")
 _UNCLOSED = re.compile(r"\[\[++([^\[\]\n]*+)\]?")
@@ -39,7 +40,7 @@ class Links:
     def resolve(self, text: str) -> str:
         # Splitting keeps the one group without a call into Python for each link.
         text = "".join(_PLAIN.split(text))
-        text = _EXTERNAL.sub(lambda link: link[1] or HOLE, text)
+        text = _EXTERNAL.sub(lambda link: (link[2] or HOLE) + aside(LINK, link[1]), text)
         spans = [
             (start, end + _closes_bracket(text, start, end))
             for start, end in outermost(text, "[[", "]]")

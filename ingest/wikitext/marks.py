@@ -4,15 +4,21 @@ import re
 
 HOLE = "\x15"  # words were dropped here, so the punctuation around may be left hanging
 JOINT = "\x16"  # shows nothing, but keeps its neighbours from joining into markup
+BLANK = f" \t{HOLE}{JOINT}"
 # Stand-ins for the "|" and "=" that belong to a link or an inner template, and split no argument.
 PIPE, EQUALS = "\x1a", "\x1b"
+# Around what belongs to a line's block and not to its text.
+ASIDE, _ASIDE_END = "\x17", "\x18"
+_ASIDE = re.compile(f"{ASIDE}([a-z]++) ([0-9a-f]*+){_ASIDE_END}")
+# Kinds of aside besides literals: a code block with its language, and a line that shows that code.
+LISTING, LISTING_LINE = "listing", "line"
 
 ENTITY = re.compile(r"&(?:[A-Za-z][A-Za-z0-9]{1,31}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});")
 _SIGN = re.compile(rf"({ENTITY.pattern})|[<>\[\]{{}}|'=*#:;!_-]")
 
 
 def unmarked(text: str) -> str:
-    for mark in (HOLE, JOINT, PIPE, EQUALS):
+    for mark in (HOLE, JOINT, PIPE, EQUALS, ASIDE, _ASIDE_END):
         if mark in text:  # many times faster than a replace() that finds nothing
             text = text.replace(mark, "")
     return text
@@ -21,3 +27,16 @@ def unmarked(text: str) -> str:
 def literal(text: str) -> str:
     """Hide markup from later passes as entities, which the last pass decodes."""
     return _SIGN.sub(lambda sign: sign[1] or f"&#{ord(sign[0])};", text)
+
+
+def aside(kind: str, text: str = "") -> str:
+    """Carry text to the last pass, in hexadecimal so that no pass before it finds markup there."""
+    return f"{ASIDE}{kind} {text.encode().hex()}{_ASIDE_END}"
+
+
+def without_asides(line: str) -> tuple[str, list[tuple[str, str]]]:
+    """The line, and the kind and text of each of its asides."""
+    pieces = _ASIDE.split(line)
+    texts = (bytes.fromhex(digits).decode() for digits in pieces[2::3])
+    rest = "".join(pieces[::3]).replace(ASIDE, "").replace(_ASIDE_END, "")
+    return rest, list(zip(pieces[1::3], texts, strict=True))

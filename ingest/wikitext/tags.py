@@ -3,7 +3,8 @@
 import re
 from functools import cache
 
-from polydrift.ingest.wikitext.marks import HOLE, JOINT, literal
+from polydrift.ingest.wikitext.marks import HOLE, JOINT, LISTING, LISTING_LINE, aside, literal
+from polydrift.text.blocks import CODE
 
 _NOTES = "ref|references|includeonly|indicator|section|templatestyles|templatedata"
 _FIGURES = (
@@ -17,6 +18,8 @@ _EXTENSION = re.compile(
 )
 _REST_OF_LINE = re.compile(r"[ \t]*+\n")
 _INLINE_CODE = re.compile(r"\binline\b|enclose=.?none")
+_LANGUAGE = re.compile(r"""\blang\s*+=\s*+["']?([\w+#.-]++)""")
+_CODE_SPAN = re.compile(r"<(code|tt|kbd|samp)\b[^<>]*+>([^<\n]++)(?=</\1>)")
 
 _BLOCK = (
     "blockquote|caption|center|dd|div|dl|dt|h[1-6]|hr|li|ol|p|poem|table|tbody|td|tfoot|th|thead|"
@@ -58,14 +61,33 @@ def resolve_extensions(text: str) -> str:
         if not opener[0].endswith(("/>", "/ >")) and name not in unclosed:
             if closer := _closer(name).search(text, end):
                 position = closer.end()
-                if kind == "literal" or (kind == "code" and _INLINE_CODE.search(opener[0])):
-                    parts += (JOINT, literal(text[end : closer.start()]), JOINT)
+                if kind in ("literal", "code"):
+                    parts.append(_verbatim(name, opener, closer))
                     continue
             else:
                 unclosed.add(name)
         parts.append(HOLE if kind in ("figure", "code") else JOINT)
     parts.append(text[position:])
     return "".join(parts)
+
+
+def _verbatim(name: str, opener: re.Match[str], closer: re.Match[str]) -> str:
+    """Code or escaped text. The prose leaves out only highlighted code that is a block."""
+    page = opener.string
+    content = page[opener.end() : closer.start()]
+    shown = JOINT + literal(content) + JOINT
+    if name == "nowiki" or not content.strip():
+        return shown if name in ("nowiki", "pre") else HOLE
+    code = content.strip("\r\n").rstrip()
+    if name == "pre":
+        ends_line = closer.end() == len(page) or _REST_OF_LINE.match(page, closer.end())
+        if page[opener.start() - 1] in "\n:" and ends_line:
+            line = aside(LISTING_LINE)
+            return aside(LISTING, "\n" + code) + line + shown.replace("\n", "\n" + line)
+    elif not _INLINE_CODE.search(opener[0]):
+        language = _LANGUAGE.search(opener[0])
+        return HOLE + aside(LISTING, f"{language[1].lower() if language else ''}\n{code}")
+    return shown + aside(CODE, literal(code.strip()))
 
 
 @cache
@@ -87,6 +109,7 @@ def resolve_html(text: str) -> str:
     if "<" not in text:
         return text
     text = _UNSEEN.sub("", text)
+    text = _CODE_SPAN.sub(lambda code: code[0] + aside(CODE, code[2]), text)
     # Without this, 10<sup>6</sup> would read 106.
     text = _SCRIPT.sub(lambda script: script[2].translate(_SCRIPTS[script[1]]), text)
     return _HTML.sub(lambda tag: "\n\n" if tag["block"] else " " if tag["br"] else "", text)

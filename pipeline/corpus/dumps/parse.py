@@ -27,6 +27,8 @@ from polydrift.pipeline.corpus.dumps.records import (
 )
 from polydrift.storage.arrays import write_arrow
 from polydrift.storage.location import Location
+from polydrift.text.block_column import block_column
+from polydrift.text.blocks import Block
 
 BATCH_ROWS = 50_000
 # Eight times MediaWiki's limit. It bounds the memory that cleaning one page takes.
@@ -102,7 +104,8 @@ def _articles(
     wiki = wikis[number]
     cleaner = Cleaner(wiki.code, span.dump.site.namespaces)
     listings: list[Listing] = []
-    texts: list[bytes] = []
+    texts: list[str] = []
+    blocks: list[list[Block]] = []
     size = 0
     for page in span.pages(lenient):
         if page is None:
@@ -115,7 +118,9 @@ def _articles(
         fault = _fault(page)
         wikitext = "" if fault else wikitext or ""
         looks_ambiguous = not wiki.has_props and cleaner.is_disambiguation(wikitext)
-        texts.append(cleaner.prose(wikitext, page.title).encode() if wikitext else b"")
+        text, own_blocks = cleaner.article(wikitext, page.title) if wikitext else ("", [])
+        texts.append(text)
+        blocks.append(own_blocks)
         listings.append(
             Listing(
                 page.id,
@@ -130,10 +135,10 @@ def _articles(
         )
         size += len(texts[-1])
         if size >= BATCH_BYTES or len(listings) >= BATCH_ROWS:
-            yield listings, _views(listings, texts, span, wiki.code)
-            listings, texts, size = [], [], 0
+            yield listings, _views(listings, texts, blocks, span, wiki.code)
+            listings, texts, blocks, size = [], [], [], 0
     if listings:
-        yield listings, _views(listings, texts, span, wiki.code)
+        yield listings, _views(listings, texts, blocks, span, wiki.code)
 
 
 def _fault(page: Page) -> str:
@@ -148,7 +153,9 @@ def _fault(page: Page) -> str:
     return "page of over 16 million characters" if len(page.revision.text) > LONGEST_PAGE else ""
 
 
-def _views(listings: list[Listing], texts: list[bytes], span: Span, code: str) -> pa.Table:
+def _views(
+    listings: list[Listing], texts: list[str], blocks: list[list[Block]], span: Span, code: str
+) -> pa.Table:
     prefix, file = url_prefix(span.dump, code), str(span.dump.packed.file)
     urls = [prefix + title_in_url(p.title) if prefix and not p.fault else None for p in listings]
     times = pa.array([page.time or None for page in listings], pa.timestamp("s", "UTC"))
@@ -162,6 +169,7 @@ def _views(listings: list[Listing], texts: list[bytes], span: Span, code: str) -
             "revision_id": pa.array([page.revision_id or None for page in listings], pa.int64()),
             "timestamp": times.cast(pa.timestamp("us", "UTC")),
             "url": pa.array(urls, pa.string()),
+            "blocks": block_column(texts, blocks),
         }
     )
 

@@ -11,7 +11,8 @@ PAGE_LIMIT = 2 * 1024 * 1024
 MARKUP = (
     "{{ }} {{{ }}} [[ ]] [ ] | = {| |} ! < > <ref> </ref> <nowiki> </nowiki> <!-- --> <rt> "
     "<table> '' ''' -{ }- zh: ; : * # __ & &#x ( ) , . {{x}} {{nowrap| {{convert| {{frac| "
-    "{{nihongo| {{dts| {{#switch: {{#if: {{plural: [[File: [//a 1 a"
+    "{{nihongo| {{dts| {{#switch: {{#if: {{plural: [[File: [//a 1 a "
+    "<pre> </pre> <source> </source> <code> </code>"
 )
 PIECES = st.sampled_from([*MARKUP.split(), " ", "\n", "\u3000", "\x15", "\x1a"])
 
@@ -39,7 +40,7 @@ def test_markup_around_prose_leaves_the_prose(prose, markup):
 @given(st.lists(PIECES | st.text(max_size=2), max_size=30).map("".join))
 def test_any_text_gives_tidy_paragraphs(wikitext):
     prose = CLEANER.prose(wikitext)
-    assert not set(prose) & set("\x15\x16\x1a\x1b")
+    assert not set(prose) & set("\x15\x16\x17\x18\x1a\x1b")
     assert "\n\n\n" not in prose
     assert all(line == line.strip() for line in prose.split("\n"))
 
@@ -78,3 +79,15 @@ def test_the_largest_page_of_bad_markup_ends(opener, closer):
     # In quadratic time any of these would run into the suite's timeout.
     count = PAGE_LIMIT // len(opener + closer)
     assert CLEANER.prose(f"Lead.\n\n{opener * count}{closer * count}").startswith("Lead.")
+
+
+@settings(max_examples=300)
+@given(st.lists(PIECES | st.text(max_size=2), max_size=30).map("".join))
+def test_blocks_cover_the_text_in_order(wikitext):
+    article = CLEANER.article(wikitext)
+    edges = [0, *(edge for block in article.blocks for edge in block[2:4]), len(article.text)]
+    assert edges == sorted(edges)
+    gaps = zip(edges[::2], edges[1::2], strict=True)
+    assert not "".join(article.text[start:end] for start, end in gaps).strip()
+    for block in article.blocks:
+        assert block.kind == "code" or block.text == article.text[block.start : block.end]
