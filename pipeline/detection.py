@@ -3,16 +3,19 @@
 from functools import partial
 
 from polydrift import sampler
+from polydrift.pipeline.anchors import match_anchors
 from polydrift.pipeline.corpus.tokens import Specs, Tokens, tokenize
 from polydrift.pipeline.corpus.views import Views
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.runs.run import Run
-from polydrift.pipeline.scoring.scores import write_scores
-from polydrift.pipeline.settings.model import ModelSettings, SamplingSettings
+from polydrift.pipeline.scoring import run_signals
+from polydrift.pipeline.settings.model import ModelSettings, SamplingSettings, ScoreSettings
+from polydrift.pipeline.settings.signals import SignalSettings
 from polydrift.pipeline.topics.estimates import fit_and_estimate
 from polydrift.pipeline.topics.shards import Shards, cut_shards, require_tokens
 from polydrift.pipeline.topics.stored_model import StoredModel
 from polydrift.pipeline.topics.vocabulary import build_vocabulary
+from polydrift.signals.signal import Options
 from polydrift.storage.errors import InputError
 from polydrift.storage.location import Location
 
@@ -48,10 +51,12 @@ def train_and_score(
         else partial(sampler.empty_model, vocabulary.lang_starts, settings.topics)
     )
     estimates = fit_and_estimate(job, shards, plan, first_model, vocabulary, tokens.specs)
-    write_scores(job, views, tokens, estimates, source_lang, trained=None)
+    search, rivals = match_anchors(job, views, tokens.langs, source_lang, trained=None)
+    options = options_of(settings, source_lang)
+    run_signals(job, search, rivals, estimates, tokens.langs, options, trained=None)
 
 
-def score_with(job: Job, views: Views, trained: Run, settings: SamplingSettings) -> None:
+def score_with(job: Job, views: Views, trained: Run, settings: ScoreSettings) -> None:
     """Score against frozen topics. The new run gets a copy of the model, and so stands alone."""
     model, source_lang = StoredModel.of(trained), trained.manifest.fact("source_lang")
     require_known(list(views.langs), model)
@@ -62,7 +67,13 @@ def score_with(job: Job, views: Views, trained: Run, settings: SamplingSettings)
     estimates = fit_and_estimate(job, shards, plan, model.read, model.vocabulary, model.specs)
     copies = [(trained.root / f, job.out / f) for f in trained.manifest.tables["model"].files]
     job.map("copy model", _copy, copies)
-    write_scores(job, views, tokens, estimates, source_lang, trained=model.folder)
+    search, rivals = match_anchors(job, views, tokens.langs, source_lang, model.folder)
+    options = options_of(settings, source_lang)
+    run_signals(job, search, rivals, estimates, tokens.langs, options, trained)
+
+
+def options_of(settings: SignalSettings, source_lang: str | None) -> Options:
+    return Options(source_lang, ignore=tuple(settings.ignore))
 
 
 def require_known(langs: list[str], model: StoredModel) -> None:

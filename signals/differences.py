@@ -1,6 +1,12 @@
 """The rows of `differences/`: where versions differ, and what to do about it."""
 
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
+from hashlib import blake2b
+from json import dumps
+
+from polydrift.signals.signal import Clue, Finding
 
 
 @dataclass(frozen=True)
@@ -32,3 +38,50 @@ class Difference:
     recurrence_id: str
     # The name of the signal's finding, such as `code_line`.
     check: str
+
+
+def difference_of(
+    clue: Clue,
+    finding: Finding,
+    confidence: float,
+    flagged: bool,
+    files: Mapping[tuple[str, str], str | None],
+    seen: Counter[str],
+) -> Difference:
+    """`files` has each view's file. `seen` counts equal differences, to give each its own id."""
+    here, there = clue.place, clue.reference_place
+    identity = [here.text, there.text] if clue.identity is None else clue.identity
+    recurrence_id = _name("r", clue.lang, finding.name, identity)
+    in_document = _name("d", clue.doc_id, recurrence_id)
+    seen[in_document] += 1
+    return Difference(
+        clue.doc_id,
+        clue.lang,
+        clue.reference_lang,
+        finding.difference_kind,
+        confidence,
+        flagged,
+        clue.message,
+        # What a version lacks has its heading in the reference.
+        (there.section or here.section) if here.text is None else (here.section or there.section),
+        here.text,
+        here.start,
+        here.end,
+        files.get((clue.doc_id, clue.lang)),
+        here.line,
+        here.last_line,
+        there.text,
+        there.start,
+        there.end,
+        files.get((clue.doc_id, clue.reference_lang)),
+        there.line,
+        there.last_line,
+        _name("d", in_document, seen[in_document]),
+        recurrence_id,
+        finding.name,
+    )
+
+
+def _name(letter: str, *parts: object) -> str:
+    """Letters lead, so that no spreadsheet takes it for a number."""
+    return f"{letter}x{blake2b(dumps(parts).encode(), digest_size=8).hexdigest()}"

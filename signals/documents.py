@@ -110,7 +110,8 @@ class Documents:
     views: Sequence[View]
     # The row at which each document starts, and the end of the last.
     starts: Ints
-    # The row of the document's other view in the earliest language; -1 if it has no other.
+    # The row of the document's other view in the earliest language; -1 if it has no other,
+    # or if there is a source language and the document lacks it.
     references: Ints
     is_source: NDArray[np.bool_]
     # What earlier stages and earlier signals have measured, by name. NaN stands for unknown.
@@ -132,7 +133,10 @@ class Documents:
         order = {lang: rank for rank, lang in enumerate(langs)}
         ranks = np.array([order[view.lang] for view in own], np.int64)
         is_source = np.array([view.lang == source_lang for view in own], bool)
-        return cls(own, starts, references_of(starts, ranks), is_source, measured or {})
+        references = references_of(starts, ranks)
+        if source_lang:
+            references[~(is_source | is_source[references])] = -1
+        return cls(own, starts, references, is_source, measured or {})
 
     def __len__(self) -> int:
         return len(self.views)
@@ -144,6 +148,19 @@ class Documents:
     def rows(self) -> Iterator[range]:
         """The rows of each document."""
         return (range(start, end) for start, end in pairwise(self.starts.tolist()))
+
+    def siblings(self, row: int) -> list[int]:
+        """The rows of the other views of a view's document."""
+        document = int(np.searchsorted(self.starts, row, "right"))
+        return [other for other in range(*self.starts[document - 1 : document + 1]) if other != row]
+
+    def of_references(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
+        return np.where(self.references >= 0, values[self.references], np.nan)
+
+    def names(self) -> dict[str, NDArray[Any]]:
+        """The columns `lang` and `reference_lang`."""
+        langs = np.array([*(view.lang for view in self.views), None], object)
+        return {"lang": langs[:-1], "reference_lang": langs[self.references]}
 
     def pair(self, row: int) -> Pair:
         reference = self.references[row]

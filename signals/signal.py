@@ -32,6 +32,8 @@ class Finding(NamedTuple):
     is_of_view: bool = False
     # Whether the reference is as much in question as the view, as when two values conflict.
     is_mutual: bool = False
+    # For what is counted and not estimated: the measure or feature that is its log odds.
+    counted_by: str | None = None
 
 
 class Measure(NamedTuple):
@@ -42,6 +44,8 @@ class Measure(NamedTuple):
     bears_on: tuple[str, ...] = ()
     # With one, it is weighed by how far it exceeds what is usual for its languages and length.
     expectation: Expectation | None = None
+    # The measure of length on which what is usual depends.
+    along: str = "shorter_length"
 
 
 @dataclass(frozen=True)

@@ -1,90 +1,148 @@
-"""How much of a view is left in another view's language.
+"""Prose that is left in another version's language."""
 
-Languages are told apart by their commonest words, as the corpus itself shows them.
-"""
-
-import math
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from itertools import chain, pairwise, repeat
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from itertools import chain, pairwise
 from typing import NamedTuple
 
-COMMON_WORDS = 300
-_RARE = 2e-4
-# In words.
+import numpy as np
+import pyarrow as pa
+
+from polydrift.signals.anchors.slices import passages
+from polydrift.signals.documents import Documents, Pair, Place, View
+from polydrift.signals.signal import Clue, Evidence, Finding, Knowledge, Measure, Signal, Tables
+from polydrift.text.blocks import CODE
+from polydrift.text.common_words import Language, common_words, same_language
+from polydrift.text.tokenizers import splitter
+
+# By definition: less than this share is a quotation or a list of works.
+_UNTRANSLATED_SHARE = 0.2
+# The share is counted and not estimated, so its odds only order the queue: 5 to 1 at that share,
+# and level with the clearest mislinks for a whole page.
+_LOG_ODDS_OF_ALL = 8.0
+# The rest were chosen by reading what they find in Simple English and Vietnamese articles.
+# In words: the length of a stretch that is judged at once, and the least that is judged.
 _STRETCH, _FEWEST_WORDS = 25, 6
-# In nats: how much likelier the other language must make a passage that is no copy.
+# In nats: how much likelier the other language must make a stretch that is no copy.
 _CERTAIN = 15
 # Lists of names, references and code have few common words, and rightly stay as they are.
 _PROSE = 0.6
-_PIECE = 20
-_SAME_LANGUAGE = {"simple": "en", "nb": "no"}
+# A stretch is a copy if this share of its pieces of so many characters are in the original.
+_COPIED, _PIECE = 0.9, 20
+# A language's commonest words have settled long before this much text is read.
+_TEXTS, _OPENING_CHARACTERS = 1000, 3000
+_WORDS = pa.schema({"word": pa.string(), "share": pa.float64()})
+
+# Each language's place in `Knowledge.langs`, and its common words.
+Languages = Callable[[str], tuple[int, Language]]
 
 
-class Language(NamedTuple):
-    """A unigram model: the log of each common word's frequency over that of a rare one."""
-
-    code: str
-    scores: dict[str, float]
-    typical: float  # the mean score of a word of running text
-
-    @classmethod
-    def of(cls, code: str, frequencies: Mapping[str, float]) -> "Language":
-        scores = {word: math.log1p(share / _RARE) for word, share in frequencies.items()}
-        return cls(code, scores, sum(frequencies[word] * scores[word] for word in scores))
-
-    def score(self, words: Sequence[str]) -> float:
-        return sum(map(self.scores.get, words, repeat(0.0)))
+class _Foreign(NamedTuple):
+    share: float
+    row: int
 
 
-def common_words(texts: Sequence[str]) -> dict[str, float]:
-    """The shares of the commonest words of some tokenized texts, in which spaces part the words."""
-    counts: Counter[str] = Counter()
-    holders: Counter[str] = Counter()
-    for words in map(str.split, texts):
-        counts.update(words)
-        holders.update(set(words))
-    # The words of one or two texts are their subject's, not their language's.
-    spread = (word for word, n in holders.items() if n >= min(3, len(texts)))
-    ranked = sorted((-counts[word], word) for word in spread if not word[0].isdigit())
-    total = counts.total()
-    return {word: -n / total for n, word in ranked[:COMMON_WORDS]}
+class Untranslated(Signal):
+    name = "untranslated"
+    findings = (
+        Finding("foreign", "untranslated", "untranslated", True, counted_by="foreign_log_odds"),
+    )
+    measures = (Measure("foreign_share"), Measure("foreign_log_odds"))
+    needs_corpus = True
+
+    def learn(self, lang: str, pairs: Sequence[Pair], knowledge: Knowledge) -> Tables:
+        openings = (pair.view.text[:_OPENING_CHARACTERS] for pair in pairs[:_TEXTS])
+        shares = common_words([splitter(lang)(text) for text in openings])
+        return {"common_words": pa.table([list(shares), list(shares.values())], schema=_WORDS)}
+
+    def measure(self, documents: Documents, knowledge: Knowledge) -> Evidence:
+        shares, languages = np.zeros(len(documents)), self._languages(knowledge)
+        for row, _ in documents.pairs():
+            shares[row] = _most_foreign(documents, row, languages).share
+        return Evidence(
+            {"foreign_share": shares, "foreign_log_odds": _LOG_ODDS_OF_ALL * shares},
+            {"foreign": shares >= _UNTRANSLATED_SHARE},
+        )
+
+    def locate(self, finding: str, documents: Documents, row: int, knowledge: Knowledge) -> Clue:
+        """The longest run of blocks that are foreign, each judged by itself."""
+        languages = self._languages(knowledge)
+        share, other = _most_foreign(documents, row, languages)
+        view, original = documents.views[row], documents.views[other]
+        is_foreign, split = _judge(documents, row, other, languages), splitter(view.lang)
+        runs: list[list[int]] = [[]]
+        for n, block in enumerate(view.blocks):
+            words = split(block.text)
+            if block.kind != CODE and is_foreign([block.text], words):
+                runs[-1].append(n)
+            elif block.kind != CODE and len(words) >= _STRETCH:
+                runs.append([])
+        longest = max(runs, key=lambda run: sum(len(view.blocks[n].text) for n in run))
+        first, last = (longest[0], longest[-1]) if longest else (0, len(view.blocks) - 1)
+        message = f"The {view.lang} version is {share:.0%} in {original.lang}."
+        names = view.doc_id, view.lang, original.lang
+        return Clue(finding, *names, message, view.place_of_blocks(first, last), Place())
+
+    def _languages(self, knowledge: Knowledge) -> Languages:
+        @cache
+        def language(lang: str) -> tuple[int, Language]:
+            table = knowledge.learned(self.name, lang).get("common_words", _WORDS.empty_table())
+            shares = dict(zip(*table.to_pydict().values(), strict=True))
+            return knowledge.langs.index(lang), Language.of(lang, shares)
+
+        return language
 
 
-def same_language(a: str, b: str) -> bool:
-    """Whether two codes name varieties of one language, such as `pt` and `pt_BR`."""
-    bases = {code.lower().replace("_", "-").partition("-")[0] for code in (a, b)}
-    return len({_SAME_LANGUAGE.get(base, base) for base in bases}) == 1
+def _most_foreign(documents: Documents, row: int, languages: Languages) -> _Foreign:
+    view = documents.views[row]
+    samples = passages(view.prose)
+    stretches = list(_stretches(samples, list(map(splitter(view.lang), samples))))
+
+    def left_in(other: int) -> _Foreign:
+        is_foreign = _judge(documents, row, other, languages)
+        foreign = sum(len(texts) for texts, words in stretches if is_foreign(texts, words))
+        return _Foreign(foreign / len(samples), other)
+
+    return max(left_in(other) for other in documents.siblings(row))
 
 
-def untranslated_share(
-    passages: Sequence[str],
-    words: Sequence[Sequence[str]],
-    own: Language,
-    other: Language,
-    original: str,
-) -> float:
-    """The share of a view's passages, given with their `words`, that are prose in another language.
-
-    A stretch counts if its words leave no doubt, or if it is copied from the `original` and they do
-    not speak against it: where most views are untranslated, the two languages' words are alike.
-    """
-    if same_language(own.code, other.code):
-        return 0.0
-    # Short passages are judged several at a time.
-    n = len(passages)
+def _stretches(
+    texts: Sequence[str], words: Sequence[Sequence[str]]
+) -> Iterator[tuple[Sequence[str], list[str]]]:
+    """Short passages are judged several at a time."""
+    n = len(texts)
     n_stretches = min(max(sum(map(len, words)) // _STRETCH, 1), n)
-    foreign = 0
     for start, end in pairwise(n * i // n_stretches for i in range(n_stretches + 1)):
-        stretch = list(chain.from_iterable(words[start:end]))
-        score = other.score(stretch)
-        if len(stretch) >= _FEWEST_WORDS and score >= _PROSE * other.typical * len(stretch):
-            lead = score - own.score(stretch)
-            if lead > _CERTAIN or (lead > -_CERTAIN and _is_copied(passages[start:end], original)):
-                foreign += end - start
-    return foreign / n
+        yield texts[start:end], list(chain.from_iterable(words[start:end]))
 
 
-def _is_copied(passages: Sequence[str], original: str) -> bool:
-    pieces = [text[i : i + _PIECE] for text in passages for i in range(0, len(text), _PIECE)]
-    return sum(piece in original for piece in pieces) >= 0.9 * len(pieces)
+def _judge(
+    documents: Documents, row: int, other: int, languages: Languages
+) -> Callable[[Sequence[str], Sequence[str]], bool]:
+    """Whether some passages of a view, with their words, are prose in another view's language.
+
+    They are if their words leave no doubt, or if they are copied and the words do not speak
+    against it: where most views are untranslated, the two languages' common words are alike.
+    """
+    view, original = documents.views[row], documents.views[other]
+    (rank, own), (other_rank, foreign) = languages(view.lang), languages(original.lang)
+    # Of two equal texts, that in the earlier language is taken for the original.
+    is_earlier = other_rank < rank
+
+    def is_foreign(texts: Sequence[str], words: Sequence[str]) -> bool:
+        score = foreign.score(words)
+        if len(words) < _FEWEST_WORDS or score < _PROSE * foreign.typical * len(words):
+            return False
+        lead = score - own.score(words)
+        if lead <= -_CERTAIN or same_language(view.lang, original.lang):
+            return False
+        is_copy = is_earlier and _is_copied(texts, original)
+        # Aligning blocks finds each copy of a source in its place.
+        return (lead > _CERTAIN or is_copy) and not (is_copy and documents.is_source[other])
+
+    return is_foreign
+
+
+def _is_copied(texts: Sequence[str], original: View) -> bool:
+    pieces = [text[i : i + _PIECE] for text in texts for i in range(0, len(text), _PIECE)]
+    return sum(piece in original.prose for piece in pieces) >= _COPIED * len(pieces)

@@ -72,6 +72,11 @@ def tokenizer(spec: TokenizerSpec) -> Callable[[str], list[str]]:
     return tokens
 
 
+def splitter(lang: str) -> Callable[[str], list[str]]:
+    """Signals need words as they are written, whatever the topic model stems or drops."""
+    return tokenizer(TokenizerSpec(lang))
+
+
 def token_ids(spec: TokenizerSpec, texts: pa.ChunkedArray) -> tuple[pa.ListArray, pa.Array]:
     """The tokens of many texts, as indexes into their words in order of first use.
 

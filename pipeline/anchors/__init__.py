@@ -29,4 +29,4 @@ def match_anchors(
         contents = Contents(langs=langs, n_parts=views.n_parts, n_views=sum(views.langs.values()))
         model = AnchorModel(job.out / "model" / "anchors", contents)
         model = read_and_learn(job, views, model, aligned)
-    return search_rivals(job, views, model, is_trained=trained is not None)
+    return search_rivals(job, views, model, trained is not None, source_lang is not None)

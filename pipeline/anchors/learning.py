@@ -8,22 +8,22 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from scipy import sparse
 
-from polydrift.pipeline.anchors.model import ROWS, AnchorModel, columns_of, folds, rows_in, splitter
+from polydrift.pipeline.anchors.model import ROWS, AnchorModel, columns_of, folds, rows_in
 from polydrift.pipeline.corpus.views import Views
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.execution.shuffle import Bucket, Spill, buckets, key_hashes, scatter
 from polydrift.signals.anchors.bags import bags, opening
 from polydrift.signals.anchors.glossary import learn_word_pairs, learn_worths
 from polydrift.signals.anchors.rows import rows_of
-from polydrift.signals.untranslated import common_words
 from polydrift.storage.arrays import write_arrow
 from polydrift.storage.location import Location
 from polydrift.storage.parquet import read_parquet
+from polydrift.text.tokenizers import splitter
 
 SAMPLE_VIEWS = 6000
 _VIEWS_AT_ONCE = 500
 _SAMPLE = pa.schema(
-    {"doc_id": pa.string(), "words": pa.string(), "other_lang": pa.int64()}
+    {"doc_id": pa.string(), "other_lang": pa.int64()}
     | ROWS
     | {f"other_{name}": kind for name, kind in ROWS.items()}
 )
@@ -38,11 +38,13 @@ def bags_file(job_work: Location, part: int) -> Location:
     return job_work / "anchors" / f"{part}.bags"
 
 
-def in_sample(views: pa.Table, aligned: Mapping[str, int]) -> NDArray[np.bool_]:
-    """About `SAMPLE_VIEWS` of each language's `aligned` views, chosen by a hash of the id."""
+def in_sample(
+    views: pa.Table, aligned: Mapping[str, int], size: int = SAMPLE_VIEWS
+) -> NDArray[np.bool_]:
+    """About `size` of each language's `aligned` views, chosen by a hash of the id."""
     totals = np.array([aligned.get(lang, np.inf) for lang in views["lang"].to_pylist()])
     # The hash's high bits choose the part, so the low ones spread the sample over all parts.
-    return np.asarray((key_hashes(views["doc_id"]) % 2**20) * totals < SAMPLE_VIEWS * 2**20)
+    return np.asarray((key_hashes(views["doc_id"]) % 2**20) * totals < size * 2**20)
 
 
 def read_and_learn(
@@ -68,12 +70,11 @@ def _read_part(
     views = read_parquet(source.part(part), ["doc_id", "lang", "title", "text"])
     references = model.references(views)
     sampled = (references >= 0) & in_sample(views, aligned)
-    batches, words = [rows_of(np.zeros(1), np.empty(0), np.empty(0))], []
+    batches = [rows_of(np.zeros(1), np.empty(0), np.empty(0))]
     for start in range(0, len(views), _VIEWS_AT_ONCE):
         batch = views.slice(start, _VIEWS_AT_ONCE).to_pylist()
         openings = [opening(view["title"], view["text"], splitter(view["lang"])) for view in batch]
         batches.append(bags(openings))
-        words += [" ".join(view.words) for row, view in enumerate(openings, start) if sampled[row]]
     found = sparse.vstack(batches, format="csr")
     names = {"doc_id": views["doc_id"], "lang": views["lang"]}
     write_arrow(bags_file(work, part), pa.table(names | columns_of(found)))
@@ -81,7 +82,6 @@ def _read_part(
     rows, langs = np.flatnonzero(sampled), model.lang_numbers(views["lang"])
     columns = {
         "doc_id": views["doc_id"].take(rows),
-        "words": words,
         "other_lang": langs[references[rows]],
         **columns_of(found[rows]),
         **columns_of(found[references[rows]], "other_"),
@@ -95,7 +95,7 @@ def _learn(bucket: Bucket, model: AnchorModel) -> _Learned:
     sample, langs = bucket.read(_SAMPLE), model.contents.langs
     own, others = rows_in(sample), rows_in(sample, "other_")
     other_langs = sample["other_lang"].to_numpy()
-    doc_ids, common = sample["doc_id"].to_pylist(), common_words(sample["words"].to_pylist())
+    doc_ids = sample["doc_id"].to_pylist()
     del sample
     worths = learn_worths(own, others)
     earlier = np.bincount(other_langs[other_langs < bucket.index])
@@ -103,5 +103,5 @@ def _learn(bucket: Bucket, model: AnchorModel) -> _Learned:
     rows = np.flatnonzero(other_langs == target)
     own, others = own[rows], others[rows]
     pairs = learn_word_pairs(own, others, folds(doc_ids)[rows])
-    model.write(langs[bucket.index], worths, pairs, common)
+    model.write(langs[bucket.index], worths, pairs)
     return _Learned(langs[target] if target >= 0 else None)

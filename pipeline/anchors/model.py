@@ -1,6 +1,6 @@
 """`model/anchors/`: what a run learned of anchors, and the signatures of its views."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,10 +12,8 @@ from polydrift.pipeline.corpus.tokens import document_starts, pack, unpack
 from polydrift.signals.anchors.glossary import Glossary, WordPairs, Worths, fold_of
 from polydrift.signals.anchors.rows import Ints, Rows, rows_of
 from polydrift.signals.documents import references_of
-from polydrift.signals.untranslated import Language
 from polydrift.storage.location import Location
 from polydrift.storage.parquet import part_file, read_parquet, write_parquet
-from polydrift.text.tokenizers import TokenizerSpec, tokenizer
 
 _ANCHORS = pa.large_list(pa.int32())
 ROWS = {"anchors": _ANCHORS, "weights": _ANCHORS}
@@ -54,17 +52,10 @@ class AnchorModel:
         )
         return Glossary(Worths(*worths), WordPairs(*pairs), lang in self.contents.targets)
 
-    def language(self, lang: str) -> Language:
-        words, shares = read_parquet(self._file("common_words", lang)).to_pydict().values()
-        return Language.of(lang, dict(zip(words, shares, strict=True)))
-
-    def write(self, lang: str, worths: Worths, pairs: WordPairs, common: dict[str, float]) -> None:
+    def write(self, lang: str, worths: Worths, pairs: WordPairs) -> None:
         for name, columns in ("worths", worths._asdict()), ("word_pairs", pairs._asdict()):
             schema = pa.schema(dict.fromkeys(columns, pa.int32()))
             write_parquet(self._file(name, lang), pa.table(columns).cast(schema))
-        schema = pa.schema({"word": pa.string(), "share": pa.float64()})
-        table = pa.table([list(common), list(common.values())], schema=schema)
-        write_parquet(self._file("common_words", lang), table)
 
     def lang_numbers(self, langs: pa.ChunkedArray) -> Ints:
         return np.asarray(pc.index_in(langs, pa.array(self.contents.langs)), np.int64)
@@ -81,11 +72,6 @@ class AnchorModel:
 
     def _file(self, name: str, lang: str) -> Location:
         return part_file(self.folder / name, self.contents.langs.index(lang))
-
-
-def splitter(lang: str) -> Callable[[str], list[str]]:
-    """Anchors need words as they are written, whatever the topic model stems or drops."""
-    return tokenizer(TokenizerSpec(lang))
 
 
 def folds(doc_ids: Iterable[str]) -> Ints:

@@ -22,14 +22,14 @@ from polydrift.pipeline.execution.shuffle import Bucket, Spill, bucket_of, bucke
 from polydrift.sampler.counts import starts_of
 from polydrift.signals.anchors.rivals import KEYS, find_rivals
 from polydrift.signals.anchors.rows import Ints, heaviest, row_numbers, rows_of, where
-from polydrift.signals.anchors.signatures import signatures, similarities
+from polydrift.signals.anchors.signatures import fits, signatures
 from polydrift.storage.arrays import read_arrow
 from polydrift.storage.location import Location
 from polydrift.storage.parquet import part_file, read_parquet, write_parquet
 
 RIVALS = pa.schema(
-    {"row": pa.int64(), "lang": pa.int64(), "doc_id": pa.string(), "similarity": pa.float64()}
-    | {"fit": pa.float64()}  # the rival's, with its own reference
+    {"row": pa.int64(), "lang": pa.int64(), "doc_id": pa.string(), "fit": pa.float64()}
+    | {"fit_at_home": pa.float64()}  # the rival's, with its own reference
 )
 _POSTINGS = pa.schema(
     {"doc_id": pa.string(), "lang": pa.int64(), "part": pa.int64(), "row": pa.int64()}
@@ -50,6 +50,13 @@ class Search:
     n_buckets: int
     # Whether the model was learned from another corpus, whose views are then rivals too.
     is_trained: bool
+    # Whether the model's first language is the one that the others are translated from.
+    has_source: bool
+
+    def orphans(self, langs: Ints, references: Ints) -> Ints:
+        """Whether each view is a translation whose document has no source."""
+        is_sourced = (langs == 0) | ((references >= 0) & (langs[references] == 0))
+        return np.asarray(self.has_source & ~is_sourced)
 
     def signatures(self, part: int) -> Location:
         if self.is_trained:
@@ -58,12 +65,13 @@ class Search:
 
 
 def search_rivals(
-    job: Job, views: Views, model: AnchorModel, is_trained: bool
+    job: Job, views: Views, model: AnchorModel, is_trained: bool, has_source: bool
 ) -> tuple[Search, list[Bucket]]:
     """For each part, RIVALS: a few for each view and sought language, among them the best."""
     n_views = sum(views.langs.values()) + is_trained * model.contents.n_views
     n_buckets = ceil(n_views / _VIEWS_A_BUCKET)
-    search, folder = Search(views, model, job.work, n_buckets, is_trained), job.work / "anchors"
+    search = Search(views, model, job.work, n_buckets, is_trained, has_source)
+    folder = job.work / "anchors"
     spills = job.map("sign views", _sign_part, range(views.n_parts), search)
     if is_trained:
         spills += job.map("post known views", _post_known, range(model.contents.n_parts), search)
@@ -83,15 +91,17 @@ def _sign_part(part: int, search: Search) -> list[Spill]:
         order.append(rows)
     signed = sparse.vstack(blocks, format="csr")[np.argsort(np.concatenate(order))]
     references, langs = model.references(views), model.lang_numbers(views["lang"])
-    fits = similarities(signed, np.arange(len(views)), references) * (references >= 0)
+    at_home = fits(signed, np.arange(len(views)), references) * (references >= 0)
     names = {"doc_id": views["doc_id"], "lang": views["lang"]}
-    views = pa.table(names | {"fit": fits} | columns_of(signed))
+    views = pa.table(names | {"fit": at_home} | columns_of(signed))
     write_parquet(search.signatures(part), views)
 
-    # A view and its reference each seek a rival in the other's language.
+    # A view and its reference each seek a rival in the other's language, and an orphan in the
+    # source's.
     rows = np.flatnonzero(references >= 0)
     searches = np.c_[np.r_[rows, references[rows]], langs[np.r_[references[rows], rows]]]
-    seekers, sought = np.unique(searches, axis=0).T
+    orphans = np.flatnonzero(search.orphans(langs, references))
+    seekers, sought = np.unique(np.r_[searches, np.c_[orphans, 0 * orphans]], axis=0).T
     starts = starts_of(np.bincount(seekers, minlength=len(views)))
     return _post(views, part, pack(starts, sought.astype(np.int32)), search, f"{part}.postings")
 
@@ -135,8 +145,8 @@ def _search_bucket(bucket: Bucket, search: Search) -> Spill:
     rivals = find_rivals(signed, keys, documents, views["lang"].to_numpy(), seekers, sought)
     found = seekers[rivals.search]
     columns = [views["row"].take(found), sought[rivals.search], views["doc_id"].take(rivals.view)]
-    table = pa.table(
-        [*columns, rivals.similarity, views["fit"].take(rivals.view)], RIVALS.names
-    ).cast(RIVALS)
+    table = pa.table([*columns, rivals.fit, views["fit"].take(rivals.view)], RIVALS.names).cast(
+        RIVALS
+    )
     file = search.work / "anchors" / f"{bucket.index}.rivals"
     return scatter(table, views["part"].to_numpy()[found], search.views.n_parts, file)

@@ -5,11 +5,12 @@ from itertools import groupby
 
 import pyarrow as pa
 
-from polydrift.pipeline.anchors.model import AnchorModel, folds, splitter
+from polydrift.pipeline.anchors.model import AnchorModel, folds
 from polydrift.pipeline.runs.run import Run
 from polydrift.signals.anchors.bags import opening
 from polydrift.signals.anchors.spelling import regroup_digits
 from polydrift.signals.anchors.words import AnchorWords, Reading, anchor_words, best_translations
+from polydrift.text.tokenizers import splitter
 
 
 def view_anchors(run: Run, views: pa.Table) -> list[AnchorWords]:

@@ -85,7 +85,7 @@ class Job:
         log.warning("%s", message)
 
     def _markers(self, stage: str) -> Location:
-        return self.work / "done" / stage.replace(" ", "-")
+        return self.work / "done" / stage.replace(":", "").replace(" ", "-")
 
 
 @cache

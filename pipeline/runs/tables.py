@@ -37,7 +37,24 @@ VIEW_SCORES = pa.schema(
         "priority": pa.float64(),
         "suggested_doc_id": pa.string(),
         "topics": MAIN_TOPICS,
+        "flagged": pa.bool_(),
+        "kind": pa.string(),
+        "finding": pa.string(),
+        "file": pa.string(),
     }
+)
+_PLACE = {"text": pa.string(), "start": pa.int64(), "end": pa.int64(), "file": pa.string()}
+_PLACE |= {"line": pa.int64(), "last_line": pa.int64()}
+DIFFERENCES = pa.schema(
+    dict.fromkeys(("doc_id", "lang", "reference_lang", "kind"), pa.string())
+    | {"confidence": pa.float64(), "flagged": pa.bool_()}
+    | dict.fromkeys(("message", "section"), pa.string())
+    | _PLACE
+    | {f"reference_{name}": kind for name, kind in _PLACE.items()}
+    | dict.fromkeys(("difference_id", "recurrence_id", "check"), pa.string())
+)
+COVERAGE = pa.schema(
+    {"lang": pa.string()} | dict.fromkeys(("documents", "flagged", "absent", "orphans"), pa.int64())
 )
 PAIR_SCORES = pa.schema(
     {

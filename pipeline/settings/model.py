@@ -6,6 +6,7 @@ from pydantic import Field, model_validator
 
 from polydrift.pipeline.settings.base import Lang, Path, Settings
 from polydrift.pipeline.settings.corpus import CorpusSettings, SourceSettings
+from polydrift.pipeline.settings.signals import SignalSettings
 
 _PAPER_BURN_IN_SHARE = 256 / 1000
 
@@ -38,7 +39,7 @@ class SamplingSettings(Settings):
         return self
 
 
-class ModelSettings(SamplingSettings):
+class ModelSettings(SamplingSettings, SignalSettings):
     """The model"""
 
     topics: int = Field(default=100, ge=2, description="The number of topics, K.")
@@ -65,7 +66,7 @@ class RunSettings(ModelSettings, CorpusSettings):
     )
 
 
-class ScoreSettings(SamplingSettings, SourceSettings):
+class ScoreSettings(SamplingSettings, SignalSettings, SourceSettings):
     """Sampling"""
 
     model: Path = Field(title="RUN", description="The run whose model the documents are judged by.")

@@ -15,7 +15,7 @@ from polydrift.signals.anchors.rows import (
 )
 from polydrift.signals.anchors.spelling import N_CHANNELS, NAME, Form, channels, forms, in_channel
 
-# For each channel: how many anchors it keeps, and its share of the similarity.
+# For each channel: how many anchors it keeps, and its share of the fit.
 CHANNELS = {
     Form.NUMBER: (20, 0.15),
     Form.STEM: (28, 0.15),
@@ -58,8 +58,8 @@ def shared_form(bags: Rows, folds: Ints, glossary: Glossary) -> Rows:
     return weighed
 
 
-def similarities(signed: Rows, left: Ints, right: Ints) -> Floats:
-    """The similarity, from 0 to 1, of each pair of rows."""
+def fits(signed: Rows, left: Ints, right: Ints) -> Floats:
+    """The fit, from 0 to 1, of each pair of rows."""
     products = np.zeros(len(left))
     for start in range(0, len(left), _PAIRS_AT_ONCE):
         batch = slice(start, start + _PAIRS_AT_ONCE)

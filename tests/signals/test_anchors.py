@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 
 from polydrift.signals.anchors import rivals
 from polydrift.signals.anchors.bags import bags, opening
-from polydrift.signals.anchors.digressions import SLICES, passages
 from polydrift.signals.anchors.glossary import FOLDS, learn_word_pairs
 from polydrift.signals.anchors.rows import heaviest, ranks, summed
 from polydrift.signals.anchors.signatures import LENGTH
+from polydrift.signals.anchors.slices import SLICES, passages
 from polydrift.signals.anchors.spelling import anchors_of, regroup_digits
 
 

@@ -6,15 +6,22 @@ from itertools import chain, combinations, pairwise
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from polydrift.signals.anchors.bags import MENTION, Words, count_anchors
 from polydrift.signals.anchors.glossary import Glossary, weigh
 from polydrift.signals.anchors.rows import Floats, Ints, Rows, row_numbers, rows_of, summed
-from polydrift.signals.anchors.signatures import LENGTH, shared_form, similarities
+from polydrift.signals.anchors.signatures import LENGTH, fits, shared_form
 from polydrift.signals.anchors.spelling import whole_anchors
 
 SLICES = 6
+# A slice of a long text is read in this many characters, at this many places.
 _PASSAGE, _PASSAGES_A_SLICE = 240, 3
+# About what two unrelated texts share apart from their names. It is added before a logarithm.
+CHANCE_FIT_OF_WORDS = 0.005
+# What another language says counts a little less than the view's own rest. Chosen on insertions
+# planted in English, German and Vietnamese articles.
+_ACROSS = 0.8
 
 
 class Slices(NamedTuple):
@@ -22,6 +29,12 @@ class Slices(NamedTuple):
 
     own: Rows  # to compare within the view
     shared: Rows  # to compare with other languages
+
+    @classmethod
+    def stacked(cls, groups: Sequence["Slices"], order: Ints) -> "Slices":
+        """The views of several groups, in another order."""
+        rows = (order[:, None] * SLICES + np.arange(SLICES)).ravel()
+        return cls(*(sparse.vstack(own, format="csr")[rows] for own in zip(*groups, strict=True)))
 
 
 def passages(text: str) -> list[str]:
@@ -46,13 +59,12 @@ def slices(views: Sequence[Sequence[Words]], folds: Ints, glossary: Glossary) ->
     return Slices(*(_unit(rows, glossary.worths.rarity[0]) for rows in (own, shared)))
 
 
-def digressions(views: Slices, references: Ints) -> Floats:
-    """For each view, the largest log ratio by which two adjacent slices after the first hang
+def straying(views: Slices, references: Ints) -> Floats:
+    """For each two adjacent slices after the first, and each view: the log ratio by which they hang
     together, yet agree less than the others do with the view's rest and with its reference."""
     first = np.arange(len(references)) * SLICES
     within = {
-        (i, j): similarities(views.own, first + i, first + j)
-        for i, j in combinations(range(SLICES), 2)
+        (i, j): fits(views.own, first + i, first + j) for i, j in combinations(range(SLICES), 2)
     }
     shared = views.shared
     wholes = summed(
@@ -64,7 +76,7 @@ def digressions(views: Slices, references: Ints) -> Floats:
     ]
 
     def level(values: list[Floats]) -> Floats:
-        return np.asarray(np.log(sum(values) / len(values) + 0.005))
+        return np.asarray(np.log(sum(values) / len(values) + CHANCE_FIT_OF_WORDS))
 
     strays = []
     for third in pairwise(range(1, SLICES)):
@@ -72,8 +84,8 @@ def digressions(views: Slices, references: Ints) -> Floats:
         apart = level([within[min(i, j), max(i, j)] for i in third for j in rest])
         together = level([within[third]]) + level([within[p] for p in combinations(rest, 2)])
         matched = level([across[i] for i in rest]) - level([across[i] for i in third])
-        strays.append(together / 2 - apart + 0.8 * matched)
-    return np.asarray(np.max(strays, axis=0))
+        strays.append(together / 2 - apart + _ACROSS * matched)
+    return np.array(strays)
 
 
 def _unit(rows: Rows, padding: int) -> Rows:

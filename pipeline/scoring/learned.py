@@ -1,0 +1,78 @@
+"""What a run keeps in `model/` for the signals: their tables, their norms, and the weights."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+
+from pydantic import TypeAdapter
+
+from polydrift.pipeline.anchors.model import AnchorModel
+from polydrift.signals.features import Norms
+from polydrift.signals.signal import Knowledge, Options, Tables
+from polydrift.signals.weights import Fitted, Weights, shipped_weights
+from polydrift.storage.location import Location
+from polydrift.storage.parquet import part_file, read_parquet, write_parquet
+
+_NORMS = TypeAdapter(Norms)
+_WEIGHTS = TypeAdapter(dict[str, Fitted])
+_CONTENTS = TypeAdapter(dict[str, list[str]])
+
+
+@dataclass(frozen=True)
+class Learned:
+    """A run's `model/`."""
+
+    folder: Location
+
+    def knowledge(self, options: Options) -> Knowledge:
+        """Each language's part of it is read when it is first asked for."""
+        anchors = AnchorModel.open(self.folder)
+        langs, contents = anchors.contents.langs, cache(self._contents)
+
+        @cache
+        def tables(signal: str, lang: str) -> Tables:
+            names = contents(signal).get(lang, [])
+            return {n: read_parquet(self._table(signal, n, langs.index(lang))) for n in names}
+
+        return Knowledge(options, langs, cache(anchors.glossary), tables)
+
+    def has_tables(self, signal: str) -> bool:
+        return self._file(signal, "tables.json").exists()
+
+    def write_tables(self, signal: str, lang_number: int, tables: Tables) -> None:
+        for name, table in tables.items():
+            write_parquet(self._table(signal, name, lang_number), table)
+
+    def write_contents(self, signal: str, names: dict[str, list[str]]) -> None:
+        """The names of each language's tables."""
+        self._file(signal, "tables.json").write(_CONTENTS.dump_json(names, indent=1))
+
+    def has_norms(self, signal: str) -> bool:
+        return self._file(signal, "norms.json").exists()
+
+    def norms(self, signal: str) -> Norms:
+        return _NORMS.validate_json(self._file(signal, "norms.json").read())
+
+    def write_norms(self, signal: str, norms: Norms) -> None:
+        self._file(signal, "norms.json").write(_NORMS.dump_json(norms))
+
+    def weights(self) -> Weights:
+        """The model's own, and this release's for the signals that came after it."""
+        weights = dict(shipped_weights())
+        with suppress(FileNotFoundError):
+            weights |= _WEIGHTS.validate_json((self.folder / "weights.json").read())
+        return weights
+
+    def write_weights(self, weights: Weights) -> None:
+        (self.folder / "weights.json").write(_WEIGHTS.dump_json(dict(weights), indent=1))
+
+    def _contents(self, signal: str) -> dict[str, list[str]]:
+        with suppress(FileNotFoundError):
+            return _CONTENTS.validate_json(self._file(signal, "tables.json").read())
+        return {}
+
+    def _file(self, signal: str, name: str) -> Location:
+        return self.folder / "signals" / signal / name
+
+    def _table(self, signal: str, name: str, lang_number: int) -> Location:
+        return part_file(self._file(signal, name), lang_number)

@@ -1,0 +1,21 @@
+"""Every signal, in the order in which they run. Each may read what earlier ones measured."""
+
+from polydrift.signals.digression import Digression
+from polydrift.signals.length import Length
+from polydrift.signals.presence import Presence
+from polydrift.signals.signal import Options, Signal
+from polydrift.signals.subject import Subject
+from polydrift.signals.untranslated import Untranslated
+
+# Causes stand before symptoms: a wrong subject also changes the topics, length and numbers.
+SIGNALS: list[Signal] = [
+    Length(),
+    Untranslated(),
+    Subject(),
+    Digression(),
+    Presence(),
+]
+
+
+def signals_for(options: Options, has_corpus: bool = True) -> list[Signal]:
+    return [s for s in SIGNALS if s.applies(options) and (has_corpus or not s.needs_corpus)]

@@ -1,0 +1,64 @@
+"""A part of an article that is about something else."""
+
+import numpy as np
+
+from polydrift.signals.anchors.rows import Floats, Ints
+from polydrift.signals.anchors.slices import SLICES, Slices, passages, slices, straying
+from polydrift.signals.documents import Documents, Place, View
+from polydrift.signals.norms import Expectation
+from polydrift.signals.signal import Clue, Evidence, Finding, Knowledge, Measure, Options, Signal
+from polydrift.text.sentences import sentences
+from polydrift.text.tokenizers import splitter
+
+
+class Digression(Signal):
+    name = "digression"
+    findings = (Finding("digression", "extra", "extra_content", is_of_view=True),)
+    # The median and spread of sound articles in the fitting corpora.
+    measures = (Measure("straying", ("digression",), Expectation(1.0, 0.5, 0.1), "length"),)
+    needs_corpus = True
+
+    def applies(self, options: Options) -> bool:
+        """In a translation, aligning blocks finds what is extra."""
+        return options.source_lang is None
+
+    def measure(self, documents: Documents, knowledge: Knowledge) -> Evidence:
+        rows = np.flatnonzero(documents.references >= 0)
+        strays = np.full(len(documents), np.nan)
+        if len(rows):
+            strays[rows] = _by_third(documents, rows, knowledge).max(axis=0)
+        return Evidence({"straying": strays}, {"digression": documents.measured["has_words"] > 0})
+
+    def locate(self, finding: str, documents: Documents, row: int, knowledge: Knowledge) -> Clue:
+        pair, rows = documents.pair(row), np.array(sorted([row, *documents.siblings(row)]))
+        first = 1 + int(_by_third(documents, rows, knowledge)[:, row - rows[0]].argmax())
+        place = _sentences_at(pair.view, first / SLICES, (first + 2) / SLICES)
+        message = (
+            f"This part of the {pair.view.lang} version seems to be about something else than "
+            f"the rest of it and the {pair.reference.lang} version. Check that it belongs here."
+        )
+        return Clue.at(pair, finding, message, place, Place())
+
+
+def _by_third(documents: Documents, rows: Ints, knowledge: Knowledge) -> Floats:
+    """`straying` for the views of some whole documents."""
+    by_lang: dict[str, list[int]] = {}
+    for n, row in enumerate(rows):
+        by_lang.setdefault(documents.views[row].lang, []).append(n)
+    sliced = []
+    for lang, own in by_lang.items():
+        views = [documents.views[row] for row in rows[own]]
+        words = [list(map(splitter(lang), passages(view.prose))) for view in views]
+        folds = np.array([view.fold for view in views])
+        sliced.append(slices(words, folds, knowledge.glossary(lang)))
+    order = np.argsort(np.concatenate(list(by_lang.values())))
+    return straying(
+        Slices.stacked(sliced, order), np.searchsorted(rows, documents.references[rows])
+    )
+
+
+def _sentences_at(view: View, start: float, end: float) -> Place:
+    """The sentences whose middles lie between two shares of the text, or else that stretch."""
+    first, last = round(start * len(view.text)), round(end * len(view.text))
+    inside = [span for span in sentences(view.text) if first <= sum(span) / 2 <= last]
+    return view.place_of_span(*((inside[0][0], inside[-1][1]) if inside else (first, last)))

@@ -1,0 +1,62 @@
+"""The signals on a few documents, in memory: what a run does in stages, with no corpus."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from scipy.special import expit
+
+from polydrift.signals.anchors.glossary import empty_glossary
+from polydrift.signals.catalogue import signals_for
+from polydrift.signals.conclusions import Conclusions, conclude
+from polydrift.signals.documents import Documents
+from polydrift.signals.features import Columns, held_against
+from polydrift.signals.joining import join, suspects_column
+from polydrift.signals.signal import Clue, Evidence, Knowledge, Options, Signal
+from polydrift.signals.weights import Weights, shipped_weights
+
+
+def nothing_learned(langs: Sequence[str], options: Options) -> Knowledge:
+    return Knowledge(options, langs, lambda lang: empty_glossary(), lambda signal, lang: {})
+
+
+def examine(
+    documents: Documents,
+    knowledge: Knowledge,
+    weights: Weights | None = None,
+    signals: Sequence[Signal] | None = None,
+) -> Conclusions:
+    """By default with the shipped weights, and every signal that needs no corpus."""
+    weights = shipped_weights() if weights is None else weights
+    signals = signals_for(knowledge.options, has_corpus=False) if signals is None else signals
+    documents = knowing(documents, documents.names())
+    clues: list[Clue] = []
+    for n, signal in enumerate(signals):
+        if signal.rereads:
+            documents = with_priority(documents, signals[:n], clues, weights, knowledge.options)
+        evidence = signal.measure(documents, knowledge)
+        documents = knowing(documents, columns_of(evidence))
+        documents = knowing(documents, held_against({}, signal.measures, documents.measured))
+        clues += evidence.clues
+    joined = join(signals, documents, clues, weights, knowledge.options)
+    return conclude(documents, joined, knowledge)
+
+
+def columns_of(evidence: Evidence) -> Columns:
+    suspects = {suspects_column(name): views for name, views in evidence.suspects.items()}
+    return {**evidence.measures, **suspects}
+
+
+def knowing(documents: Documents, more: Columns) -> Documents:
+    return replace(documents, measured={**documents.measured, **more})
+
+
+def with_priority(
+    documents: Documents,
+    earlier: Sequence[Signal],
+    clues: Sequence[Clue],
+    weights: Weights,
+    options: Options,
+) -> Documents:
+    """For a signal that rereads."""
+    log_odds = join(earlier, documents, clues, weights, options).log_odds
+    return knowing(documents, {"priority": expit(log_odds)})

@@ -1,0 +1,59 @@
+"""How much each view says. It finds no fault, but what is usual depends on it."""
+
+import zlib
+
+import numpy as np
+from numpy.typing import NDArray
+
+from polydrift.signals.documents import Documents, View
+from polydrift.signals.norms import Expectation
+from polydrift.signals.signal import Evidence, Knowledge, Measure, Signal
+from polydrift.text.tokenizers import splitter
+
+# By definition: a version is `shorter` if it says less than this share of what is usual.
+_SHORTER = 0.4
+# By definition too: fewer words, or this many characters without them, name no subject.
+_FEWEST_WORDS, _LOOKED_AT = 3, 200
+_COMPRESSED_BYTES = 4000
+
+
+class Length(Signal):
+    name = "length"
+    measures = (
+        # Logarithms of bulk: the view's, its reference's, and the lesser of the two.
+        Measure("length", bears_on=("digression",)),
+        Measure("reference_length"),
+        Measure("shorter_length", bears_on=("subject", "namesake", "digression")),
+        Measure("surplus", ("digression",), Expectation(0.0, 0.15, 0.06), "reference_length"),
+        # 1 if both the view and its reference have words to go by.
+        Measure("has_words"),
+    )
+
+    def measure(self, documents: Documents, knowledge: Knowledge) -> Evidence:
+        own, has_words = np.full(len(documents), np.nan), np.zeros(len(documents))
+        for row in np.flatnonzero(documents.references >= 0).tolist():
+            view = documents.views[row]
+            own[row] = np.log(bulk(view))
+            has_words[row] = len(splitter(view.lang)(view.prose[:_LOOKED_AT])) >= _FEWEST_WORDS
+        reference = documents.of_references(own)
+        return Evidence(
+            {
+                "length": own,
+                "reference_length": reference,
+                "shorter_length": np.minimum(own, reference),
+                "surplus": own - reference,
+                "has_words": has_words * has_words[documents.references],
+            }
+        )
+
+
+def bulk(view: View) -> int:
+    """Compressed, a text has much the same size in any script."""
+    data = view.prose.encode()
+    head = data[:_COMPRESSED_BYTES]
+    return len(zlib.compress(head, 1)) * max(len(data), 1) // max(len(head), 1)
+
+
+def is_shorter(documents: Documents) -> NDArray[np.bool_]:
+    above = documents.measured.get("surplus.above", np.zeros(len(documents)))
+    return np.asarray(above < np.log(_SHORTER))

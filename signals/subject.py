@@ -1,0 +1,75 @@
+"""Versions that are about different things: a wrong link, or another thing of the same name."""
+
+import numpy as np
+
+from polydrift.signals.anchors.rivals import CHANCE_FIT
+from polydrift.signals.anchors.rows import Floats
+from polydrift.signals.anchors.slices import CHANCE_FIT_OF_WORDS
+from polydrift.signals.documents import Documents, Place, View
+from polydrift.signals.norms import Expectation
+from polydrift.signals.signal import Clue, Evidence, Finding, Knowledge, Measure, Signal
+from polydrift.text.blocks import CODE, HEADING
+from polydrift.text.sentences import sentences
+
+_BOTH = ("subject", "namesake")
+_ALL = (*_BOTH, "digression")
+_OPENING_CHARACTERS = 300
+
+
+class Subject(Signal):
+    name = "subject"
+    findings = (
+        Finding("subject", "different_subject", "different_subject", True, is_mutual=True),
+        Finding("namesake", "different_subject", "different_subject", True, is_mutual=True),
+    )
+    # Expectations are the medians and spreads of sound articles in the fitting corpora.
+    measures = (
+        Measure("misfit", _BOTH, Expectation(-1.4, 1.0, 0.2)),
+        Measure("log_fit", _BOTH),
+        Measure("log_name_fit", _BOTH),
+        Measure("log_rival_fit", _BOTH),
+        Measure("rest_misfit", _BOTH, Expectation(2.5, 0.5, 0.1)),
+        Measure("topic_gap", _ALL, Expectation(0.15, 0.1, 0.05)),
+        Measure("split", _ALL),
+    )
+    needs_corpus = True
+
+    def measure(self, documents: Documents, knowledge: Knowledge) -> Evidence:
+        given = documents.measured
+        suspects = (given["has_words"] > 0) & ~documents.is_source & given["may_be_odd"]
+        measures = {
+            "misfit": given["mismatch_log_odds"],
+            "log_fit": np.log(given["fit"] + CHANCE_FIT),
+            "log_name_fit": np.log(given["name_fit"] + CHANCE_FIT),
+            "log_rival_fit": np.log(given["rival_fit"] + CHANCE_FIT),
+            "rest_misfit": -np.log(given["rest_fit"] + CHANCE_FIT_OF_WORDS),
+            "topic_gap": np.sqrt(given["divergence"].clip(0)),
+            "split": given["score"],
+        }
+        return Evidence(measures, dict.fromkeys(_BOTH, suspects))
+
+    def locate(self, finding: str, documents: Documents, row: int, knowledge: Knowledge) -> Clue:
+        pair = documents.pair(row)
+        versions = f"The {pair.view.lang} and {pair.reference.lang} versions"
+        better = documents.measured["suggested_doc_id"][row]
+        message = (
+            f"{versions} share little but a name."
+            if finding == "namesake"
+            else f"{versions} do not agree in their names, numbers and terms."
+        ) + (f" This one fits {better} better." if better else " Check that they belong together.")
+        places = _opening(pair.view), _opening(pair.reference)
+        return Clue.at(pair, finding, message, *places, identity=places[0].text)
+
+
+def oddness(documents: Documents) -> Floats:
+    """Which of a document's views departs most shows best before each language's norm."""
+    given = documents.measured
+    return np.asarray(given["mismatch_log_odds"] + np.nan_to_num(given["divergence"]).clip(0))
+
+
+def _opening(view: View) -> Place:
+    """The first sentence of prose, in which a text says what it is about."""
+    first = next((b for b in view.blocks if b.kind not in (HEADING, CODE)), view.blocks[0])
+    text = view.text[first.start : min(first.end, first.start + _OPENING_CHARACTERS)]
+    start, end = next(iter(sentences(text)), (0, 0))
+    return view.place_of_span(first.start + start, first.start + end)

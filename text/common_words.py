@@ -1,0 +1,48 @@
+"""Telling languages apart by their commonest words, as a corpus itself shows them."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import repeat
+from typing import NamedTuple
+
+COMMON_WORDS = 300
+# About the share of the last of those in running text.
+_RARE = 2e-4
+_SAME_LANGUAGE = {"simple": "en", "nb": "no"}
+
+
+class Language(NamedTuple):
+    """A unigram model: the log of each common word's frequency over that of a rare one."""
+
+    code: str
+    scores: dict[str, float]
+    typical: float  # the mean score of a word of running text
+
+    @classmethod
+    def of(cls, code: str, frequencies: Mapping[str, float]) -> "Language":
+        scores = {word: math.log1p(share / _RARE) for word, share in frequencies.items()}
+        return cls(code, scores, sum(frequencies[word] * scores[word] for word in scores))
+
+    def score(self, words: Sequence[str]) -> float:
+        return sum(map(self.scores.get, words, repeat(0.0)))
+
+
+def common_words(texts: Sequence[Sequence[str]]) -> dict[str, float]:
+    """The shares of the commonest words of some tokenized texts."""
+    counts: Counter[str] = Counter()
+    holders: Counter[str] = Counter()
+    for words in texts:
+        counts.update(words)
+        holders.update(set(words))
+    # The words of one or two texts are their subject's, not their language's.
+    spread = (word for word, n in holders.items() if n >= min(3, len(texts)))
+    ranked = sorted((-counts[word], word) for word in spread if not word[0].isdigit())
+    total = counts.total()
+    return {word: -n / total for n, word in ranked[:COMMON_WORDS]}
+
+
+def same_language(a: str, b: str) -> bool:
+    """Whether two codes name varieties of one language, such as `pt` and `pt_BR`."""
+    bases = {code.lower().replace("_", "-").partition("-")[0] for code in (a, b)}
+    return len({_SAME_LANGUAGE.get(base, base) for base in bases}) == 1
