@@ -26,7 +26,7 @@ from markdown_table import markdown_table
 from threadpoolctl import threadpool_limits
 
 from polydrift import jobs
-from polydrift.pipeline.evaluation.faults import FAULTS, UNTOUCHED, plant
+from polydrift.pipeline.evaluation.faults import PASSAGE_FAULTS, UNTOUCHED, plant
 from polydrift.pipeline.evaluation.metrics import Estimate, auc
 from polydrift.text.tokenizers import TokenizerSpec, token_ids
 
@@ -41,7 +41,7 @@ class Setting(NamedTuple):
     source_lang: str | None = None
 
     def drift(self) -> list[str]:
-        return [fault for fault in FAULTS if self.source_lang or fault not in OMISSIONS]
+        return [fault for fault in PASSAGE_FAULTS if self.source_lang or fault not in OMISSIONS]
 
 
 SETTINGS = {
@@ -63,7 +63,7 @@ def draw(corpus: str, longest: int, background: int) -> tuple[pd.DataFrame, pd.D
 
 def planted(sample: pd.DataFrame, setting: Setting, seed: int) -> tuple[pd.DataFrame, pd.Series]:
     changed = set(setting.langs) - {setting.source_lang}
-    shares = dict.fromkeys(FAULTS, setting.share)
+    shares = dict.fromkeys(PASSAGE_FAULTS, setting.share)
     views, labels = plant(pa.Table.from_pandas(sample), shares, seed, changed)
     return views.to_pandas(), labels.to_pandas().set_index("doc_id").fault
 
@@ -119,7 +119,10 @@ def compare(corpus: str, options: argparse.Namespace, client: Client, embed: Cal
     drifted = scores.fault.isin(setting.drift())
     scores[EMBEDDINGS] = similarity.joined(scores[names], drifted, scores.index)
     costs = [f"{seconds[m] / tokens[m] * 1e6:.0f}" if m in tokens else "" for m in METHODS]
-    rows = [fault_row(scores, fault, names if fault in setting.drift() else []) for fault in FAULTS]
+    rows = [
+        fault_row(scores, fault, names if fault in setting.drift() else [])
+        for fault in PASSAGE_FAULTS
+    ]
     return markdown_table(
         ["-".join([corpus, *setting.langs]), *METHODS, "Best single embedding signal"],
         [*rows, ["CPU seconds a million tokens", *costs, ""]],

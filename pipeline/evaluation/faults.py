@@ -14,13 +14,15 @@ import numpy as np
 import pyarrow as pa
 
 from polydrift.ingest.structure import blocks_in, blocks_of
+from polydrift.pipeline.evaluation.figures import change_of, changed, shared_figures
 from polydrift.pipeline.evaluation.neighbours import Neighbours
 from polydrift.pipeline.evaluation.splicing import Content, cut, joined, stretch
 from polydrift.text.block_column import BLOCKS, block_column
 from polydrift.text.blocks import PARAGRAPH, section_ranges
 
 # Near swaps are planted first, while each document's closest neighbour is still free.
-FAULTS = ("near_swap", "near_swap_absent", "swap", "insertion", "removal", "shortening")
+PASSAGE_FAULTS = ("near_swap", "near_swap_absent", "swap", "insertion", "removal", "shortening")
+FAULTS = (*PASSAGE_FAULTS, "changed_figure")
 # `evaluate` does not plant these.
 BENCHMARK_FAULTS = ("section_removal",)
 UNTOUCHED = "untouched"
@@ -30,7 +32,7 @@ LABELS = pa.schema(
         ("fault", pa.string()),
         ("lang", pa.string()),  # of the changed view
         ("partner_doc_id", pa.string()),  # where a swapped view belongs, if that is in the corpus
-        # Characters of inserted text, or of a removed section in the text as it was.
+        # Characters of what was inserted or changed, or of a removed section in the text as it was.
         ("start", pa.int64()),
         ("end", pa.int64()),
     ]
@@ -61,6 +63,7 @@ def plant(
     - insertion: another document's text, half the view's length, goes in the middle or at the end.
     - removal: a third of the view, after its opening, is taken out.
     - shortening: the view is cut to its first fifth.
+    - changed_figure: a figure that another view also gives becomes another.
     - section_removal: a section of prose, less than half of the view, goes with its heading.
 
     No document gets two faults. A corpus that runs out of suitable documents gets fewer.
@@ -69,7 +72,8 @@ def plant(
         raise ValueError(f"Unknown faults: {sorted(unknown)}")
     corpus = _Corpus(views, langs, np.random.default_rng(seed))
     n_documents = len(corpus.free)
-    for fault in FAULTS + BENCHMARK_FAULTS:
+    # Each draws random numbers even with no share, so another order would plant other documents.
+    for fault in (*PASSAGE_FAULTS, *BENCHMARK_FAULTS, "changed_figure"):
         corpus.plant(fault, round(shares.get(fault, 0) * n_documents))
     return corpus.tables()
 
@@ -84,7 +88,7 @@ class _Corpus:
         columns = self.views.select(["doc_id", "lang", "text"])
         self.doc_ids, self.langs, self.texts = columns.to_pydict().values()
         self.rng = rng
-        documents = defaultdict(list)
+        self.documents = documents = defaultdict[str, list[int]](list)
         for row, doc_id in enumerate(self.doc_ids):
             documents[doc_id].append(row)
         # The aligned documents that have no fault yet, and their views that may be changed.
@@ -121,6 +125,8 @@ class _Corpus:
                     self._exchange(fault, row, other)
             elif fault.startswith("near_swap"):
                 self._near_swap(fault, row)
+            elif fault == "changed_figure":
+                self._change_figure(fault, row)
             elif fault == "section_removal":
                 self._remove_section(fault, row)
             elif len(self.texts[row]) >= _SHORTEST_EDITED:
@@ -182,6 +188,13 @@ class _Corpus:
             self._splice(row, head, foreign, stretch(view, at))
             start = self.edited[row].text.index(foreign.text, len(head.text))
             self._label(fault, row, start=start, end=start + len(foreign.text))
+
+    def _change_figure(self, fault: str, row: int) -> None:
+        others = (self.texts[other] for other in self.documents[self.doc_ids[row]] if other != row)
+        if figures := shared_figures(self.texts[row], others):
+            change = change_of(figures[self.rng.integers(len(figures))], self.rng)
+            self.edited[row] = changed(self._content(row), change)
+            self._label(fault, row, start=change.start, end=change.end)
 
     def _remove_section(self, fault: str, row: int) -> None:
         view = text, blocks = self._content(row)

@@ -20,7 +20,7 @@ def corpus(n=120, separator="\n\n"):
         for lang in ("de", "en", "fr")[: 2 + doc % 2]:
             sentence = f"A {lang}doc{doc} {lang}pair{doc // 2} and so on."
             paragraphs = [" ".join([sentence] * 3)] * rng.integers(10, 30)
-            text = separator.join(paragraphs)
+            text = f"In {1700 + doc} and {ord(lang[0])}: {separator.join(paragraphs)}"
             rows.append({"doc_id": str(doc), "lang": lang, "title": f"T{doc}", "text": text})
     return pa.Table.from_pylist(rows)
 
@@ -70,7 +70,7 @@ def planted(fault, views=None):
 
 def test_exactly_the_labelled_views_change():
     views, labels = plant(corpus(), dict.fromkeys(FAULTS, 0.1))
-    assert Counter(labels["fault"].to_pylist()) == {**dict.fromkeys(FAULTS, 12), UNTOUCHED: 36}
+    assert Counter(labels["fault"].to_pylist()) == {**dict.fromkeys(FAULTS, 12), UNTOUCHED: 24}
     before = by_view(corpus())
     changed = {key for key, row in by_view(views).items() if row != before[key]}
     assert changed == {(r["doc_id"], r["lang"]) for r in labels.to_pylist() if r["lang"]}
@@ -139,6 +139,30 @@ def test_a_swapped_view_takes_all_its_columns_into_the_other_file():
     for label, before, after in planted("swap", MANUAL):
         partner = views[label["partner_doc_id"], label["lang"]]
         assert after == partner | {"doc_id": label["doc_id"], "file": before["file"]}
+
+
+def test_only_a_figure_that_another_version_gives_is_changed():
+    for label, before, after in planted("changed_figure"):
+        start, end = label["start"], label["end"]
+        old, new = before["text"][start:end], after["text"][start:end]
+        assert int(old) == 1700 + int(label["doc_id"])
+        assert 1 <= abs(int(new) - int(old)) <= 30
+        assert after["text"] == before["text"].replace(old, new)
+
+
+def test_a_changed_figure_changes_in_a_block_that_has_words_of_its_own():
+    texts = ["In **1850**."] * 2
+    own = block_column(texts, [[Block(PARAGRAPH, "In 1850.", 0, 12)]] * 2)
+    views = pa.table({"doc_id": ["a", "a"], "lang": ["de", "en"], "text": texts, "blocks": own})
+    after = plant(views, {"changed_figure": 1}, langs=["de"]).views
+    assert blocks_of(after, 0)[0].text == after["text"][0].as_py().replace("*", "") != "In 1850."
+
+
+def test_a_changed_figure_keeps_its_script_and_grouping():
+    texts = ["It has 12,500 of 300 and 300.", "لديها ١٢,٥٠٠ من ٣٠٠"]
+    views = pa.table({"doc_id": ["a", "a"], "lang": ["en", "ar"], "text": texts})
+    changed, _ = plant(views, {"changed_figure": 1}, langs=["ar"]).views["text"].to_pylist()
+    assert re.fullmatch("لديها [٢-٩]٢,٥٠٠ من ٣٠٠", changed)
 
 
 @pytest.mark.parametrize("fault", ["insertion", "removal", "shortening", "section_removal"])
