@@ -104,7 +104,7 @@ def learn_word_pairs(own: Rows, others: Rows, folds: Ints) -> WordPairs:
         strength = (UNIT * strength).astype(np.int32)
         a, b, strength = (x[ranks(a, strength) < TRANSLATIONS] for x in (a, b, strength))
         found.append((np.full(len(a), fold), stems[a], translations[b], strength))
-    return WordPairs(*map(np.concatenate, zip(*found, strict=True)))
+    return WordPairs(*(np.concatenate(c).astype(np.int32) for c in zip(*found, strict=True)))
 
 
 def _repeated_pairs(left: Rows, right: Rows) -> Rows:

@@ -1,0 +1,218 @@
+"""Which stems of two texts may say the same, by the glossary or by their spelling."""
+
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from polydrift.sampler.compiled import compiled, inlined, read_only
+from polydrift.signals.anchors.glossary import UNIT, Glossary, WordPairs
+from polydrift.signals.anchors.rows import Floats, Ints
+from polydrift.signals.matching.characters import HAN
+from polydrift.signals.matching.stems import LONGEST_SPELLING, Stemmed
+
+Strengths: TypeAlias = NDArray[np.float32]
+
+# Weaker links are mostly chance.
+_LEAST_MEANING, _LEAST_SPELLING = 0.1, 0.4
+# So many holders of a key are met, and so many links kept for a term. They keep the work linear.
+_HOLDERS, _LINKS = 64, 12
+# Letters that sound alike have one number, and vowels none.
+_SOUNDS = np.zeros(27, np.int64)
+for _number, _letters in enumerate(["bfpv", "dt", "gks", "lr", "m", "n"], 1):
+    _SOUNDS[[ord(letter) - ord("a") + 1 for letter in _letters]] = _number
+# The strength of a link between two words that sound alike, by their number of consonants.
+_BY_CONSONANTS = np.array([0, 0, 0, 0.25, 0.5, 0.7, 0.7])
+# That of two Han characters that are read alike, as the simplified and the traditional form are.
+_SAME_READING = 0.5
+
+
+class Links(NamedTuple):
+    """A sparse matrix: each term of one text leads to some keys, or to terms of another text."""
+
+    starts: Ints
+    targets: Ints
+    strengths: Strengths  # from 0 to 1
+
+    @property
+    def sources(self) -> Ints:
+        return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
+
+
+class Side(NamedTuple):
+    """One text, ready to be matched with any other."""
+
+    text: Stemmed
+    # For each term, in nats.
+    rarities: Floats
+    # To its stem, its translations and its sound; and to its runs of three letters.
+    meanings: Links
+    letters: Links
+
+
+def side(text: Stemmed, glossary: Glossary, fold: int) -> Side:
+    """`glossary` is that of the text's language, and `fold` that of its document."""
+    worths, pairs = glossary.worths, read_only(glossary.word_pairs)
+    places = np.searchsorted(worths.anchor, text.stems, "right") - 1
+    rarities = worths.rarity[places * (worths.anchor[places] == text.stems)] / UNIT
+    meanings = Links(*_meanings(text.stems, text.kinds, text.spellings, pairs, fold))
+    return Side(text, rarities, meanings, Links(*_letter_runs(text.kinds, text.spellings)))
+
+
+def word_links(own: Side, other: Side) -> Links:
+    """From the terms of one text to those of the other.
+
+    It does not matter which language's glossary leads into the other. If both lead into a third,
+    words meet there.
+    """
+    return Links(*_link(own.meanings, other.meanings, own.letters, other.letters))
+
+
+@compiled
+def _meanings(
+    stems: Ints, kinds: Ints, spellings: Ints, pairs: WordPairs, fold: int
+) -> tuple[Ints, Ints, Strengths]:
+    starts, n = np.zeros(len(stems) + 1, np.int32), 0
+    keys = np.empty(len(stems) * (_LINKS + 2), np.int32)
+    strengths = np.empty(len(keys), np.float32)
+    first, last = _first(pairs.fold, fold), _first(pairs.fold, fold + 1)
+    for term, stem in enumerate(stems):
+        keys[n], strengths[n] = stem, 1
+        n += 1
+        keys[n], strengths[n] = _sound(spellings[term], kinds[term])
+        n += strengths[n] > 0
+        start = first + _first(pairs.stem[first:last], stem)
+        for row in range(start, min(last, start + _LINKS)):
+            if pairs.stem[row] != stem:
+                break
+            keys[n], strengths[n] = pairs.translation[row], pairs.strength[row] / UNIT
+            n += 1
+        starts[term + 1] = n
+    return starts, keys[:n], strengths[:n]
+
+
+@inlined
+def _first(ordered: Ints, value: int) -> int:
+    low, high = 0, len(ordered)
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if ordered[middle] < value else (low, middle)
+    return low
+
+
+@inlined
+def _sound(spelling: Ints, kind: int) -> tuple[int, float]:
+    """A key below 0, which no stem has, and the square root of what a link by it is worth."""
+    key, n, before = 0, 0, 0
+    for letter in spelling:
+        sound = letter if kind == HAN else _SOUNDS[letter]
+        if sound and sound != before and n < len(_BY_CONSONANTS) - 1:
+            key, n, before = key * 27 + sound, n + 1, sound
+    strength = _SAME_READING * (n > 0) if kind == HAN else _BY_CONSONANTS[n]
+    return -2 * key - (kind == HAN), np.sqrt(strength)
+
+
+@compiled
+def _letter_runs(kinds: Ints, spellings: Ints) -> tuple[Ints, Ints, Strengths]:
+    """Unit vectors, in which a word's start and end count as letters."""
+    starts, n = np.zeros(len(kinds) + 1, np.int32), 0
+    keys = np.empty(len(kinds) * LONGEST_SPELLING, np.int32)
+    strengths = np.empty(len(keys), np.float32)
+    for term, spelling in enumerate(spellings):
+        if kinds[term] != HAN and spelling[2]:
+            run = np.int64(spelling[0])
+            for letter in spelling[1:]:
+                run = (run << 5 | letter) & 0x7FFF
+                keys[n] = run
+                n += 1
+                if not letter:
+                    break
+            strengths[starts[term] : n] = 1 / np.sqrt(n - starts[term])
+        starts[term + 1] = n
+    return starts, keys[:n], strengths[:n]
+
+
+@compiled
+def _link(
+    own_meanings: Links, other_meanings: Links, own_letters: Links, other_letters: Links
+) -> tuple[Ints, Ints, Strengths]:
+    n_own, n_other = len(own_meanings.starts) - 1, len(other_meanings.starts) - 1
+    starts, n = np.zeros(n_own + 1, np.int32), 0
+    targets = np.empty(n_own * _LINKS, np.int32)
+    strengths = np.empty(len(targets), np.float32)
+    by_meaning, by_letters = _holders(other_meanings), _holders(other_letters)
+    meant, spelled = np.zeros(n_other, np.float32), np.zeros(n_other, np.float32)
+    met = np.empty(2 * n_other + 1, np.int32)
+    for term in range(n_own):
+        n_met = _meet(own_meanings, term, other_meanings, by_meaning, meant, met, 0)
+        n_met = _meet(own_letters, term, other_letters, by_letters, spelled, met, n_met)
+        for target in met[:n_met]:
+            alike = spelled[target] if spelled[target] >= _LEAST_SPELLING else 0
+            strength = min(1, max(meant[target], alike))
+            meant[target] = spelled[target] = 0
+            if strength >= _LEAST_MEANING:
+                n = keep_best(targets, strengths, starts[term], n, _LINKS, target, strength)
+        starts[term + 1] = n
+    return starts, targets[:n], strengths[:n]
+
+
+@compiled
+def _holders(keys: Links) -> tuple[Ints, Ints, Ints]:
+    """A chained hash table: each slot's first entry, and each entry's successor and term."""
+    size = 2
+    while size < 2 * len(keys.targets):
+        size *= 2
+    heads = np.zeros(size, np.int32)
+    following, terms = np.empty(len(keys.targets), np.int32), np.empty(len(keys.targets), np.int32)
+    for term in range(len(keys.starts) - 1):
+        for entry in range(keys.starts[term], keys.starts[term + 1]):
+            slot = _slot(keys.targets[entry], size)
+            following[entry], terms[entry], heads[slot] = heads[slot], term, entry + 1
+    return heads, following, terms
+
+
+@inlined
+def _slot(key: int, size: int) -> int:
+    return (key * 0x9E3779B1 >> 20) & (size - 1)
+
+
+@inlined
+def _meet(
+    own: Links,
+    term: int,
+    other: Links,
+    holders: tuple[Ints, Ints, Ints],
+    sums: Strengths,
+    met: Ints,
+    n_met: int,
+) -> int:
+    """Add up one row of `own @ other.T`, and note the columns that it touches."""
+    heads, following, terms = holders
+    for entry in range(own.starts[term], own.starts[term + 1]):
+        key = own.targets[entry]
+        held, seen = heads[_slot(key, len(heads))] - 1, 0
+        while held >= 0 and seen < _HOLDERS:
+            if other.targets[held] == key:
+                met[n_met] = terms[held]
+                n_met += sums[terms[held]] == 0
+                sums[terms[held]] += own.strengths[entry] * other.strengths[held]
+                seen += 1
+            held = following[held] - 1
+    return n_met
+
+
+@inlined
+def keep_best(
+    targets: Ints, values: Strengths, start: int, end: int, most: int, target: int, value: float
+) -> int:
+    """Add to the entries from `start` to `end`, or replace the least. Returns their new end."""
+    if end - start < most:
+        targets[end], values[end] = target, value
+        return end + 1
+    least = start
+    for entry in range(start + 1, end):
+        if values[entry] < values[least]:
+            least = entry
+    if value > values[least]:
+        targets[least], values[least] = target, value
+    return end

@@ -1,0 +1,110 @@
+"""Refining a glossary on the sentences that it matches."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from polydrift.signals.anchors.glossary import FOLDS, UNIT, Glossary, WordPairs
+from polydrift.signals.anchors.rows import Ints, ranks
+from polydrift.signals.matching.links import side
+from polydrift.signals.matching.match import Match
+from polydrift.signals.matching.model_one import Bitext, align_words
+from polydrift.signals.matching.stems import Stemmed
+
+ROUNDS = 2
+_LEAST_SIMILARITY = 0.1
+_LONGEST_SENTENCE = 80
+_LEAST_COUNT = 0.2
+_LEAST_STRENGTH = 0.2
+_TRANSLATIONS = 6
+_PRIOR = 0.5
+_SEED = 1.0
+_PAD = 1.0
+
+
+class Lesson(NamedTuple):
+    """One document: its text in the glossary's language, and in the one that it leads into."""
+
+    own: Stemmed
+    other: Stemmed
+    fold: int
+
+
+class _Sentences(NamedTuple):
+    own: Ints
+    own_lengths: Ints
+    other: Ints
+    other_lengths: Ints
+    # `FOLDS` for what guides the training, and counts for no fold.
+    folds: Ints
+
+
+def teach(seed: Glossary, lessons: Sequence[Lesson], other: Glossary) -> WordPairs:
+    """The seed's word pairs, joined with those that align in matched sentences."""
+    glossary = seed
+    others = [side(lesson.other, other, lesson.fold) for lesson in lessons]
+    for _ in range(ROUNDS if lessons else 0):
+        found = [
+            _sentences(Match(side(lesson.own, glossary, lesson.fold), theirs), lesson.fold)
+            for lesson, theirs in zip(lessons, others, strict=True)
+        ]
+        aligned = _word_pairs(_Sentences(*map(np.concatenate, zip(*found, strict=True))))
+        glossary = seed._replace(word_pairs=_joined(seed.word_pairs, aligned))
+    return glossary.word_pairs
+
+
+def _sentences(match: Match, fold: int) -> _Sentences:
+    """The partners that have no other. The strong links follow, as sentences of one word."""
+    own, other, pairs, links = match.own.text, match.other.text, match.partners, match.links
+    lengths = np.diff(own.sentence_starts), np.diff(other.sentence_starts)
+    is_clear = pairs.similarity >= _LEAST_SIMILARITY
+    for sentences, length in zip(pairs[:2], lengths, strict=True):
+        is_clear &= np.bincount(sentences)[sentences] == 1
+        is_clear &= length[sentences] <= _LONGEST_SENTENCE
+    is_strong = links.strengths >= _PRIOR
+    ones, columns = np.ones(is_strong.sum(), np.int64), []
+    for text, sentences, length, terms in zip(
+        (own, other), pairs[:2], lengths, (links.sources, links.targets), strict=True
+    ):
+        sizes = length[sentences[is_clear]]
+        shifts = text.sentence_starts[sentences[is_clear] + 1] - np.cumsum(sizes)
+        words = np.arange(sizes.sum()) + np.repeat(shifts, sizes)
+        columns += [
+            text.stems[np.concatenate([text.terms[words], terms[is_strong]])],
+            np.concatenate([sizes, ones]),
+        ]
+    return _Sentences(*columns, np.repeat([fold, FOLDS], [is_clear.sum(), len(ones)]))
+
+
+def _word_pairs(sentences: _Sentences) -> WordPairs:
+    """A fold's pairs are counted in the other folds' sentences."""
+    stems, own = np.unique(sentences.own, return_inverse=True)
+    translations, other = np.unique(sentences.other, return_inverse=True)
+    starts = (np.append(0, np.cumsum(n)) for n in (sentences.own_lengths, sentences.other_lengths))
+    bitext = Bitext(own, next(starts), other, next(starts))
+    aligned = align_words(bitext, sentences.folds, FOLDS + 1, _LEAST_COUNT)
+    own_folds = np.repeat(sentences.folds, sentences.own_lengths)
+    other_folds = np.repeat(sentences.folds, sentences.other_lengths)
+    found = []
+    for fold in range(FOLDS):
+        is_taught = ~np.isin(np.arange(FOLDS + 1), [fold, FOLDS])
+        both = aligned.counts[:, is_taught].sum(axis=1)
+        here = np.bincount(own, is_taught[own_folds])[aligned.own]
+        there = np.bincount(other, is_taught[other_folds])[aligned.other]
+        strength = np.minimum(1, np.sqrt(2 * both / (np.sqrt(here * there) + _PAD)))
+        rows = np.flatnonzero(strength >= _LEAST_STRENGTH)
+        pairs = stems[aligned.own[rows]], translations[aligned.other[rows]]
+        found.append((np.full(len(rows), fold), *pairs, UNIT * strength[rows]))
+    return WordPairs(*(np.concatenate(c).astype(np.int32) for c in zip(*found, strict=True)))
+
+
+def _joined(seed: WordPairs, aligned: WordPairs) -> WordPairs:
+    """Each stem's strongest translations, by either account."""
+    seed = seed._replace(strength=(seed.strength * _SEED).astype(np.int32))
+    pairs = WordPairs(*map(np.concatenate, zip(seed, aligned, strict=True)))
+    stems = pairs.fold.astype(np.int64) << 28 | pairs.stem
+    order = np.lexsort((-pairs.strength, stems << 28 | pairs.translation))
+    order = order[np.diff((stems << 28 | pairs.translation)[order], prepend=-1) != 0]
+    order = order[ranks(stems[order], pairs.strength[order]) < _TRANSLATIONS]
+    return WordPairs(*(column[order] for column in pairs))
