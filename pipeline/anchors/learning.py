@@ -13,17 +13,23 @@ from polydrift.pipeline.corpus.views import Views
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.execution.shuffle import Bucket, Spill, buckets, key_hashes, scatter
 from polydrift.signals.anchors.bags import bags, opening
-from polydrift.signals.anchors.glossary import learn_word_pairs, learn_worths
-from polydrift.signals.anchors.rows import rows_of
+from polydrift.signals.anchors.glossary import Glossary, fold_of, learn_word_pairs, learn_worths
+from polydrift.signals.anchors.rows import Ints, rows_of
+from polydrift.signals.matching.stems import stemmed
+from polydrift.signals.matching.teaching import Lesson, teach
 from polydrift.storage.arrays import write_arrow
 from polydrift.storage.location import Location
 from polydrift.storage.parquet import read_parquet
 from polydrift.text.tokenizers import splitter
 
 SAMPLE_VIEWS = 6000
+# Sentences are matched in so many of a language's views, and in their first bytes: an equal share
+# of the total, up to a limit. It holds the work to a second or two for each language.
+_LESSONS, _LESSON_BYTES, _LONGEST_LESSON = 1500, 1_800_000, 30_000
 _VIEWS_AT_ONCE = 500
 _SAMPLE = pa.schema(
     {"doc_id": pa.string(), "other_lang": pa.int64()}
+    | {"text": pa.string(), "other_text": pa.string()}  # null, but for lessons
     | ROWS
     | {f"other_{name}": kind for name, kind in ROWS.items()}
 )
@@ -80,8 +86,11 @@ def _read_part(
     write_arrow(bags_file(work, part), pa.table(names | columns_of(found)))
 
     rows, langs = np.flatnonzero(sampled), model.lang_numbers(views["lang"])
+    sizes = _lesson_sizes(views.select(["doc_id", "lang"]).take(rows), aligned)
     columns = {
         "doc_id": views["doc_id"].take(rows),
+        "text": _openings(views["text"], rows, sizes),
+        "other_text": _openings(views["text"], references[rows], sizes),
         "other_lang": langs[references[rows]],
         **columns_of(found[rows]),
         **columns_of(found[references[rows]], "other_"),
@@ -90,12 +99,27 @@ def _read_part(
     return scatter(pa.table(columns, _SAMPLE), langs[rows], len(model.contents.langs), file)
 
 
+def _lesson_sizes(views: pa.Table, aligned: Mapping[str, int]) -> Ints:
+    """In bytes, which say about as much in any script. 0 for a view that is no lesson."""
+    totals = np.array([aligned[lang] for lang in views["lang"].to_pylist()], np.int64)
+    sizes = np.minimum(_LESSON_BYTES // np.minimum(totals, _LESSONS), _LONGEST_LESSON)
+    return np.asarray(sizes * in_sample(views, aligned, _LESSONS))
+
+
+def _openings(texts: pa.ChunkedArray, rows: Ints, sizes: Ints) -> list[str | None]:
+    return [
+        texts[row].as_py()[:size].encode()[:size].decode(errors="ignore") if size else None
+        for row, size in zip(rows.tolist(), sizes.tolist(), strict=True)
+    ]
+
+
 def _learn(bucket: Bucket, model: AnchorModel) -> _Learned:
     """Word pairs lead into the earlier language that most often stands beside this one."""
     sample, langs = bucket.read(_SAMPLE), model.contents.langs
     own, others = rows_in(sample), rows_in(sample, "other_")
     other_langs = sample["other_lang"].to_numpy()
     doc_ids = sample["doc_id"].to_pylist()
+    texts = sample.select(["doc_id", "text", "other_text"])
     del sample
     worths = learn_worths(own, others)
     earlier = np.bincount(other_langs[other_langs < bucket.index])
@@ -103,5 +127,11 @@ def _learn(bucket: Bucket, model: AnchorModel) -> _Learned:
     rows = np.flatnonzero(other_langs == target)
     own, others = own[rows], others[rows]
     pairs = learn_word_pairs(own, others, folds(doc_ids)[rows])
+    taught = texts.take(rows).drop_null().sort_by("doc_id").to_pydict()
+    lessons = [
+        Lesson(stemmed(text), stemmed(other_text), fold_of(doc_id))
+        for doc_id, text, other_text in zip(*taught.values(), strict=True)
+    ]
+    pairs = teach(Glossary(worths, pairs, False), lessons, learn_worths(others, own))
     model.write(langs[bucket.index], worths, pairs)
     return _Learned(langs[target] if target >= 0 else None)

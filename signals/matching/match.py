@@ -6,12 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from polydrift.sampler.compiled import compiled
+from polydrift.signals.anchors.glossary import Glossary
 from polydrift.signals.anchors.rows import Floats, Ints
-from polydrift.signals.matching.links import Links, Side, word_links
+from polydrift.signals.matching.links import Links, Side, side, word_links
 from polydrift.signals.matching.path import Bars, partners
 from polydrift.signals.matching.similarity import SentencePairs, similar_sentences
+from polydrift.signals.matching.stems import Stemmed
 
-BARS = Bars(in_order=0.05, moved=0.3)
+BARS = Bars(in_order=0.07, moved=0.5)
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,13 @@ class Match:
 
     own: Side
     other: Side
+
+    @classmethod
+    def of(
+        cls, own: Stemmed, other: Stemmed, glossaries: tuple[Glossary, Glossary], fold: int
+    ) -> "Match":
+        """With the glossaries of the two languages, and the fold of the document."""
+        return cls(side(own, glossaries[0], fold), side(other, glossaries[1], fold))
 
     @cached_property
     def links(self) -> Links:

@@ -50,7 +50,7 @@ def best_path(rows: Ints, columns: Ints, gains: Floats, n_columns: int) -> NDArr
     # Cells count from 1 here, and 0 is the empty chain.
     sums, before = np.zeros(len(rows) + 1), np.zeros(len(rows) + 1, np.int32)
     # A Fenwick tree of the best cell up to each column, and the last cell of each, in earlier rows.
-    tree, above = np.zeros(n_columns + 1, np.int32), np.zeros(n_columns, np.int32)
+    tree, above = np.zeros(n_columns + 1, np.int32), np.zeros(n_columns, np.int64)
     entered, best = 0, 0
     for cell in range(len(rows)):
         while rows[entered] < rows[cell]:
@@ -60,13 +60,13 @@ def best_path(rows: Ints, columns: Ints, gains: Floats, n_columns: int) -> NDArr
                 if sums[entered] > sums[tree[node]]:
                     tree[node] = entered
                 node += node & -node
-        previous, node = 0, np.int64(columns[cell])
+        previous, node = 0, int(columns[cell])
         while node:
             if sums[tree[node]] > sums[previous]:
                 previous = tree[node]
             node -= node & -node
         total = sums[previous]
-        for near in (cell, np.int64(above[columns[cell]])):
+        for near in (cell, above[columns[cell]]):
             down, across = rows[cell] - rows[near - 1], columns[cell] - columns[near - 1]
             if near and down + across == 1 and down * across == 0 and sums[near] - _SHARED > total:
                 previous, total = near, sums[near] - _SHARED

@@ -8,6 +8,7 @@ import re
 import unicodedata
 import zlib
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -43,7 +44,7 @@ _DECOMPOSED = re.compile(".[\u0300-\u036f\u1160-\u11ff\u3099\u309a]+")
 class Stemmed(NamedTuple):
     """A *term* is a stem's number within one text."""
 
-    # For each word: its term, and its first and last character but one.
+    # For each word: its term, and its start and end in characters.
     terms: Ints
     starts: Ints
     ends: Ints
@@ -79,6 +80,13 @@ def stemmed(text: str, spans: Sequence[tuple[int, int]] | None = None) -> Stemme
     starts, ends, sentence_starts = _find_words(codes, table, cuts, places)
     terms, stems, kinds, spellings = _find_terms(codes, table, starts, ends)
     return Stemmed(terms, starts, ends, sentence_starts, places, stems, kinds, spellings)
+
+
+def stemmed_texts(texts: Sequence[str]) -> Stemmed:
+    """Each text counts as one sentence. Offsets are those of the texts, a line each."""
+    ends = accumulate(len(text) + 1 for text in texts)
+    spans = [(end - len(text) - 1, end - 1) for text, end in zip(texts, ends, strict=True)]
+    return stemmed("\n".join(texts), spans)
 
 
 def _composed(letter: re.Match[str]) -> str:
@@ -161,7 +169,7 @@ def _stem(word: Ints, table: Ints) -> int:
                 break
             crc = _CRC[(crc ^ folded) & 0xFF] ^ (crc >> 8)
             folded >>= 8
-    return ~crc & (2**HASH_BITS - 1) | (0 if kind == DIGIT else _STEM_FORM)
+    return int(~crc & (2**HASH_BITS - 1) | (0 if kind == DIGIT else _STEM_FORM))
 
 
 @inlined

@@ -5,7 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polydrift.signals.anchors.glossary import FOLDS, UNIT, Glossary, WordPairs
+from polydrift.signals.anchors.glossary import (
+    FOLDS,
+    UNIT,
+    Glossary,
+    WordPairs,
+    Worths,
+    empty_glossary,
+)
 from polydrift.signals.anchors.rows import Ints, ranks
 from polydrift.signals.matching.links import side
 from polydrift.signals.matching.match import Match
@@ -13,14 +20,14 @@ from polydrift.signals.matching.model_one import Bitext, align_words
 from polydrift.signals.matching.stems import Stemmed
 
 ROUNDS = 2
-_LEAST_SIMILARITY = 0.1
+_LEAST_SIMILARITY = 0.05
 _LONGEST_SENTENCE = 80
 _LEAST_COUNT = 0.2
-_LEAST_STRENGTH = 0.2
-_TRANSLATIONS = 6
+_LEAST_STRENGTH = 0.25
+_TRANSLATIONS = 4
 _PRIOR = 0.5
-_SEED = 1.0
-_PAD = 1.0
+_SEED = 0.5
+_PAD = 0.5
 
 
 class Lesson(NamedTuple):
@@ -40,9 +47,9 @@ class _Sentences(NamedTuple):
     folds: Ints
 
 
-def teach(seed: Glossary, lessons: Sequence[Lesson], other: Glossary) -> WordPairs:
+def teach(seed: Glossary, lessons: Sequence[Lesson], other_worths: Worths) -> WordPairs:
     """The seed's word pairs, joined with those that align in matched sentences."""
-    glossary = seed
+    glossary, other = seed, empty_glossary()._replace(worths=other_worths)
     others = [side(lesson.other, other, lesson.fold) for lesson in lessons]
     for _ in range(ROUNDS if lessons else 0):
         found = [
@@ -74,7 +81,8 @@ def _sentences(match: Match, fold: int) -> _Sentences:
             text.stems[np.concatenate([text.terms[words], terms[is_strong]])],
             np.concatenate([sizes, ones]),
         ]
-    return _Sentences(*columns, np.repeat([fold, FOLDS], [is_clear.sum(), len(ones)]))
+    folds = np.repeat([fold, FOLDS], [is_clear.sum(), len(ones)])
+    return _Sentences._make([*columns, folds])
 
 
 def _word_pairs(sentences: _Sentences) -> WordPairs:
