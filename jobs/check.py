@@ -9,7 +9,7 @@ from polydrift.pipeline.settings.reading import CheckSettings
 
 @keywords(CheckSettings)
 def check(run: Url, settings: CheckSettings) -> list[Change]:
-    """The documents that are flagged and were not before. The gate passes if there are none."""
+    """The documents that have new flagged differences. The gate passes if there are none."""
     baseline = open_dated(settings.locate(settings.baseline)) if settings.baseline else None
-    found = changes(baseline, open_dated(settings.locate(run)))
+    found = changes(baseline, open_dated(settings.locate(run)), settings.fail_on)
     return [change for change in found if change.change == "drifted"]

@@ -9,5 +9,5 @@ from polydrift.pipeline.settings.execution import StorageSettings
 
 @keywords(StorageSettings)
 def diff(old: Url, new: Url, settings: StorageSettings) -> list[Change]:
-    """Documents that newly drifted, got worse or were mended, and whose text or links changed."""
+    """Edited documents that newly drifted, got worse, improved or were mended."""
     return changes(open_dated(settings.locate(old)), open_dated(settings.locate(new)))

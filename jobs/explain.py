@@ -11,7 +11,7 @@ from polydrift.pipeline.settings.evaluation import ExplainSettings
 
 @keywords(ExplainSettings)
 def explain(run: Url, doc: str, settings: ExplainSettings) -> Explanation:
-    """The topics, anchors and passages in which the versions of `doc`, an id or title, differ."""
+    """The differences, topics and anchors of the versions of `doc`, an id or title."""
     scored = open_dated(settings.locate(run), needs="scores")
     tone = open_dated(settings.locate(settings.tone), needs="tone") if settings.tone else None
     views = scored.documents("views", [find_document(scored, doc)])

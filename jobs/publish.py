@@ -1,11 +1,13 @@
-"""A run's scores, into the table that other teams query."""
+"""A run's results, into the tables that other teams query."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from polydrift.jobs.keywords import keywords
+from polydrift.pipeline.review import stored
 from polydrift.pipeline.runs.dated import open_dated
 from polydrift.pipeline.settings.base import Url
-from polydrift.pipeline.settings.execution import StorageSettings
+from polydrift.pipeline.settings.reading import PublishSettings
 from polydrift.storage.errors import import_extra
 
 
@@ -20,16 +22,25 @@ class Publication:
     version: int
     # False if it held the run already.
     appended: bool
+    corpus: str | None
+    # The tables beside it, and those of them that did not hold the run yet.
+    versions_table: str
+    differences_table: str
+    appended_beside: list[str]
 
 
-@keywords(StorageSettings)
-def publish(run: Url, table: Url, settings: StorageSettings) -> Publication:
-    """Append the run's `scores/` to a Delta table in one commit, unless they are there already."""
+@keywords(PublishSettings)
+def publish(run: Url, table: Url, settings: PublishSettings) -> Publication:
+    """Append the run's scores, versions and differences to Delta tables that lack them."""
     import_extra("deltalake", "delta", "Publishing")
-    from polydrift.pipeline.runs.delta import append_once
+    from polydrift.pipeline.runs.delta import append_run
 
-    source, place = open_dated(settings.locate(run)), settings.locate(table)
-    appended, version = append_once(source, place)
+    source, place = open_dated(settings.locate(run), needs="scores"), settings.locate(table)
+    siblings = {
+        "versions": partial(stored.parts, source, "view_scores"),
+        "differences": partial(stored.parts, source, "differences"),
+    }
+    done = append_run(source, place, settings.corpus, siblings)
     manifest = source.manifest
     return Publication(
         run=str(source.root),
@@ -37,6 +48,10 @@ def publish(run: Url, table: Url, settings: StorageSettings) -> Publication:
         dump_date=manifest.dump_date,
         rows=manifest.tables["scores"].rows,
         table=str(place),
-        version=version,
-        appended=appended,
+        version=done["scores"].version,
+        appended=done["scores"].is_new,
+        corpus=settings.corpus,
+        versions_table=done["versions"].table,
+        differences_table=done["differences"].table,
+        appended_beside=[done[name].table for name in siblings if done[name].is_new],
     )

@@ -1,8 +1,9 @@
-"""The documents most worth reading."""
+"""What is most worth reading, mending or translating."""
 
 from typing import Any
 
 from polydrift.jobs.keywords import keywords
+from polydrift.pipeline.review import worklists
 from polydrift.pipeline.review.queue import review_queue
 from polydrift.pipeline.runs.dated import open_dated
 from polydrift.pipeline.settings.base import Url
@@ -11,5 +12,15 @@ from polydrift.pipeline.settings.reading import TopSettings
 
 @keywords(TopSettings)
 def top(run: Url, settings: TopSettings) -> list[dict[str, Any]]:
-    """Rows of `scores/`, the highest priority first, each with the `fingerprint` of its text."""
-    return review_queue(open_dated(settings.locate(run)), settings)
+    """Rows of `scores/`, the highest priority first, each with the `fingerprint` of its text.
+
+    With `lang`, rows of `view_scores/`. With `differences` or `gaps`, rows of `differences/`.
+    """
+    scored = open_dated(settings.locate(run), needs="scores")
+    if settings.gaps:
+        return worklists.gaps(scored, settings)
+    if settings.differences:
+        return worklists.flagged_differences(scored, settings)
+    if settings.lang:
+        return worklists.flagged_versions(scored, settings)
+    return review_queue(scored, settings)

@@ -1,12 +1,17 @@
 """The rows of `differences/`: where versions differ, and what to do about it."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from hashlib import blake2b
 from json import dumps
+from typing import TYPE_CHECKING
 
-from polydrift.signals.signal import Clue, Finding
+# Commands that only read differences are not to load the signals.
+if TYPE_CHECKING:
+    from polydrift.signals.signal import Clue, Finding
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from polydrift.ingest.tables.layout import Wanted, column_name
 from polydrift.ingest.tables.rows import Batch, cell_text
 from polydrift.storage.errors import InputError
 from polydrift.storage.location import Location
+from polydrift.text.languages import language_code
 
 _VERDICTS = ("real", "false_alarm")
 _FINGERPRINT = re.compile("fp[0-9a-f]{20}")
@@ -19,9 +20,14 @@ _GUARD = re.compile(r"^'(?=[\s'=+@-])")
 
 
 class Judged(NamedTuple):
-    """A spreadsheet may have turned the id 007 into 7. It leaves a fingerprint alone."""
+    """What a verdict is about: the difference if one is named, else the version or the document.
+
+    A spreadsheet may have turned the id 007 into 7. It leaves the other names alone.
+    """
 
     doc_id: str
+    lang: str
+    difference_id: str
     # Empty in a row that someone typed.
     fingerprint: str
 
@@ -49,8 +55,8 @@ def read_verdicts(file: Location) -> list[Judged]:
 def _judged(batch: Batch) -> Iterator[Judged]:
     table = batch.table.rename_columns([column_name(name) for name in batch.table.column_names])
     for index, row in enumerate(table.to_pylist()):
-        doc_id, verdict, fingerprint = (
-            cell_text(row.get(name)).strip() for name in ("doc_id", "verdict", "fingerprint")
+        verdict, doc_id, lang, difference_id, fingerprint = (
+            cell_text(row.get(name)).strip() for name in ("verdict", *Judged._fields)
         )
         if not verdict:
             continue
@@ -62,6 +68,7 @@ def _judged(batch: Batch) -> Iterator[Judged]:
             raise batch.error(
                 index, f"{fingerprint[:40]!r} is no fingerprint. Copy it again, or clear the cell."
             )
-        if not (doc_id or fingerprint):
+        if not (doc_id or fingerprint or difference_id):
             raise batch.error(index, "doc_id is empty. Fill it in, or remove the row.")
-        yield Judged(unicodedata.normalize("NFC", _GUARD.sub("", doc_id)), fingerprint.lower())
+        doc_id = unicodedata.normalize("NFC", _GUARD.sub("", doc_id))
+        yield Judged(doc_id, language_code(lang), difference_id.lower(), fingerprint.lower())

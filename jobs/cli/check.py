@@ -10,8 +10,8 @@ from polydrift.pipeline.settings.reading import CheckSettings
 
 @with_flags(CheckSettings)
 def command(run: RunArgument, as_json: JsonOption = False, **settings: Any) -> None:
-    """Exit with status 3 if documents are flagged that were not before."""
+    """Exit with status 3 if differences are flagged that were not there before."""
     drifted = jobs.check(run, **settings)
-    print_changes(drifted, as_json, "No document is newly flagged.")
+    print_changes(drifted, as_json, "No difference is newly flagged.")
     if drifted:
         raise typer.Exit(3)

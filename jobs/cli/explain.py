@@ -1,8 +1,10 @@
+from collections import Counter
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from polydrift import jobs
+from polydrift.jobs.cli.differences import marked, print_differences
 from polydrift.jobs.cli.flags import JsonOption, RunArgument, with_flags
 from polydrift.jobs.cli.output import print_json, print_line, print_table
 from polydrift.pipeline.settings.evaluation import ExplainSettings
@@ -21,26 +23,62 @@ _DocArgument = Annotated[
 def command(
     run: RunArgument, doc: _DocArgument, as_json: JsonOption = False, **settings: Any
 ) -> None:
-    """Show where a document's versions differ: topics, anchors and passages."""
+    """Show where a document's versions differ: each difference, then topics and anchors."""
     explanation = jobs.explain(run, doc, **settings)
     if as_json:
         print_json(explanation)
         return
-    _print_explanation(explanation)
+    _print_explanation(explanation, ExplainSettings.load(**settings).passages)
     if "tone" in settings:
         _print_tone(explanation.tone)
 
 
-def _print_explanation(explanation: "Explanation") -> None:
+def _print_explanation(explanation: "Explanation", most_hints: int) -> None:
     print_line(f"{explanation.doc_id}  {explanation.title}")
     print_table(_SCORES, [[explanation.scores[name] for name in _SCORES]])
-    print_line()
-    for sentence in explanation.sentences or ["No passage stands out as lacking a counterpart."]:
-        print_line(sentence)
+    _print_differences(explanation, most_hints)
+    # The findings have just been shown in full.
+    told = tuple(d.message for d in explanation.differences)
+    if sentences := [s for s in explanation.sentences if not s.endswith(told)]:
+        print_line()
+        for sentence in sentences:
+            print_line(sentence)
     if explanation.topics:
         _print_topics(explanation.topics)
     for version in explanation.versions:
         _print_version(version)
+
+
+def _print_differences(explanation: "Explanation", most_hints: int) -> None:
+    """All that are flagged, and a few of the others for each version."""
+    hints: Counter[str] = Counter()
+    shown = []
+    for difference in explanation.differences:
+        if difference.kind != "absent":
+            hints[difference.lang] += not difference.flagged
+            if difference.flagged or hints[difference.lang] <= most_hints:
+                shown.append(difference)
+    print_differences(shown, _new_words(explanation))
+    notes = [] if shown else ["No difference was found."]
+    if more := sum(max(count - most_hints, 0) for count in hints.values()):
+        notes.append(f"Unflagged differences not shown: {more:,}. Raise --passages to see them.")
+    if absent := sorted(d.lang for d in explanation.differences if d.kind == "absent"):
+        notes.append(f"Not translated into: {', '.join(absent)}.")
+    for note in notes:
+        print_line()
+        print_line(note)
+
+
+def _new_words(explanation: "Explanation") -> dict[tuple[str, str], str]:
+    """Each passage that has new words, with them marked, by its difference and language."""
+    return {
+        (passage.difference_id, version.lang): marked(
+            passage.text, [(a - passage.start, b - passage.start) for a, b in passage.new_spans]
+        )
+        for version in explanation.versions
+        for passage in version.passages
+        if passage.new_spans
+    }
 
 
 def _print_topics(topics: "list[TopicShares]") -> None:
@@ -62,19 +100,14 @@ def _print_topics(topics: "list[TopicShares]") -> None:
 def _print_version(version: "Version") -> None:
     print_line()
     print_line(f"{version.lang}: {version.title} ({version.n_characters:,} characters)")
+    if version.kind:
+        print_line(f"  {version.kind}, priority {version.priority:.3f}")
     if place := version.url or version.file:
         print_line(f"  {place}")
     if version.shared_anchors:
         print_line(f"  Shared anchors: {', '.join(version.shared_anchors)}")
     if version.unmatched_anchors:
         print_line(f"  Only here:      {', '.join(version.unmatched_anchors)}")
-    for passage in version.passages:
-        under = f", under '{passage.heading}'" if passage.heading else ""
-        verdict = "Not in" if passage.is_clear else "Perhaps not in"
-        print_line(
-            f"  {verdict} {', '.join(version.compared_with)}{under} (topic {passage.topic}):"
-        )
-        print_line(f"    {passage.text}")
 
 
 def _print_tone(tone: "DocumentTone | None") -> None:

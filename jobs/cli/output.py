@@ -5,16 +5,19 @@ from __future__ import annotations
 import json
 import re
 import sys
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic_core import to_jsonable_python
+from rich.cells import cell_len
 
 if TYPE_CHECKING:
     from polydrift.jobs.outcome import Outcome
 
 # Control characters, line separators, and the marks that reorder what follows them.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+# A column may always be this wide.
+_WIDE = 48
 
 
 def printable(text: str) -> str:
@@ -34,23 +37,47 @@ def print_json(value: Any) -> None:
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Numbers align right, and null is blank. Lines wrap only on a terminal."""
+    rows = list(rows)
+    numeric = [any(isinstance(row[n], int | float) for row in rows) for n in range(len(headers))]
+    cells = [[printable(_cell(value)) for value in row] for row in [headers, *rows]]
+    lines = _wrapped(cells, numeric) if sys.stdout.isatty() else _padded(cells, numeric)
+    print("\n".join(line.rstrip() for line in lines))
+
+
+def _widths(cells: list[list[str]]) -> list[int]:
+    """A few cells that are much longer than the others of their column do not widen it."""
+    widths = []
+    for column in zip(*cells, strict=True):
+        lengths = sorted(map(cell_len, column))
+        longest = max(_WIDE, 2 * lengths[len(lengths) // 2])
+        widths.append(max(length for length in lengths if length <= longest))
+    return widths
+
+
+def _padded(cells: list[list[str]], numeric: list[bool]) -> Iterator[str]:
+    widths = _widths(cells)
+    for row in cells:
+        pads = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
+        columns = zip(row, pads, numeric, strict=True)
+        yield "  ".join(pad + cell if right else cell + pad for cell, pad, right in columns)
+
+
+def _wrapped(cells: list[list[str]], numeric: list[bool]) -> list[str]:
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
-    rows = list(rows)
     table = Table(box=None, pad_edge=False)
-    for column, header in enumerate(headers):
-        numeric = any(isinstance(row[column], int | float) for row in rows)
-        table.add_column(
-            Text(printable(header)), justify="right" if numeric else "left", overflow="fold"
-        )
-    for row in rows:
-        table.add_row(*(Text(printable(_cell(value))) for value in row))
-    console = Console(width=None if sys.stdout.isatty() else 10_000)
+    widths = [*_widths(cells)[:-1], None]
+    for header, right, width in zip(cells[0], numeric, widths, strict=True):
+        justify: Literal["right", "left"] = "right" if right else "left"
+        table.add_column(Text(header), justify=justify, overflow="fold", max_width=width)
+    for row in cells[1:]:
+        table.add_row(*map(Text, row))
+    console = Console()
     with console.capture() as captured:
         console.print(table)
-    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+    return captured.get().splitlines()
 
 
 def _cell(value: Any) -> str:

@@ -2,21 +2,49 @@ import csv
 import io
 import re
 import sys
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import typer
 
 from polydrift import jobs
+from polydrift.jobs.cli.differences import print_differences
 from polydrift.jobs.cli.flags import JsonOption, RunArgument, with_flags
 from polydrift.jobs.cli.output import print_json, print_line, print_table, printable
 from polydrift.pipeline.settings.reading import TopSettings
+from polydrift.signals.differences import Difference
 from polydrift.storage.errors import InputError
 
-_COLUMNS = ("doc_id", "title", "priority", "kind", "outlier_lang", "finding")
-_CSV_COLUMNS = (
-    *("rank", "doc_id", "title", "verdict", "note", "priority", "flagged", "kind", "outlier_lang"),
-    *("finding", "langs", "n_tokens", "divergence", "mismatch", "score", "fingerprint"),
+
+class _Listing(NamedTuple):
+    if_empty: str
+    columns: str
+    csv_columns: str
+
+
+_PLACES = "section file line text reference_lang reference_file reference_line reference_text"
+_DOCUMENTS = _Listing(
+    "No document is left to read.",
+    "doc_id title priority kind outlier_lang finding",
+    "rank doc_id title verdict note priority flagged kind outlier_lang finding langs n_tokens "
+    "divergence mismatch score fingerprint",
 )
+_VERSIONS = _Listing(
+    "No flagged version is left to read.",
+    "doc_id lang file priority kind finding",
+    "rank doc_id lang title file verdict note priority kind finding fingerprint",
+)
+_DIFFERENCES = _Listing(
+    "No flagged difference is left to read.",
+    "",
+    f"rank doc_id lang verdict note confidence kind message {_PLACES} difference_id",
+)
+_GAPS = _Listing(
+    "No gap is left to fill.",
+    "doc_id lang reference_lang size confidence kind message",
+    f"rank doc_id lang verdict note size confidence kind message {_PLACES} difference_id",
+)
+# Excel refuses a cell of more than 32,767 UTF-16 units.
+_LONGEST_CELL = 16_000
 _CsvOption = Annotated[
     bool, typer.Option("--csv", help="Print CSV for a spreadsheet, with a column for verdicts.")
 ]
@@ -26,26 +54,44 @@ _CsvOption = Annotated[
 def command(
     run: RunArgument, as_json: JsonOption = False, as_csv: _CsvOption = False, **settings: Any
 ) -> None:
-    """List the documents most worth reading."""
+    """List the documents, versions or differences most worth reading, or the gaps to fill."""
     if as_json and as_csv:
         raise InputError("--json and --csv cannot go together. Choose one.")
     rows = jobs.top(run, **settings)
-    (print_json if as_json else _print_csv if as_csv else print_top)(rows)
-
-
-def print_top(rows: list[dict[str, Any]]) -> None:
-    if rows:
-        print_table(_COLUMNS, ([row[name] for name in _COLUMNS] for row in rows))
+    listing = _listing(TopSettings.load(**settings))
+    if as_json:
+        print_json(rows)
+    elif as_csv:
+        _print_csv(rows, listing.csv_columns.split())
+    elif rows and listing is _DIFFERENCES:
+        print_differences(Difference(**row) for row in rows)
     else:
-        print_line("No document is left to read.")
+        print_top(rows, listing)
 
 
-def _print_csv(rows: list[dict[str, Any]]) -> None:
+def _listing(settings: TopSettings) -> _Listing:
+    if settings.gaps or settings.differences:
+        return _GAPS if settings.gaps else _DIFFERENCES
+    return _VERSIONS if settings.lang else _DOCUMENTS
+
+
+def print_top(rows: list[dict[str, Any]], listing: _Listing = _DOCUMENTS) -> None:
+    if not rows:
+        print_line(listing.if_empty)
+        return
+    columns = listing.columns.split()
+    if listing is _VERSIONS:
+        # A file's path holds the document's id.
+        columns.remove("doc_id" if all(row["file"] for row in rows) else "file")
+    print_table(columns, ([row[name] for name in columns] for row in rows))
+
+
+def _print_csv(rows: list[dict[str, Any]], columns: list[str]) -> None:
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(_CSV_COLUMNS)
+    writer.writerow(columns)
     for rank, row in enumerate(rows, 1):
-        writer.writerow(_csv_cell((row | {"rank": rank}).get(name)) for name in _CSV_COLUMNS)
+        writer.writerow(_csv_cell((row | {"rank": rank}).get(name)) for name in columns)
     # Excel takes a file for UTF-8 only if it starts with a byte order mark.
     sys.stdout.buffer.write(text.getvalue().encode("utf-8" if sys.stdout.isatty() else "utf-8-sig"))
 
@@ -54,7 +100,8 @@ def _csv_cell(value: Any) -> Any:
     """An apostrophe keeps a spreadsheet from running text as a formula."""
     match value:
         case str():
-            return re.sub(r"^(?=[\s'=+@-])", "'", printable(value))
+            text = re.sub(r"^(?=[\s'=+@-])", "'", printable(value))
+            return text if len(text) <= _LONGEST_CELL else text[:_LONGEST_CELL] + "…"
         case list():
             return _csv_cell(" ".join(value))
         case float():

@@ -9,7 +9,12 @@ from polydrift.pipeline.anchors.model import AnchorModel, folds
 from polydrift.pipeline.runs.run import Run
 from polydrift.signals.anchors.bags import opening
 from polydrift.signals.anchors.spelling import regroup_digits
-from polydrift.signals.anchors.words import AnchorWords, Reading, anchor_words, best_translations
+from polydrift.signals.anchors.words import (
+    AnchoredView,
+    AnchorWords,
+    anchor_words,
+    best_translations,
+)
 from polydrift.text.tokenizers import splitter
 
 
@@ -19,14 +24,14 @@ def view_anchors(run: Run, views: pa.Table) -> list[AnchorWords]:
     glossary = cache(AnchorModel.open(run.root / "model").glossary)
     pairs = cache(lambda lang, fold: best_translations(glossary(lang), fold))
 
-    def read(doc_id: str, lang: str, title: str, text: str) -> Reading:
+    def read(doc_id: str, lang: str, title: str, text: str) -> AnchoredView:
         split = splitter(lang)
         known = glossary(lang), pairs(lang, int(folds([doc_id])[0]))
-        return Reading(opening(title, text, split), text, split(regroup_digits(text)), *known)
+        return AnchoredView(opening(title, text, split), text, split(regroup_digits(text)), *known)
 
     found = []
     rows = views.select(["doc_id", "lang", "title", "text"]).to_pylist()
     for _, document in groupby(rows, lambda row: row["doc_id"]):
-        readings = [read(**row) for row in document]
-        found += [anchor_words(view, [o for o in readings if o is not view]) for view in readings]
+        anchored = [read(**row) for row in document]
+        found += [anchor_words(view, [o for o in anchored if o is not view]) for view in anchored]
     return found

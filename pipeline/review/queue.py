@@ -1,22 +1,21 @@
 """The order in which documents are worth reading, less those that have been judged."""
 
-from collections.abc import Collection
-from hashlib import blake2b
-from json import dumps
-from typing import Any
+from collections import Counter
+from collections.abc import Collection, Iterator
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from polydrift.ingest.tables.verdicts import Judged, read_verdicts
 from polydrift.pipeline.execution.progress import log
-from polydrift.pipeline.review.changes import text_hashes
+from polydrift.pipeline.review import stored
+from polydrift.pipeline.review.floods import flooding_kinds, interleaved
+from polydrift.pipeline.review.hashes import text_hashes
+from polydrift.pipeline.review.stored import Row
+from polydrift.pipeline.review.verdicts import Standing, Verdicts, document_fingerprint
 from polydrift.pipeline.runs.run import Run
 from polydrift.pipeline.settings.base import flag
-from polydrift.pipeline.settings.reading import QueueSettings
+from polydrift.pipeline.settings.reading import SCREENFUL, QueueSettings
 from polydrift.storage.errors import InputError
-
-Row = dict[str, Any]
 
 _ORDER = [
     ("first", "descending"),
@@ -28,76 +27,112 @@ _ORDER = [
 
 def review_queue(run: Run, settings: QueueSettings, first: Collection[str] = ()) -> list[Row]:
     """Rows of `scores/` with their `fingerprint`: the documents in `first`, then the worst."""
-    _require_langs(run, settings)
-    judged = {row for file in settings.reviewed for row in read_verdicts(settings.locate(file))}
-    rows = _worst(run, settings, settings.limit + len(judged), first)
-    for doc_id, hashes in text_hashes(run, set(rows)).items():
-        rows[doc_id]["fingerprint"] = _fingerprint(doc_id, hashes)
+    verdicts, limit = open_verdicts(run, settings), settings.limit or SCREENFUL
+    # A verdict takes at most one document from its place.
+    rows, flagged = _worst_of_each_kind(run, settings, limit + len(verdicts.rows), first)
     if settings.reviewed:
-        return _unjudged(run, list(rows.values()), judged, settings.limit)
-    return list(rows.values())
+        rows = _unjudged(run, rows, verdicts)
+    if not settings.kind:
+        rows = _unburied(rows, flagged, limit)
+    rows = rows[:limit]
+    hashes = text_hashes(run, [row["doc_id"] for row in rows])
+    for row in rows:
+        del row["first"]
+        row["fingerprint"] = document_fingerprint(row["doc_id"], hashes[row["doc_id"]])
+    return rows
 
 
-def _fingerprint(doc_id: str, hashes: set[tuple[str, str]]) -> str:
-    """A name for these versions of this document. Letters lead, so that it never is a number."""
-    return "fp" + blake2b(dumps([doc_id, sorted(hashes)]).encode(), digest_size=10).hexdigest()
-
-
-def _worst(run: Run, settings: QueueSettings, limit: int, first: Collection[str]) -> dict[str, Row]:
-    leading = pa.array(list(first), pa.string())
-    kept: list[pa.Table] = []
-    for part in run.parts("scores", where=_condition(settings)):
-        for lang in settings.langs:
-            rows, langs = pc.list_parent_indices(part["langs"]), pc.list_flatten(part["langs"])
-            part = part.take(rows.filter(pc.equal(langs, lang)))
-        kept.append(part.append_column("first", pc.is_in(part["doc_id"], leading)))
-        if sum(map(len, kept)) > 2 * limit:
-            kept = [_head(kept, limit)]
-    return {row["doc_id"]: row for row in _head(kept, limit).drop_columns("first").to_pylist()}
-
-
-def _head(tables: list[pa.Table], limit: int) -> pa.Table:
-    table = pa.concat_tables(tables)
-    return table.take(pc.sort_indices(table, _ORDER)[: min(limit, len(table))])
-
-
-def _condition(settings: QueueSettings) -> pc.Expression:
-    length = pc.field("n_tokens")
-    condition = pc.field("priority").is_valid() & (length >= settings.min_tokens)
-    if settings.max_tokens is not None:
-        condition &= length <= settings.max_tokens
-    for column, values in ("kind", settings.kind), ("outlier_lang", settings.outlier_lang):
-        if values:
-            condition &= pc.field(column).isin(values)
-    return condition
-
-
-def _require_langs(run: Run, settings: QueueSettings) -> None:
+def open_verdicts(run: Run, settings: QueueSettings) -> Verdicts:
+    """The run must have the languages that the filters name."""
     known = run.manifest.fact("langs", {})
-    for name in ("langs", "outlier_lang"):
-        if unknown := [lang for lang in getattr(settings, name) if lang not in known]:
+    for name in ("lang", "langs", "outlier_lang"):
+        if unknown := [lang for lang in getattr(settings, name, ()) if lang not in known]:
             raise InputError(
                 f"{flag(name)} names {', '.join(unknown)}, but the run has {', '.join(known)}."
             )
+    return Verdicts(run, [settings.locate(file) for file in settings.reviewed])
 
 
-def _unjudged(run: Run, rows: list[Row], judged: set[Judged], limit: int) -> list[Row]:
-    fingerprints = {row.fingerprint for row in judged}
-    typed = {row.doc_id for row in judged if not row.fingerprint}
-    if typed:
-        log.warning("Verdicts with no fingerprint, which no edit can end: %d.", len(typed))
-        found = run.documents("scores", typed, ["doc_id"])["doc_id"].to_pylist()
-        if absent := typed.difference(found):
-            log.warning("Of those, not in this run: %d, such as %r.", len(absent), min(absent))
-    shown: list[Row] = []
-    hidden = 0
+def filtered_scores(run: Run, settings: QueueSettings) -> Iterator[pa.Table]:
+    """Each part of `scores/`, less what the filters on languages and length rule out."""
+    condition = pc.field("n_tokens") >= settings.min_tokens
+    if settings.max_tokens is not None:
+        condition &= pc.field("n_tokens") <= settings.max_tokens
+    if settings.outlier_lang:
+        condition &= pc.field("outlier_lang").isin(settings.outlier_lang)
+    for part in run.parts("scores", where=condition):
+        for lang in settings.langs:
+            rows, langs = pc.list_parent_indices(part["langs"]), pc.list_flatten(part["langs"])
+            part = part.take(rows.filter(pc.equal(langs, lang)))
+        yield part
+
+
+def _worst_of_each_kind(
+    run: Run, settings: QueueSettings, limit: int, first: Collection[str]
+) -> tuple[list[Row], Counter[str]]:
+    """In order of priority; and how many documents of each kind are flagged in all."""
+    leading = pa.array(list(first), pa.string())
+    wanted = pc.field("priority").is_valid()
+    if settings.kind:
+        wanted &= pc.field("kind").isin(settings.kind)
+    kept: list[pa.Table] = []
+    flagged: Counter[str] = Counter()
+    for part in filtered_scores(run, settings):
+        part = part.filter(wanted)
+        flagged.update(part["kind"].filter(part["flagged"]).to_pylist())
+        part = part.append_column("first", pc.is_in(part["doc_id"], leading))
+        joined = pa.concat_tables([*kept, part]).sort_by(_ORDER)
+        kinds = joined["kind"].unique()
+        kept = [joined.filter(pc.field("kind") == kind).slice(0, limit) for kind in kinds]
+    return (pa.concat_tables(kept).sort_by(_ORDER).to_pylist() if kept else []), flagged
+
+
+def _unjudged(run: Run, rows: list[Row], verdicts: Verdicts) -> list[Row]:
+    standings = verdicts.standings([row["doc_id"] for row in rows])
+    partly = [doc_id for doc_id, own in standings.items() if 0 < len(own.left) < len(own.flagged)]
+    versions, shown = stored.versions(run, partly), []
     for row in rows:
-        if len(shown) == limit:
-            break
-        if row["fingerprint"] in fingerprints or row["doc_id"] in typed:
-            hidden += 1
-        else:
-            shown.append(row)
-    back = {row["doc_id"] for row in shown} & {row.doc_id for row in judged}
-    log.info("Judged documents: %d hidden, %d back since their text changed.", hidden, len(back))
-    return shown
+        own = standings[row["doc_id"]]
+        if own.is_judged or (own.flagged and not own.left):
+            continue
+        if own.left != own.flagged:
+            langs = dict.fromkeys(d.lang for d in own.left)
+            left = [what_is_left(versions[row["doc_id"], lang], own) for lang in langs]
+            worst = max(left, key=lambda version: version["priority"])
+            row |= {name: worst[name] for name in ("priority", "kind", "finding")}
+            row["outlier_lang"] = row["outlier_lang"] and worst["lang"]
+        shown.append(row)
+    ended = {row.doc_id for row in verdicts.rows if not (row.lang or row.difference_id)}
+    back = len(ended.intersection(row["doc_id"] for row in shown))
+    hidden = len(rows) - len(shown)
+    log.info("Judged documents: %d hidden, %d back since their text changed.", hidden, back)
+    return sorted(shown, key=lambda row: (not row["first"], -row["priority"]))
+
+
+def what_is_left(version: Row, standing: Standing) -> Row:
+    """A row of `view_scores/`. If its surest difference has been judged, the next one leads it."""
+    flagged, left = (
+        [d for d in differences if d.lang == version["lang"]]
+        for differences in (standing.flagged, standing.left)
+    )
+    if not left or left[0] == flagged[0]:
+        return version
+    kind = stored.VERSION_KINDS[left[0].kind]
+    return version | {"priority": left[0].confidence, "kind": kind, "finding": left[0].message}
+
+
+def _unburied(rows: list[Row], flagged: Counter[str], limit: int) -> list[Row]:
+    first = [row for row in rows if row["first"]]
+    faulty = [row for row in rows if row["flagged"] and not row["first"]]
+    rest = [row for row in rows if not (row["flagged"] or row["first"])]
+    floods = flooding_kinds(flagged)
+    mixed = [*first, *interleaved(faulty, floods), *rest]
+    if not floods or mixed[:limit] == rows[:limit]:
+        return rows
+    for kind in sorted(floods):
+        log.warning(
+            "%s flagged documents are %s, so other kinds are moved up among them. "
+            "--kind %s lists them all, in order.",
+            *(f"{flagged[kind]:,}", kind, kind),
+        )
+    return mixed

@@ -1,20 +1,28 @@
-"""Appending a run's scores to a Delta table, once."""
+"""Appending a run's results to Delta tables, once."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 from deltalake import CommitProperties, DeltaTable, Transaction, write_deltalake
 from deltalake.exceptions import DeltaError
 
+from polydrift.pipeline.execution.progress import log
 from polydrift.pipeline.runs.run import Run
 from polydrift.storage.errors import InputError, ServiceError
 from polydrift.storage.location import Location
 
 _LOG = "_delta_log"
-_RUN_COLUMNS = pa.schema(
-    {"run_id": pa.string(), "dump_date": pa.string(), "finished": pa.timestamp("us", "UTC")}
+_STAMPS = pa.schema(
+    {
+        "run_id": pa.string(),
+        "dump_date": pa.string(),
+        "finished": pa.timestamp("us", "UTC"),
+        "corpus": pa.string(),
+        "run_url": pa.string(),
+    }
 )
 _ATTEMPTS = 5
 # s3fs's options and botocore's, by the names that deltalake knows them by.
@@ -24,30 +32,69 @@ _CREDENTIALS = {
     "aws_session_token": "token",
 }
 
+# Reads a table's parts, from the first at each call.
+Parts = Callable[[], Iterator[pa.Table]]
 
-def append_once(run: Run, place: Location) -> tuple[bool, int]:
-    """Whether this call appended the run, and a version of the table that holds it.
 
-    The commit carries the run's id as an application transaction. Of two concurrent commits with
-    one id Delta lets only the first through, and the second then finds its work done.
+class Appended(NamedTuple):
+    table: str
+    # A version of the table that holds the run.
+    version: int
+    # False if it held the run already.
+    is_new: bool
+
+
+def append_run(
+    run: Run, place: Location, corpus: str | None, siblings: Mapping[str, Parts]
+) -> dict[str, Appended]:
+    """Append `scores/` to the table at `place`, and each of `siblings` to a table beside it.
+
+    The scores go last, so a run that can be found among them is whole in all the tables.
     """
-    schema = pa.schema([*_RUN_COLUMNS, *next(run.parts("scores")).schema])
-    _refuse_other_things(place)
-    name = f"polydrift-{run.manifest.run_id}"
+    stamp = dict(run.manifest) | {"corpus": corpus, "run_url": str(run.root)}
+    stamps = pa.Table.from_pylist([stamp], _STAMPS)
+    tables = {name: (_beside(place, name), parts) for name, parts in siblings.items()}
+    tables["scores"] = place, partial(run.parts, "scores")
+    for own, _ in reversed(tables.values()):
+        _refuse_other_things(own)
+    # So that another team's table is refused before anything is written beside it.
+    with suppress(DeltaError, OSError):  # appending will try again, and say what is wrong
+        _open(place, pa.schema([*_STAMPS, *next(run.parts("scores")).schema]))
+    return {name: _append_once(own, parts, stamps) for name, (own, parts) in tables.items()}
+
+
+def _beside(place: Location, name: str) -> Location:
+    """A whole bucket has nothing beside it. Delta leaves alone a folder that starts with `_`."""
+    if place.is_s3 and "/" not in place.path:
+        return place / f"_{name}"
+    return place.parent / f"{place.name}_{name}"
+
+
+def _append_once(place: Location, parts: Parts, stamps: pa.Table) -> Appended:
+    """The commit carries the run's id as an application transaction. Of two concurrent commits
+    with one id Delta lets only the first through, and the second then finds its work done."""
+    schema = pa.schema([*stamps.schema, *next(parts()).schema])
+    [stamp] = stamps.to_pylist()
+    name = f"polydrift-{stamp['run_id']}"
+    names = [name, f"{name}-{stamp['corpus']}"] if stamp["corpus"] else [name]
     for _ in range(_ATTEMPTS):
         damage: list[Exception] = []
         try:
             table = _open(place, schema)
             if table.transaction_version(name) is not None:
-                return False, table.version()
+                if table.transaction_version(names[-1]) is None:
+                    log.warning("%s holds this run under another --corpus, or none.", place)
+                return Appended(str(place), table.version(), False)
             write_deltalake(
                 table,
-                pa.RecordBatchReader.from_batches(schema, _batches(run, schema, damage)),
+                pa.RecordBatchReader.from_batches(schema, _batches(parts, stamps, schema, damage)),
                 mode="append",
                 schema_mode="merge",  # later releases may add columns
-                commit_properties=CommitProperties(app_transactions=[Transaction(name, 1)]),
+                commit_properties=CommitProperties(
+                    app_transactions=[Transaction(own, 1) for own in names]
+                ),
             )
-            return True, table.version()
+            return Appended(str(place), table.version(), True)
         except (DeltaError, OSError) as error:
             if damage:
                 raise damage[0] from None
@@ -56,15 +103,14 @@ def append_once(run: Run, place: Location) -> tuple[bool, int]:
     raise ServiceError(f"Cannot append to the Delta table {place}: {cause}") from failure
 
 
-def _batches(run: Run, schema: pa.Schema, damage: list[Exception]) -> Iterator[pa.RecordBatch]:
+def _batches(
+    parts: Parts, stamps: pa.Table, schema: pa.Schema, damage: list[Exception]
+) -> Iterator[pa.RecordBatch]:
     """One part at a time. deltalake hides a reader's error in its own, so it is kept aside."""
     try:
-        for part in run.parts("scores"):
-            stamps = [
-                pa.repeat(pa.scalar(getattr(run.manifest, field.name), field.type), len(part))
-                for field in _RUN_COLUMNS
-            ]
-            yield from pa.table([*stamps, *part.columns], schema=schema).to_batches()
+        for part in parts():
+            repeated = [pa.repeat(column[0], len(part)) for column in stamps.columns]
+            yield from pa.table([*repeated, *part.columns], schema=schema).to_batches()
     except Exception as error:
         damage.append(error)
         raise

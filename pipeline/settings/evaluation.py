@@ -18,7 +18,11 @@ _TopicCounts = Annotated[list[Annotated[int, Field(ge=2)]], BeforeValidator(_spl
 class ExplainSettings(StorageSettings):
     """The explanation"""
 
-    passages: int = Field(default=3, ge=1, description="The most passages from each version.")
+    passages: int = Field(
+        default=3,
+        ge=1,
+        description="The most passages, and unflagged differences, of each version.",
+    )
     tone: Path | None = Field(
         default=None, title="TONE_RUN", description="Add the gap in tone from this run of `tone`."
     )

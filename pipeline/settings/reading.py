@@ -8,16 +8,25 @@ from polydrift.pipeline.settings.base import Langs, Path, _as_list, _split_comma
 from polydrift.pipeline.settings.execution import StorageSettings
 
 Kind = Literal[
-    "consistent", "different_subject", "extra_content", "shorter", "untranslated", "missing_content"
+    "consistent",
+    "different_subject",
+    "extra_content",
+    "shorter",
+    "untranslated",
+    "missing_content",
+    "changed_content",
+    "conflicting_facts",
+    "disambiguation",
 ]
 # Beyond this, a page of under 10 MB has too little room for each document's text.
 MAX_REPORTED = 2000
+SCREENFUL = 20
 
 
 class QueueSettings(StorageSettings):
     """Filters"""
 
-    limit: int
+    limit: int | None
     langs: Langs = Field(
         default=[], title="de,fr", description="Only documents that have all these languages."
     )
@@ -36,8 +45,7 @@ class QueueSettings(StorageSettings):
     reviewed: Annotated[list[Path], BeforeValidator(_as_list)] = Field(
         default=[],
         title="FILE",
-        description="A table of verdicts. Hides each judged document until its text changes. "
-        "Repeats.",
+        description="A table of verdicts. Hides what was judged until its text changes. Repeats.",
     )
 
     @model_validator(mode="after")
@@ -50,7 +58,24 @@ class QueueSettings(StorageSettings):
 class TopSettings(QueueSettings):
     """The queue"""
 
-    limit: int = Field(default=20, ge=1, description="How many documents.")
+    limit: int | None = Field(
+        default=None, ge=1, description=f"How many rows. Default: {SCREENFUL}; with --lang, all."
+    )
+    lang: Langs = Field(
+        default=[], title="de,fr", description="List the flagged versions in these languages."
+    )
+    differences: bool = Field(default=False, description="List the flagged differences.")
+    gaps: bool = Field(
+        default=False, description="List the sections and pages that are most worth translating."
+    )
+
+    @model_validator(mode="after")
+    def _one_list(self) -> Self:
+        if self.gaps and self.differences:
+            raise ValueError("--gaps and --differences are two lists. Choose one")
+        if self.gaps and self.kind:
+            raise ValueError("--kind cannot go with --gaps, since a gap is no fault of any kind")
+        return self
 
 
 class ReportSettings(QueueSettings):
@@ -72,6 +97,17 @@ class TopicsSettings(StorageSettings):
     langs: Langs = Field(default=[], title="de,fr", description="Show only these languages.")
 
 
+class PublishSettings(StorageSettings):
+    """The table"""
+
+    corpus: str | None = Field(
+        default=None,
+        min_length=1,
+        title="NAME",
+        description="A name for the rows, which tells several corpora apart in one table.",
+    )
+
+
 class CheckSettings(StorageSettings):
     """The gate"""
 
@@ -79,4 +115,9 @@ class CheckSettings(StorageSettings):
         default=None,
         title="OLD",
         description="An earlier run. What it flagged, and what has not changed since, passes.",
+    )
+    fail_on: Annotated[list[Literal["absent", "orphan"]], BeforeValidator(_split_commas)] = Field(
+        default=[],
+        title="absent,orphan",
+        description="Also fail on a page that a language lacks, or that has no source.",
     )

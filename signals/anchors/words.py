@@ -26,7 +26,7 @@ class AnchorWords(NamedTuple):
     unmatched: list[str]
 
 
-class Reading:
+class AnchoredView:
     """One view: its opening, and all that the other views can find in its whole text."""
 
     def __init__(
@@ -51,7 +51,7 @@ def best_translations(glossary: Glossary, fold: int) -> dict[int, list[int]]:
     return pairs
 
 
-def anchor_words(view: Reading, others: Sequence[Reading]) -> AnchorWords:
+def anchor_words(view: AnchoredView, others: Sequence[AnchoredView]) -> AnchorWords:
     """A word without a counterpart is named only if one was to be expected: it is a number, a
     name, or a word whose translation is known."""
     counts = Counter(word for word in [*view.opening.name, *view.opening.words] if anchors_of(word))

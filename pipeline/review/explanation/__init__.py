@@ -3,19 +3,24 @@
 from collections.abc import Iterator
 from itertools import groupby
 from operator import itemgetter
-from typing import Any
 
 import pyarrow as pa
+from scipy.special import logit
 
 from polydrift.pipeline.anchors.words import view_anchors
-from polydrift.pipeline.review.explanation.folding import Reader
+from polydrift.pipeline.review import stored
+from polydrift.pipeline.review.explanation.folding import FixedTopics, TopicCounts
+from polydrift.pipeline.review.explanation.passages import Side, unmatched_in
 from polydrift.pipeline.review.explanation.values import Explanation, Passage, Suggestion, Version
+from polydrift.pipeline.review.stored import Row
 from polydrift.pipeline.runs.run import Run
-from polydrift.pipeline.tone.reading import DocumentTone, document_tones
+from polydrift.pipeline.tone.reading import document_tones
+from polydrift.signals.differences import Difference
 
-_ANCHORS = 12
-
-Row = dict[str, Any]
+_COLUMNS = ("doc_id", "lang", "title", "text", "url", "revision_id", "file")
+_ANCHORS, _WORDS = 12, 4
+# JSON has no infinity for the log odds of what is certain.
+_SUREST = 1 - 1e-9
 
 
 class Explainer:
@@ -23,82 +28,86 @@ class Explainer:
 
     def __init__(self, run: Run, tone: Run | None = None, n_passages: int = 3) -> None:
         self._run, self._tone, self._n_passages = run, tone, n_passages
-        self._reader = Reader(run)
+        self._topics = FixedTopics(run)
 
     def explain(self, views: pa.Table) -> list[Explanation]:
         """An explanation of each aligned document in `run.documents("views", doc_ids)`."""
         doc_ids = views["doc_id"].unique().to_pylist()
         scores = {row["doc_id"]: row for row in self._run.documents("scores", doc_ids).to_pylist()}
         tones = document_tones(self._tone, doc_ids) if self._tone else {}
-        return [
-            self._explain(scores[doc_id], list(document), tones.get(doc_id))
-            for doc_id, document in groupby(self._annotated(views, doc_ids), itemgetter("doc_id"))
-        ]
+        differences, found = stored.differences(self._run, doc_ids), []
+        for doc_id, rows in groupby(self._annotated(views, differences), itemgetter("doc_id")):
+            own, document = scores[doc_id], list(rows)
+            versions = [_version(view) for view in document]
+            named = {p.topic for v in versions for p in v.passages if p.topic is not None}
+            topics = self._topics.shares({v["lang"]: v["topic_counts"] for v in document}, named)
+            sentences = list(dict.fromkeys(_sentences(own, versions)))
+            rest = topics, tones.get(doc_id), differences[doc_id]
+            found.append(Explanation(doc_id, own["title"], own, sentences, versions, *rest))
+        return found
 
-    def _annotated(self, views: pa.Table, doc_ids: list[str]) -> list[Row]:
-        """The rows, each with its `scores`, `reading`, `anchors` and `suggestion`."""
-        scores = self._run.documents("view_scores", doc_ids).to_pylist()
-        by_view = {(row["doc_id"], row["lang"]): row for row in scores}
-        suggested = {row["suggested_doc_id"] for row in scores} - {None}
+    def _annotated(self, views: pa.Table, differences: dict[str, list[Difference]]) -> list[Row]:
+        """The rows, each with all that `_version` needs."""
+        scores = stored.versions(self._run, views["doc_id"].unique().to_pylist())
+        suggested = {row["suggested_doc_id"] for row in scores.values()} - {None}
         titled = self._run.documents("scores", suggested, ["doc_id", "title"]).to_pylist()
         suggestions = {row["doc_id"]: Suggestion(**row) for row in titled}
-        rows: list[Row] = views.to_pylist()
-        readings, anchors = self._reader.read(rows), view_anchors(self._run, views)
-        for row, reading, words in zip(rows, readings, anchors, strict=True):
-            own = by_view.get((row["doc_id"], row["lang"]), {})
-            suggestion = suggestions.get(own.get("suggested_doc_id"))
-            row.update(scores=own, reading=reading, anchors=words, suggestion=suggestion)
+        rows: list[Row] = views.select([c for c in _COLUMNS if c in views.column_names]).to_pylist()
+        for row, anchors in zip(rows, view_anchors(self._run, views), strict=True):
+            own = scores[row["doc_id"], row["lang"]]
+            row.update(
+                scores=own, anchors=anchors, suggestion=suggestions.get(own["suggested_doc_id"])
+            )
+            row["sides"] = unmatched_in(row["lang"], differences[row["doc_id"]])[: self._n_passages]
+        texts = [
+            (row["lang"], row["text"][start:end])
+            for row in rows
+            for start, end in [(0, None), *((side.start, side.end) for side in row["sides"])]
+        ]
+        counts = iter(self._topics.fold_in(texts))
+        for row in rows:
+            row["topic_counts"] = next(counts)
+            row["passages"] = [
+                _passage(row["text"], side, next(counts), []) for side in row["sides"]
+            ]
         return rows
 
-    def _explain(self, scores: Row, views: list[Row], tone: DocumentTone | None) -> Explanation:
-        readings = {view["lang"]: view["reading"] for view in views if view["reading"]}
-        source_lang = self._run.manifest.fact("source_lang")
-        versions = []
-        for view in views:
-            langs = _counterparts(view["lang"], [*readings], scores["outlier_lang"], source_lang)
-            others = [readings[lang] for lang in langs]
-            found = (
-                self._reader.passages(view["reading"], others, self._n_passages) if langs else []
-            )
-            versions.append(_version(view, langs, found))
-        named = {passage.topic for version in versions for passage in version.passages}
-        topics = self._reader.topic_shares(readings, named)
-        sentences = list(_sentences(scores, versions))
-        return Explanation(
-            scores["doc_id"], scores["title"], scores, sentences, versions, topics, tone
-        )
+
+def _passage(
+    text: str, side: Side, counts: TopicCounts, new_spans: list[tuple[int, int]]
+) -> Passage:
+    difference = side.difference
+    return Passage(
+        start=side.start,
+        end=side.end,
+        text=text[side.start : side.end],
+        heading=difference.section,
+        words=list(dict.fromkeys(text[start:end] for start, end in new_spans))[:_WORDS],
+        topic=int(counts.argmax()) if counts.any() else None,
+        evidence=float(logit(min(difference.confidence, _SUREST))),
+        is_clear=difference.confidence >= 0.5,
+        difference_id=difference.difference_id,
+        new_spans=new_spans,
+    )
 
 
-def _counterparts(
-    lang: str, langs: list[str], outlier: str | None, source: str | None
-) -> list[str]:
-    """The versions in which to look for a version's passages.
-
-    A passage that only the outlier lacks would be found in the pool of all, so the others are
-    held against the outlier alone.
-    """
-    if lang not in langs:
-        return []
-    for against in (source, outlier):
-        if against in langs and against != lang:
-            return [against]
-    return [other for other in langs if other != lang]
-
-
-def _version(view: Row, compared_with: list[str], passages: list[Passage]) -> Version:
+def _version(view: Row) -> Version:
+    scores = view["scores"]
     return Version(
         lang=view["lang"],
         title=view["title"],
         url=_revision_url(view),
         file=_text(view, "file"),
         n_characters=len(view["text"]),
-        divergence=view["scores"].get("divergence"),
-        mismatch=view["scores"].get("mismatch"),
         suggestion=view["suggestion"],
-        compared_with=compared_with,
-        passages=passages,
+        compared_with=list(dict.fromkeys(side.other_lang for side in view["sides"])),
+        passages=view["passages"],
         shared_anchors=view["anchors"].shared[:_ANCHORS],
         unmatched_anchors=view["anchors"].unmatched[:_ANCHORS],
+        flagged=bool(scores["flagged"]),
+        **{
+            name: scores[name] for name in ("divergence", "mismatch", "priority", "kind", "finding")
+        },
     )
 
 
@@ -120,18 +129,9 @@ def _sentences(scores: Row, versions: list[Version]) -> Iterator[str]:
         yield f"The document has no score: {scores['reason'].replace('_', ' ')}."
     if scores["finding"]:
         yield f"Finding: {scores['finding']}"
+    for version in sorted(versions, key=lambda version: -(version.priority or 0)):
+        if version.flagged and version.finding != scores["finding"]:
+            yield f"In {version.lang}: {version.finding}"
     for version in versions:
         if better := version.suggestion:
             yield f"The {version.lang} version fits {better.doc_id} ({better.title}) better."
-    unmatched = [v for v in versions if v.passages and v.passages[0].is_clear]
-    outlier = scores["outlier_lang"]
-    for version in sorted(unmatched, key=lambda v: (v.lang != outlier, -v.passages[0].evidence))[
-        :2
-    ]:
-        passage, (*others, last) = version.passages[0], version.compared_with
-        under = f" under '{passage.heading}'" if passage.heading else ""
-        lack = (
-            f"{', '.join(others)} and {last} versions lack" if others else f"{last} version lacks"
-        )
-        about = ", ".join(passage.words)
-        yield f"The {version.lang} version has a passage{under} about {about} that the {lack}."

@@ -4,23 +4,27 @@ from dataclasses import dataclass
 from typing import Any
 
 from polydrift.pipeline.tone.reading import DocumentTone
+from polydrift.signals.differences import Difference
 
 
 @dataclass(frozen=True)
 class Passage:
-    """Characters `start:end` of a view's text, which have no counterpart."""
+    """Characters `start:end` of a view's text, which another lacks or gives otherwise."""
 
     start: int
     end: int
     text: str
     heading: str | None
-    # The passage's own words that show its subject, and the topic that they belong to.
+    # Its first words that have no counterpart.
     words: list[str]
-    topic: int
-    # How much better the view's own topics explain the passage than the others' do, in nats.
+    # Its main topic. None if the model knows none of its words.
+    topic: int | None
+    # The log odds of its difference, and whether they are at least even.
     evidence: float
-    # Whether that is enough to say so in a sentence.
     is_clear: bool
+    difference_id: str
+    # Where all the words without a counterpart stand in the view's text.
+    new_spans: list[tuple[int, int]]
 
 
 @dataclass(frozen=True)
@@ -42,11 +46,16 @@ class Version:
     divergence: float | None
     mismatch: float | None
     suggestion: Suggestion | None
-    # The languages that lack `passages`. These and the anchors come strongest first.
+    # The languages that `passages` differ from. These and the anchors come strongest first.
     compared_with: list[str]
     passages: list[Passage]
     shared_anchors: list[str]
     unmatched_anchors: list[str]
+    # As in `view_scores/`.
+    priority: float | None
+    flagged: bool
+    kind: str | None
+    finding: str | None
 
 
 @dataclass(frozen=True)
@@ -74,3 +83,5 @@ class Explanation:
     # The document's main topics, those that differ most first.
     topics: list[TopicShares]
     tone: DocumentTone | None
+    # The document's rows of `differences/`: the flagged ones first, then the surest.
+    differences: list[Difference]

@@ -1,0 +1,85 @@
+"""Differences in a terminal."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from polydrift.jobs.cli.output import print_line
+
+if TYPE_CHECKING:
+    from polydrift.signals.differences import Difference
+
+# Characters of each side's text. `--json` has all of it.
+_QUOTED = 300
+_PLACES_NAMED = 3
+
+# What to show in the place of a side's own text, by `difference_id` and language.
+Quotes = Mapping[tuple[str, str], str]
+
+
+def print_differences(differences: Iterable[Difference], quotes: Quotes | None = None) -> None:
+    """Each after a blank line. One that recurs is shown once, with its count."""
+    for first, *repeats in recurrences(differences):
+        print_line()
+        _print_difference(first, repeats, quotes or {})
+
+
+def marked(text: str, spans: Sequence[tuple[int, int]]) -> str:
+    """With brackets around the spans, which are in order. Neighbours share a pair."""
+    pieces, done = [], 0
+    for start, end in spans:
+        pieces += [text[done:start], "⟦", text[start:end], "⟧"]
+        done = end
+    return re.sub(r"⟧(\W{0,3})⟦", r"\1", "".join(pieces)) + text[done:]
+
+
+def recurrences(differences: Iterable[Difference]) -> list[list[Difference]]:
+    """The differences in groups that are one and the same, in the order of each group's first."""
+    groups: dict[str, list[Difference]] = {}
+    for difference in differences:
+        is_quoted = difference.text or difference.reference_text
+        key = difference.recurrence_id if is_quoted else difference.difference_id
+        groups.setdefault(key, []).append(difference)
+    return list(groups.values())
+
+
+def _print_difference(d: Difference, repeats: Sequence[Difference], quotes: Quotes) -> None:
+    sureness = f"{d.confidence:.2f}" + ("" if d.flagged else ", not flagged")
+    print_line(f"{place_of(d)}: {d.kind} ({sureness}): {d.message}")
+    if d.section:
+        print_line(f"  Section: {d.section}")
+    for lang, file, line, last_line, text in (
+        (
+            d.reference_lang,
+            d.reference_file,
+            d.reference_line,
+            d.reference_last_line,
+            d.reference_text,
+        ),
+        (d.lang, d.file, d.line, d.last_line, d.text),
+    ):
+        if text:
+            quote = _quoted(quotes.get((d.difference_id, lang), text))
+            print_line(f"  {_lines(file or lang, line, last_line)}: {quote}")
+    if repeats:
+        named = ", ".join(map(place_of, repeats[:_PLACES_NAMED]))
+        more = ", ..." if len(repeats) > _PLACES_NAMED else ""
+        print_line(f"  The same in {len(repeats) + 1:,} places. The others: {named}{more}")
+
+
+def place_of(d: Difference) -> str:
+    """`file:line`, as editors and terminals link it; without a file, the document and language."""
+    return _lines(d.file, d.line, None) if d.file else f"{d.doc_id} ({d.lang})"
+
+
+def _lines(name: str, line: int | None, last_line: int | None) -> str:
+    if not line:
+        return name
+    return f"{name}:{line}" + (f"-{last_line}" if last_line and last_line > line else "")
+
+
+def _quoted(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= _QUOTED else text[: _QUOTED - 1] + "…"
