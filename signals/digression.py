@@ -15,7 +15,7 @@ class Digression(Signal):
     name = "digression"
     findings = (Finding("digression", "extra", "extra_content", is_of_view=True),)
     # The median and spread of sound articles in the fitting corpora.
-    measures = (Measure("straying", ("digression",), Expectation(1.0, 0.5, 0.1), "length"),)
+    measures = (Measure("straying", ("digression",), Expectation(1.0, 0.5, 0.1), "length", 1),)
     needs_corpus = True
 
     def applies(self, options: Options) -> bool:

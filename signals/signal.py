@@ -46,6 +46,8 @@ class Measure(NamedTuple):
     expectation: Expectation | None = None
     # The measure of length on which what is usual depends.
     along: str = "shorter_length"
+    # 1 if more of it can only speak for a finding, -1 if only against; fits keep to that.
+    sign: int = 0
 
 
 @dataclass(frozen=True)

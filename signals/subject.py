@@ -24,13 +24,13 @@ class Subject(Signal):
     )
     # Expectations are the medians and spreads of sound articles in the fitting corpora.
     measures = (
-        Measure("misfit", _BOTH, Expectation(-1.4, 1.0, 0.2)),
-        Measure("log_fit", _BOTH),
+        Measure("misfit", _BOTH, Expectation(-1.4, 1.0, 0.2), sign=1),
+        Measure("log_fit", _BOTH, sign=-1),
         Measure("log_name_fit", _BOTH),
-        Measure("log_rival_fit", _BOTH),
-        Measure("rest_misfit", _BOTH, Expectation(2.5, 0.5, 0.1)),
-        Measure("topic_gap", _ALL, Expectation(0.15, 0.1, 0.05)),
-        Measure("split", _ALL),
+        Measure("log_rival_fit", _BOTH, sign=1),
+        Measure("rest_misfit", _BOTH, Expectation(2.5, 0.5, 0.1), sign=1),
+        Measure("topic_gap", _ALL, Expectation(0.15, 0.1, 0.05), sign=1),
+        Measure("split", _ALL, sign=1),
     )
     needs_corpus = True
 
