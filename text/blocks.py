@@ -11,6 +11,10 @@ _LINE = re.compile(r"\S(?:[^\n]*\S)?")
 _BULLET = re.compile(r"[-*•] ")
 # Plain text marks no headings. A short line that is no sentence, item or lead-in passes for one.
 _LIKE_A_HEADING = re.compile(r"(?![-*•])(?=.*\w)[^。]{0,59}[^.!?:;,؟।。！？：；、\"”」]")
+# WikiExtractor, the source of most Wikipedia text, puts a full stop after a heading. So a few
+# words with one pass too, if they stand above a paragraph, and a text has several such lines.
+_WITH_A_STOP = re.compile(r"(?=.{,30}$)\w[^\s.,]*(?: [^\s.,]+){,2}\.")
+_PARAGRAPH_CHARACTERS, _FEWEST_WITH_A_STOP = 60, 2
 # A longer run of such lines is a list.
 _STACKED_HEADINGS = 2
 
@@ -45,16 +49,28 @@ def plain_blocks(text: str) -> list[Block]:
     """The blocks of a text with no markup: one for each line."""
     lines = list(_LINE.finditer(text))
     is_short = [_LIKE_A_HEADING.fullmatch(line[0]) is not None for line in lines]
+    stopped = _headings_with_a_stop([line[0] for line in lines])
     blocks, number, before = [], 1, 0
     for n, line in enumerate(lines):
         number += text.count("\n", before, line.start())
         before = line.end()
-        if is_short[n] and not all(is_short[n + 1 : n + 1 + _STACKED_HEADINGS]):
+        if n in stopped or (is_short[n] and not all(is_short[n + 1 : n + 1 + _STACKED_HEADINGS])):
             kind = HEADING
         else:
             kind = ITEM if _BULLET.match(line[0]) else PARAGRAPH
         blocks.append(Block(kind, line[0], *line.span(), number, number))
     return blocks
+
+
+def _headings_with_a_stop(lines: Sequence[str]) -> set[int]:
+    found: set[int] = set()
+    for n in reversed(range(1, len(lines) - 1)):
+        is_above = len(lines[n + 1]) >= _PARAGRAPH_CHARACTERS or (
+            n + 1 in found and n + 2 not in found
+        )
+        if is_above and _WITH_A_STOP.fullmatch(lines[n]):
+            found.add(n)
+    return found if len(found) >= _FEWEST_WITH_A_STOP else set()
 
 
 def sections(blocks: Sequence[Block]) -> Iterator[str | None]:
