@@ -1,35 +1,49 @@
-"""Wikitext to the prose that a reader sees, in time linear in the page's size.
+"""Wikitext to what a reader sees, in time linear in the page's size.
 
-Each pass is a scan in MediaWiki's own order. None builds a tree, and none searches twice for a
-closer that is missing.
+Each pass over an article is a scan in MediaWiki's own order, and none searches twice for a closer
+that is missing. Only infoboxes and the pages of templates are parsed in full.
 """
 
+import re
+from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from polydrift.ingest.wikitext import blocks, inline, tables, tags
+from polydrift.ingest.wikitext.definitions import definition_of
 from polydrift.ingest.wikitext.links import Links
 from polydrift.ingest.wikitext.marks import unmarked
 from polydrift.ingest.wikitext.namespaces import canonical_namespaces
-from polydrift.ingest.wikitext.templates import Templates
+from polydrift.ingest.wikitext.register import Definitions, Register
+from polydrift.ingest.wikitext.templates import Expansion
 from polydrift.text.blocks import Block
+from polydrift.text.fields import Field
 
-__all__ = ["Article", "Cleaner"]
+__all__ = ["Article", "Cleaner", "Definitions", "definition_of"]
+
+_MARKUP = re.compile(r"[{}\[\]<&\n_\x00-\x1f]|''|  |\A[*#]")
+_LINE_BREAK = re.compile(r"</?br\b[^<>]*+>", re.I)
 
 
 class Article(NamedTuple):
     # Paragraphs and headings, a blank line apart.
     text: str
     blocks: list[Block]
+    fields: list[Field]
 
 
 class Cleaner:
     """Reads one wiki's pages. `namespaces` holds the names in <siteinfo>, and may be empty."""
 
-    def __init__(self, lang: str, namespaces: Mapping[int, str]) -> None:
+    def __init__(
+        self, lang: str, namespaces: Mapping[int, str], definitions: Definitions = lambda _: None
+    ) -> None:
+        # How often each template has shown nothing, in all the articles so far.
+        self.dropped: Counter[str] = Counter()
         prefixes = canonical_namespaces(lang, namespaces)
+        self._lang = lang
         self._links = Links(lang, prefixes)
-        self._templates = Templates(lang, prefixes)
+        self._register = Register(lang, prefixes, definitions)
 
     def prose(self, wikitext: str, title: str = "") -> str:
         return self.article(wikitext, title).text
@@ -37,18 +51,33 @@ class Cleaner:
     def article(self, wikitext: str, title: str = "") -> Article:
         """`title` fills {{PAGENAME}}."""
         text = tags.resolve_extensions("\n" + unmarked(wikitext))
-        text = self._templates.expand(text, title)
+        expansion = Expansion(self._register, self._lang, title, len(text), self.dropped)
+        text, own = blocks.lay_out(self._without_markup(expansion.of_page(text)))
+        fields = [
+            Field(template, name, shown)
+            for template, name, value in expansion.fields
+            if (shown := self._value(value, expansion) if _MARKUP.search(value) else value)
+        ]
+        return Article(text, own, fields)
+
+    def is_disambiguation(self, wikitext: str) -> bool:
+        """Whether the page says that it lists the meanings of a name."""
+        # Few pages pass the first test, so few pay for having their comments removed.
+        if not self._register.hints_at_disambiguation(wikitext):
+            return False
+        text = tags.resolve_extensions("\n" + unmarked(wikitext))
+        expansion = Expansion(self._register, self._lang, "", len(text), Counter())
+        return expansion.marks_disambiguation(text)
+
+    def _value(self, wikitext: str, expansion: Expansion) -> str:
+        text = expansion.of_value(wikitext) if "{{" in wikitext else wikitext
+        text = self._without_markup("\n" + (_LINE_BREAK.sub("\n", text) if "<" in text else text))
+        return blocks.lay_out(text)[0].replace("\n\n", "\n")
+
+    def _without_markup(self, text: str) -> str:
         text = tables.drop_tables(text)
         text = inline.drop_switches(text)
         text = inline.drop_emphasis(text)
         text = self._links.resolve(text)
         text = inline.choose_variants(text)
-        text = tags.resolve_html(text)
-        return Article(*blocks.lay_out(text))
-
-    def is_disambiguation(self, wikitext: str) -> bool:
-        """Whether the page says that it lists the meanings of a name."""
-        # Few pages pass the first test, so few pay for having their comments removed.
-        return self._templates.mark_disambiguation(wikitext) and (
-            self._templates.mark_disambiguation(tags.resolve_extensions(wikitext))
-        )
+        return tags.resolve_html(text)

@@ -1,47 +1,82 @@
-"""MediaWiki's parser functions that give words and need nothing but their arguments."""
+"""MediaWiki's parser functions that need nothing but their arguments."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable
 
-from polydrift.ingest.wikitext.marks import unmarked
+from polydrift.ingest.wikitext.arithmetic import calculate
+from polydrift.ingest.wikitext.marks import EQUALS, ERROR, unmarked
 
+# The argument at a position, or "". A branch that is not taken is never asked for.
+Parts = Callable[[int], str]
 
-def _at(arguments: list[str], index: int) -> str:
-    return arguments[index] if index < len(arguments) else ""
-
-
-def _switch(arguments: list[str]) -> str:
-    wanted, *cases = arguments
-    matched = False
-    default = ""
-    for case in cases:
-        label, equals, value = case.partition("=")
-        matched |= label.strip() == wanted
-        if equals and matched:
-            return value.strip()
-        if label.strip() == "#default":
-            default = value.strip()
-    return cases[-1] if cases and "=" not in cases[-1] else default
+_NUMBER = re.compile(r"[-+]?[0-9]++\.?[0-9]*+")
+_WIDEST_PADDING = 500
 
 
-def _first(arguments: list[str]) -> str:
-    return arguments[0]
+def chosen_case(wanted: str, cases: Iterable[tuple[str, bool]]) -> int | None:
+    """Which case of a `#switch` is shown, given each one's label and whether it has a result."""
+    matched = is_default = False
+    default = last = None
+    for index, (label, has_result) in enumerate(cases):
+        matched |= _same(label, wanted)
+        is_default |= label == "#default"
+        if has_result and matched:
+            return index
+        if is_default and has_result:
+            default, is_default = index, False
+        last = None if has_result else index
+    return default if last is None else last
 
 
-def _tag(arguments: list[str]) -> str:
-    return _at(arguments, 1) if arguments[0].lower() in ("poem", "span", "blockquote") else ""
+def switch(wanted: str, *cases: str) -> str:
+    split = [case.partition("=") for case in cases]
+    index = chosen_case(wanted, [(label.strip(), bool(equals)) for label, equals, _ in split])
+    return "" if index is None else split[index][2 if split[index][1] else 0].strip()
 
 
-FUNCTIONS: dict[str, Callable[[list[str]], str]] = {
+def _same(a: str, b: str) -> bool:
+    return a == b or bool(_NUMBER.fullmatch(a) and _NUMBER.fullmatch(b) and float(a) == float(b))
+
+
+def _expr(part: Parts) -> str:
+    result = calculate(part(0).replace(EQUALS, "="))
+    return ERROR if result is None else result
+
+
+def _ifexpr(part: Parts) -> str:
+    result = _expr(part)
+    return result if result == ERROR else part(2 if result in ("", "0") else 1)
+
+
+def _padding(part: Parts) -> str:
+    width = int(digits) if (digits := part(1)).isdecimal() and len(digits) < 9 else 0
+    missing = max(min(width, _WIDEST_PADDING) - len(part(0)), 0)
+    return ((part(2) or "0")[:missing] * missing)[:missing]
+
+
+def _first(part: Parts) -> str:
+    return part(0)
+
+
+FUNCTIONS: dict[str, Callable[[Parts], str]] = {
     **dict.fromkeys(("formatnum", "zahlenformat", "formatnombre", "форматировать число"), _first),
-    **dict.fromkeys(("#formatdate", "#dateformat", "padleft", "padright", "bidi"), _first),
-    "lc": lambda parts: parts[0].lower(),
-    "uc": lambda parts: parts[0].upper(),
-    "lcfirst": lambda parts: parts[0][:1].lower() + parts[0][1:],
-    "ucfirst": lambda parts: parts[0][:1].upper() + parts[0][1:],
-    "plural": lambda parts: _at(parts, 1) if parts[0] == "1" else _at(parts, 2) or _at(parts, 1),
-    "grammar": lambda parts: _at(parts, 1),
-    "#if": lambda parts: _at(parts, 1 if unmarked(parts[0]).strip() else 2),
-    "#ifeq": lambda parts: _at(parts, 2 if parts[0] == _at(parts, 1) else 3),
-    "#switch": _switch,
-    "#tag": _tag,
+    **dict.fromkeys(("#formatdate", "#dateformat", "bidi"), _first),
+    **dict.fromkeys(("defaultsort", "displaytitle", "#coordinates"), lambda _: ""),
+    "ns": lambda part: "" if part(0) == "0" else part(0),
+    "padleft": lambda part: _padding(part) + part(0),
+    "padright": lambda part: part(0) + _padding(part),
+    "lc": lambda part: part(0).lower(),
+    "uc": lambda part: part(0).upper(),
+    "lcfirst": lambda part: part(0)[:1].lower() + part(0)[1:],
+    "ucfirst": lambda part: part(0)[:1].upper() + part(0)[1:],
+    "plural": lambda part: part(1) if part(0) == "1" else part(2) or part(1),
+    "grammar": lambda part: part(1),
+    "#expr": _expr,
+    "#if": lambda part: part(1 if unmarked(part(0)).strip() else 2),
+    "#ifeq": lambda part: part(2 if _same(part(0), part(1)) else 3),
+    "#ifexpr": _ifexpr,
+    "#iferror": lambda part: part(1) if ERROR in part(0) else part(2) or part(0),
+    # The usual choice is between a link and the same words without one.
+    "#ifexist": lambda part: part(1),
+    "#tag": lambda part: part(1) if part(0).lower() in ("poem", "span", "blockquote") else "",
 }

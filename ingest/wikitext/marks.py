@@ -7,6 +7,8 @@ JOINT = "\x16"  # shows nothing, but keeps its neighbours from joining into mark
 BLANK = f" \t{HOLE}{JOINT}"
 # Stand-ins for the "|" and "=" that belong to a link or an inner template, and split no argument.
 PIPE, EQUALS = "\x1a", "\x1b"
+# In what a template's page gives: something that only the wiki could work out, and a failed sum.
+UNKNOWN, ERROR = "\x13", "\x14"
 # Around what belongs to a line's block and not to its text.
 ASIDE, _ASIDE_END = "\x17", "\x18"
 _ASIDE = re.compile(f"{ASIDE}([a-z]++) ([0-9a-f]*+){_ASIDE_END}")
@@ -18,7 +20,7 @@ _SIGN = re.compile(rf"({ENTITY.pattern})|[<>\[\]{{}}|'=*#:;!_-]")
 
 
 def unmarked(text: str) -> str:
-    for mark in (HOLE, JOINT, PIPE, EQUALS, ASIDE, _ASIDE_END):
+    for mark in (HOLE, JOINT, PIPE, EQUALS, UNKNOWN, ERROR, ASIDE, _ASIDE_END):
         if mark in text:  # many times faster than a replace() that finds nothing
             text = text.replace(mark, "")
     return text

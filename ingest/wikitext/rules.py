@@ -3,11 +3,13 @@
 import fnmatch
 import re
 import tomllib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
 from importlib.resources import files
 from typing import Any
 
+from polydrift.ingest.wikitext import figures
+from polydrift.ingest.wikitext.marks import BLANK
 from polydrift.ingest.wikitext.namespaces import folded
 
 Arguments = dict[str, str]
@@ -15,13 +17,43 @@ Rule = Callable[[Arguments], str]
 
 _OPTIONAL = re.compile(r"\[([^\[\]]*)\]")
 _FIELD = re.compile(r"\{([^{}]*)\}")
-_NUMBER = re.compile(r"[-−+]?[\d.,]*+(?<=\d)[\d/+e-]*+")
-_RANGES = {"-": "–", "to(-)": "to", "and(-)": "and", "x": "×", "+/-": "±"}
-_UNITS = {"C": "°C", "F": "°F", "km2": "km²", "m2": "m²", "m3": "m³", "sqmi": "sq mi"}
+_NOTHING = BLANK + "\n"
+# No template in a sentence has more arguments without a name.
+_POSITIONS = [str(position) for position in range(1, 13)]
+
+
+def given(arguments: Mapping[str, str], template: str) -> Arguments:
+    """Those that show something, under their names in lower case or their positions from "1"."""
+    shown = {}
+    for name, written in arguments.items():
+        value = written.strip()
+        if value.strip(_NOTHING):
+            # A list keeps the line break that makes its first mark a mark.
+            is_list = value[0] in "*#" and "\n" in written
+            shown[name.lower()] = "\n" * is_list + value
+    return shown | {"template": template.strip()}
+
+
+def in_order(arguments: Arguments) -> list[str]:
+    """The first arguments that have no name, with "" in the place of one that is empty."""
+    values = [arguments.get(position, "") for position in _POSITIONS]
+    while values and not values[-1]:
+        values.pop()
+    return values
+
+
+def glossed(values: Sequence[str]) -> str:
+    name, *forms = values or [""]
+    return f"{name} ({', '.join(forms)})" if forms else name
 
 
 def disambiguation(_: Arguments) -> str:
     """The rule of the templates that mark a disambiguation page."""
+    return ""
+
+
+def unseen(_: Arguments) -> str:
+    """The rule of the templates whose arguments look like prose, but are not shown in it."""
     return ""
 
 
@@ -33,11 +65,9 @@ class Rules:
         self._exact: dict[str, Rule] = {}
         self._globs: list[tuple[re.Pattern[str], Rule]] = []
         own = table.get(lang.partition("-")[0], {})
-        months = own.get("months", table["all"]["months"])
         for section in (table["all"], own):
             for pattern, names in section.items():
-                if pattern != "months":
-                    self._add(names, _NAMED.get(pattern) or _compile(pattern, months))
+                self._add(names, _NAMED.get(pattern) or _compile(pattern, lang))
 
     def _add(self, names: list[str], rule: Rule) -> None:
         for name in names:
@@ -58,11 +88,11 @@ def _table() -> dict[str, Any]:
     return tomllib.loads(files(__package__).joinpath("templates.toml").read_text("utf-8"))
 
 
-def _compile(pattern: str, months: Sequence[str]) -> Rule:
+def _compile(pattern: str, lang: str) -> Rule:
     groups = []
     for i, group in enumerate(_OPTIONAL.split(pattern)):
         pieces = _FIELD.split(group)
-        fields = [_field(field, months) for field in pieces[1::2]]
+        fields = [_field(field, lang) for field in pieces[1::2]]
         if group:
             groups.append((i % 2 == 1, "{}".join(pieces[::2]), fields))
 
@@ -79,14 +109,12 @@ def _compile(pattern: str, months: Sequence[str]) -> Rule:
     return rule
 
 
-def _field(field: str, months: Sequence[str]) -> Rule:
+def _field(field: str, lang: str) -> Rule:
     first, dots, separator = field.partition("..")
     if dots:
         return lambda arguments: separator.join(_positional(arguments)[int(first) - 1 :])
-    if field.endswith(":month"):
-        number = _field(field.removesuffix(":month"), months)
-        names = {str(i): month for i, month in enumerate(months, 1)}
-        return lambda arguments: names.get(number(arguments).lstrip("0"), number(arguments))
+    if field == "date":
+        return partial(_date, lang)
     return partial(_first_given, field.split("|"))
 
 
@@ -103,17 +131,9 @@ def _positional(arguments: Arguments) -> list[str]:
     return [value for name, value in arguments.items() if name.isdigit()]
 
 
-def _quantity(arguments: Arguments) -> str:
-    """The measure as given, as in 5|km|mi, 5|to|7|km|mi or 6|ft|2|in|m, without its conversion."""
-    values = _positional(arguments)
-    words = values[:2]
-    for number, unit in zip(values[2::2], values[3::2], strict=False):
-        if not _NUMBER.fullmatch(number):
-            break
-        words += (number, unit)
-    return " ".join(_RANGES.get(word) or _UNITS.get(word, word) for word in words).replace(
-        " – ", "–"
-    )
+def _date(lang: str, arguments: Arguments) -> str:
+    values = in_order(arguments) or [arguments.get(name, "") for name in ("year", "month", "day")]
+    return figures.date_in(values, lang) or next(filter(None, values), "")
 
 
 def _fraction(arguments: Arguments) -> str:
@@ -121,14 +141,10 @@ def _fraction(arguments: Arguments) -> str:
     return f"1/{values[0]}" if len(values) == 1 else " ".join([*values[:-2], "/".join(values[-2:])])
 
 
-def _glossed(arguments: Arguments) -> str:
-    name, *forms = _positional(arguments) or [""]
-    return f"{name} ({', '.join(forms)})" if forms else name
-
-
 _NAMED: dict[str, Rule] = {
-    "quantity": _quantity,
+    "quantity": lambda arguments: figures.measure(_positional(arguments)),
     "fraction": _fraction,
-    "glossed": _glossed,
+    "glossed": lambda arguments: glossed(_positional(arguments)),
+    "unseen": unseen,
     "disambiguation": disambiguation,
 }

@@ -1,79 +1,175 @@
-"""Templates: those with a rule give their words, and all others are dropped."""
+"""Templates in an article: filled in from their own page, else by a rule, else by their shape."""
 
 import re
-from collections.abc import Mapping
-from functools import lru_cache
+from collections import Counter
 
-from polydrift.ingest.wikitext.functions import FUNCTIONS
-from polydrift.ingest.wikitext.marks import EQUALS, HOLE, JOINT, PIPE, literal
+from polydrift.ingest.wikitext import shapes
+from polydrift.ingest.wikitext.definitions import DISAMBIGUATION, seen
+from polydrift.ingest.wikitext.functions import FUNCTIONS, switch
+from polydrift.ingest.wikitext.infoboxes import FEWEST_FIELDS, fields_in
+from polydrift.ingest.wikitext.marks import EQUALS, ERROR, HOLE, JOINT, PIPE, literal
 from polydrift.ingest.wikitext.namespaces import folded
-from polydrift.ingest.wikitext.nesting import outermost, splice
-from polydrift.ingest.wikitext.rules import Arguments, Rule, Rules, disambiguation
+from polydrift.ingest.wikitext.nesting import outermost
+from polydrift.ingest.wikitext.places import Place, place_of
+from polydrift.ingest.wikitext.register import CALLED, LONGEST_NAME, Register, Template
+from polydrift.ingest.wikitext.rules import disambiguation, given, unseen
+from polydrift.ingest.wikitext.transclusion import Transclusion
+from polydrift.text.fields import Field
 
 # Each level reads its text once more, so the limit keeps the time linear.
 _MAX_DEPTH = 8
-_MAX_NAME = 255
-_NOTHING = f" \t\n{HOLE}{JOINT}"
-_CALLED = re.compile(rf"\{{\{{([^|{{}}<]{{1,{_MAX_NAME}}}+)")
+# The characters before a template that tell its place.
+_CONTEXT = 48
 _PARAMETER = re.compile(r"\{\{\{[^{}|]*+(?:\|([^{}]*+))?\}\}\}")
 _PAGE_NAME = re.compile(r"\{\{\s*+(?:FULL|BASE|SUB)?PAGENAME(?:BASE)?\s*+\}\}")
 _UNCLOSED = re.compile(r"\{\{++(?:(?:[^|{\n]*+\|)++(?:[\w ]++=\S*+)?|[^|{\n]*+(?=\n\s*+\|))?")
 _OWN_PIPES = re.compile(r"\[\[[^\[\]]*+(?:\[\[[^\[\]]*+\]\][^\[\]]*+)*+\]\]|-\{[^{}]*+\}-")
+# Not a parser function, nor a subpage, which holds data that its arguments only look up.
+_PLAIN_NAME = re.compile(r"[^#/]++")
+_APART = (Place.ALONE, Place.BESIDE)
+# Outside a sentence, what is indented, small or in italics is a hatnote or a notice.
+_NOTICE = re.compile(rf"[\s{HOLE}{JOINT}]*+(?::|''(?!')|<(?:i|em|small)\b|\[\[[^\[\]|]*+:)")
 
 
-class Templates:
-    def __init__(self, lang: str, namespaces: Mapping[str, str]) -> None:
-        self._rules = Rules(lang)
-        self._prefixes = {"subst", "safesubst", "msg"} | {
-            prefix for prefix, name in namespaces.items() if name == "Template"
-        }
-        self._rule = lru_cache(maxsize=65536)(self._find_rule)
+class Expansion:
+    """The templates of one article. Those that show nothing are counted in `dropped`."""
 
-    def expand(self, text: str, title: str) -> str:
-        if title and "PAGENAME" in text:
-            text = literal(title).join(_PAGE_NAME.split(text))
+    def __init__(
+        self, register: Register, lang: str, title: str, length: int, dropped: Counter[str]
+    ) -> None:
+        # The infoboxes met so far, with values that are still wikitext.
+        self.fields: list[Field] = []
+        self._register, self._lang, self._dropped = register, lang, dropped
+        self._title = literal(title)
+        self._pages = Transclusion(register, self._title, length)
+
+    def of_page(self, text: str) -> str:
+        """`text` begins with a line break."""
+        if self._title and "PAGENAME" in text:
+            text = self._title.join(_PAGE_NAME.split(text))
         if "{{{" in text:
             # In -{{{lang|en|x}}}- the first brace is the language converter's.
             text = text.replace("-{{{", "-{" + JOINT + "{{")
             text = _PARAMETER.sub(lambda parameter: parameter[1] or HOLE, text)
+        return self.of_value(text)
+
+    def of_value(self, text: str) -> str:
         text = self._expand(text, 0)
         if "{" in text or "}" in text:
             text = _UNCLOSED.sub(HOLE, text).replace("}}", "")
         return text
 
-    def mark_disambiguation(self, text: str) -> bool:
-        rules = map(self._rule, _CALLED.findall(text))
-        return disambiguation in rules or "__DISAMBIG__" in text
+    def marks_disambiguation(self, text: str) -> bool:
+        for start, end in outermost(text, "{{", "}}"):
+            name, _, rest = text[start + 2 : end - 2].partition("|")
+            if self._register.may_disambiguate(name := name[:LONGEST_NAME]):
+                output = self._pages.output(self._register.find(name), self._arguments(rest, 0))
+                if DISAMBIGUATION in output:
+                    return True
+        rules = (self._register.find(name).rule for name in CALLED.findall(text))
+        return DISAMBIGUATION in text or disambiguation in rules
 
     def _expand(self, text: str, depth: int) -> str:
-        spans = outermost(text, "{{", "}}")
-        escape = _hidden if depth else _revealed
-        calls = (self._call(text[start + 2 : end - 2], depth) for start, end in spans)
-        return splice(text, spans, (escape(words) if words else HOLE for words in calls))
+        parts: list[str] = []
+        position, before, in_table = 0, "", False
+        is_page = not depth and text.startswith("\n")
+        lead_end = (text.find("\n==") + 1 or len(text)) if is_page else 0
+        for start, end in outermost(text, "{{", "}}"):
+            gap, position = text[position:start], end
+            before = (before + gap[-_CONTEXT:])[-_CONTEXT:]
+            if is_page and (line := gap.rfind("\n")) >= 0:
+                in_table = gap.startswith(("|", "!"), line + 1)
+            body = text[start + 2 : end - 2]
+            name, _, rest = body.partition("|")
+            if depth == _MAX_DEPTH:
+                words = ""
+            elif ":" in name and (result := self._function(body, depth)) is not None:
+                words = result
+            else:
+                template = self._register.find(name[:LONGEST_NAME])
+                may_be_infobox = is_page and (start < lead_end or template.is_infobox)
+                if may_be_infobox and self._takes_fields(template, text[start:end], before):
+                    words = ""
+                elif in_table and not template.rule:
+                    words = ""  # the whole row will go
+                else:
+                    words = self._call(template, name, rest, depth, (before, text, end))
+            words = (_hidden(words) if depth else _revealed(words)) if words else HOLE
+            parts += (gap, words)
+            if words != HOLE:
+                before += words
+        parts.append(text[position:])
+        return "".join(parts)
 
-    def _call(self, body: str, depth: int) -> str:
-        if depth == _MAX_DEPTH:
+    def _takes_fields(self, template: Template, call: str, before: str) -> bool:
+        if not template.is_infobox:
+            starts_line = before.rstrip(f" |{JOINT}").endswith(("\n", ">"))
+            if not starts_line or call.count("=") < FEWEST_FIELDS:
+                return False
+        count = len(self.fields)
+        self.fields += fields_in(call, self._register)
+        return len(self.fields) > count
+
+    def _function(self, body: str, depth: int) -> str | None:
+        prefix, _, rest = body.partition(":")
+        name = folded(prefix)
+        if name not in FUNCTIONS and name != "#switch":
+            return None
+        parts = [part.strip() for part in self._split(rest, depth)]
+        if name == "#switch":
+            return switch(*parts)
+        return FUNCTIONS[name](lambda index: parts[index] if index < len(parts) else "")
+
+    def _call(
+        self, template: Template, name: str, rest: str, depth: int, site: tuple[str, str, int]
+    ) -> str:
+        words = arguments = None
+        if template.is_box:
+            words = ""
+        elif template.has_page:
+            arguments = self._arguments(rest, depth)
+            words = seen(self._pages.output(template, arguments))
+            if words and _NOTICE.match(words) and place_of(*site) in _APART:
+                words = ""
+        if template.rule is unseen:
+            words = words or ""
+        elif template.rule and (words is None or template.is_box):
+            arguments = arguments or self._arguments(rest, depth)
+            words = template.rule(given(arguments, name))
+        elif words is None and rest and _PLAIN_NAME.fullmatch(template.name):
+            place = place_of(*site)
+            if place in (Place.WITHIN, Place.DOUBTFUL):
+                values = given(arguments or self._arguments(rest, depth), name)
+                words = shapes.figure_in(values, self._lang)
+                if not words and place is Place.WITHIN:
+                    words = shapes.words_in(values)
+        if not words:
+            if template.name:
+                self._dropped[template.name] += 1
             return ""
-        name, _, arguments = body.partition("|")
-        if ":" in name:
-            prefix, _, rest = body.partition(":")
-            if function := FUNCTIONS.get(folded(prefix)):
-                return function([part.strip() for part in self._split(rest, depth)])
-        rule = self._rule(name[:_MAX_NAME])
-        if rule is None:
-            return ""
-        words = rule(_by_name(self._split(arguments, depth)) | {"template": name.strip()})
         # Emphasis inside a template must not join with emphasis around it.
         return JOINT + words + JOINT if words.strip("'") != words else words
+
+    def _arguments(self, text: str, depth: int) -> dict[str, str]:
+        """Under their names, or their positions from "1"."""
+        arguments = {}
+        position = 0
+        for part in self._split(text, depth) if text else ():
+            name, equals, value = part.partition("=")
+            if equals:
+                is_list = value.lstrip(" ").startswith(("\n*", "\n#"))
+                arguments[name.strip()] = "\n" * is_list + value.strip()
+            else:
+                position += 1
+                arguments[str(position)] = part
+        return arguments
 
     def _split(self, arguments: str, depth: int) -> list[str]:
         if "{{" in arguments:
             arguments = self._expand(arguments, depth + 1)
-        return _OWN_PIPES.sub(lambda link: _hidden(link[0]), arguments).split("|")
-
-    def _find_rule(self, name: str) -> Rule | None:
-        prefix, colon, rest = name.partition(":")
-        return self._rules.find(rest if colon and folded(prefix) in self._prefixes else name)
+        if "[[" in arguments or "-{" in arguments:
+            arguments = _OWN_PIPES.sub(lambda link: _hidden(link[0]), arguments)
+        return arguments.split("|")
 
 
 def _hidden(text: str) -> str:
@@ -81,21 +177,4 @@ def _hidden(text: str) -> str:
 
 
 def _revealed(text: str) -> str:
-    return text.replace(PIPE, "|").replace(EQUALS, "=")
-
-
-def _by_name(parts: list[str]) -> Arguments:
-    """Arguments that show something, under their names or their positions from "1"."""
-    arguments = {}
-    position = 0
-    for part in parts:
-        name, equals, value = part.partition("=")
-        if not equals:
-            position += 1
-            name, value = str(position), part
-        value = value.strip()
-        if value.strip(_NOTHING):
-            # A list keeps the line break that makes its first mark a mark.
-            is_list = value[0] in "*#" and "\n" in part
-            arguments[name.strip().lower()] = "\n" * is_list + value
-    return arguments
+    return text.replace(PIPE, "|").replace(EQUALS, "=").replace(ERROR, HOLE)

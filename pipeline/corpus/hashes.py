@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from hashlib import blake2b
+from itertools import chain
 from json import dumps
 from typing import Any
 
@@ -10,12 +11,13 @@ import pyarrow.compute as pc
 
 from polydrift.text.block_column import BLOCKS
 from polydrift.text.blocks import CODE, LINK
+from polydrift.text.fields import FIELDS
 
 
 def text_hashes_of(views: pa.Table) -> list[str]:
-    """Of each view's text, and of the links and code that the text leaves out."""
+    """Of each view's text, and of the links, code and infobox fields that the text leaves out."""
     hashes = format_1_hashes(views)
-    for row, unseen in _unseen(views):
+    for row, unseen in chain(_unseen(views), _fields(views)):
         hashes[row] = blake2b(dumps([hashes[row], unseen]).encode(), digest_size=16).hexdigest()
     return hashes
 
@@ -71,3 +73,13 @@ def _unseen(views: pa.Table) -> Iterator[tuple[int, list[Any]]]:
                 unseen.append((start, links))
         if unseen:
             yield row, unseen
+
+
+def _fields(views: pa.Table) -> Iterator[tuple[int, list[Any]]]:
+    """For each view that has any, its fields in an order that does not depend on the page's."""
+    if "fields" not in views.column_names or views["fields"].type != FIELDS:
+        return
+    for row, cell in enumerate(views["fields"]):
+        if cell.is_valid and len(cell):
+            columns = (column.to_pylist() for column in cell.values.flatten())
+            yield row, sorted(zip(*columns, strict=True))

@@ -1,7 +1,7 @@
-"""Dumps to pieces of views: parsing on the workers, then alignment as partitioned joins.
+"""Dumps to pieces of views: reading and cleaning, then alignment as partitioned joins.
 
-Prose is written once. Only small records about pages are shuffled, and each piece joins its prose
-with the document ids that come back. The client holds file names and counts.
+Only small records about pages are shuffled, and each piece joins its prose with the document ids
+that come back. The client holds file names and counts.
 """
 
 from collections import Counter
@@ -14,6 +14,7 @@ from polydrift.ingest.dumps.wikis import Survey, Wiki, survey
 from polydrift.ingest.pieces import PIECE_BYTES, Piece
 from polydrift.ingest.tables import read_links
 from polydrift.pipeline.corpus.dumps.alignment import align_pages, runs_of
+from polydrift.pipeline.corpus.dumps.cleaning import clean_pages
 from polydrift.pipeline.corpus.dumps.exchange import Exchange, account, records_of
 from polydrift.pipeline.corpus.dumps.parse import Batch, WikiFacts, parse
 from polydrift.pipeline.corpus.dumps.plan import plan_sources
@@ -84,7 +85,7 @@ def dump_pieces(job: Job, files: Sequence[Location], settings: SourceSettings) -
             job.left_out["end of a cut-off dump"] += 1
             job.warn(f"{source.part.dump.packed.file} is cut off. Its whole pages are kept.")
 
-    batches = [batch for result in parsed for batch in result.batches]
+    batches = clean_pages(job, list(zip(sources, parsed, strict=True)), facts, folder)
     listings = (batch for batch in batches if batch.kind == Listing.__name__)
     pieces = runs_of(listings, lambda batch: batch.text_bytes / PIECE_BYTES)
     if not pieces:

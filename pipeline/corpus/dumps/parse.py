@@ -16,6 +16,7 @@ from polydrift.ingest.dumps.titles import canonical_title, names_section, title_
 from polydrift.ingest.dumps.wikis import url_prefix, wiki_code
 from polydrift.ingest.pieces import BATCH_BYTES
 from polydrift.ingest.tables import read_links
+from polydrift.pipeline.corpus.dumps import template_pages
 from polydrift.pipeline.corpus.dumps.exchange import Sent, table_from
 from polydrift.pipeline.corpus.dumps.records import (
     LISTED,
@@ -27,8 +28,6 @@ from polydrift.pipeline.corpus.dumps.records import (
 )
 from polydrift.storage.arrays import write_arrow
 from polydrift.storage.location import Location
-from polydrift.text.block_column import block_column
-from polydrift.text.blocks import Block
 
 BATCH_ROWS = 50_000
 # Eight times MediaWiki's limit. It bounds the memory that cleaning one page takes.
@@ -51,12 +50,15 @@ class Batch:
     name: str
     rows: int
     text_bytes: int = 0
+    # Whether that text still waits to be cleaned. Format 1 cleaned pages as it read them.
+    is_wikitext: bool = False
 
 
 @dataclass
 class Parsed(Sent):
     batches: list[Batch] = field(default_factory=list)
     is_cut_off: bool = False
+    template_pages: int = 0
 
 
 class Source(NamedTuple):
@@ -74,14 +76,16 @@ def parse(source: Source, wikis: Sequence[WikiFacts], folder: Location, lenient:
     def store(records: list[Any], text: pa.Table | None = None) -> None:
         kind = type(records[0])
         batch = Batch(kind.__name__, f"{source.number}-{len(parsed.batches)}", len(records))
-        write_arrow(folder / "records" / batch.name, table_from(records, kind))
-        if text is not None:
-            write_arrow(folder / "text" / batch.name, text)
-            batch.text_bytes = text.nbytes
+        if text is None:
+            write_arrow(folder / "records" / batch.name, table_from(records, kind))
+        else:
+            write_arrow(folder / "wikitext" / f"{batch.name}-listings", table_from(records, kind))
+            write_arrow(folder / "wikitext" / batch.name, text)
+            batch.is_wikitext = True
         parsed.batches.append(batch)
 
     if source.kind == "pages":
-        for listings, text in _articles(source.part, source.wiki, wikis, lenient, parsed):
+        for listings, text in _articles(source, wikis[source.wiki], folder, lenient, parsed):
             store(listings, text)
         return parsed
     records: Iterator[Any]
@@ -97,15 +101,15 @@ def parse(source: Source, wikis: Sequence[WikiFacts], folder: Location, lenient:
 
 
 def _articles(
-    span: Span, number: int, wikis: Sequence[WikiFacts], lenient: bool, parsed: Parsed
+    source: Source, wiki: WikiFacts, folder: Location, lenient: bool, parsed: Parsed
 ) -> Iterator[tuple[list[Listing], pa.Table]]:
-    from polydrift.ingest.wikitext import Cleaner  # slow to load, and the client never needs it
+    """Every page, with the wikitext of those that are articles. Template pages are set aside."""
+    from polydrift.ingest.wikitext import definition_of  # slow to load, and of no use to the client
 
-    wiki = wikis[number]
-    cleaner = Cleaner(wiki.code, span.dump.site.namespaces)
+    span: Span = source.part
+    templates = template_pages.Collected(source.number, wiki.capitalizes)
     listings: list[Listing] = []
-    texts: list[str] = []
-    blocks: list[list[Block]] = []
+    texts: list[bytes] = []
     size = 0
     for page in span.pages(lenient):
         if page is None:
@@ -114,31 +118,23 @@ def _articles(
         if page.id is None or not 0 <= page.id < 2**63:
             parsed.leave_out("page without an id", f"{page.title!r} in {span.dump.packed.file}")
             continue
-        time, revision_id, _, wikitext = page.revision
+        time, revision_id, model, wikitext = page.revision
+        if page.namespace == template_pages.NAMESPACE and model == "wikitext" and wikitext:
+            templates.add(page, definition_of(wikitext, page.redirect))
         fault = _fault(page)
-        wikitext = "" if fault else wikitext or ""
-        looks_ambiguous = not wiki.has_props and cleaner.is_disambiguation(wikitext)
-        text, own_blocks = cleaner.article(wikitext, page.title) if wikitext else ("", [])
-        texts.append(text)
-        blocks.append(own_blocks)
+        texts.append(b"" if fault or not wikitext else wikitext.encode())
         listings.append(
             Listing(
-                page.id,
-                number,
-                page.title,
-                page.redirect,
-                fault,
-                looks_ambiguous,
-                time,
-                revision_id,
+                page.id, source.wiki, page.title, page.redirect, fault, False, time, revision_id
             )
         )
         size += len(texts[-1])
         if size >= BATCH_BYTES or len(listings) >= BATCH_ROWS:
-            yield listings, _views(listings, texts, blocks, span, wiki.code)
-            listings, texts, blocks, size = [], [], [], 0
+            yield listings, _views(listings, texts, span, wiki.code)
+            listings, texts, size = [], [], 0
     if listings:
-        yield listings, _views(listings, texts, blocks, span, wiki.code)
+        yield listings, _views(listings, texts, span, wiki.code)
+    parsed.template_pages = templates.write(folder / "templates")
 
 
 def _fault(page: Page) -> str:
@@ -153,9 +149,7 @@ def _fault(page: Page) -> str:
     return "page of over 16 million characters" if len(page.revision.text) > LONGEST_PAGE else ""
 
 
-def _views(
-    listings: list[Listing], texts: list[str], blocks: list[list[Block]], span: Span, code: str
-) -> pa.Table:
+def _views(listings: list[Listing], texts: list[bytes], span: Span, code: str) -> pa.Table:
     prefix, file = url_prefix(span.dump, code), str(span.dump.packed.file)
     urls = [prefix + title_in_url(p.title) if prefix and not p.fault else None for p in listings]
     times = pa.array([page.time or None for page in listings], pa.timestamp("s", "UTC"))
@@ -169,7 +163,6 @@ def _views(
             "revision_id": pa.array([page.revision_id or None for page in listings], pa.int64()),
             "timestamp": times.cast(pa.timestamp("us", "UTC")),
             "url": pa.array(urls, pa.string()),
-            "blocks": block_column(texts, blocks),
         }
     )
 

@@ -92,12 +92,12 @@ TEMPLATES = [
         "橋は1950年3月4日",
     ),
     ("zh-yue", "{{tsl|en|Bridge|橋}}", "橋"),
-    ("fi", "{{k-en|bridge}} {{murtoluku|1|2}}", "bridge 1/2"),
+    ("fi", "Silta ({{k-en|bridge}}) {{murtoluku|1|2}}", "Silta (bridge) 1/2"),
     ("vi", "{{ngày sinh|1950|3|4}}", "4 tháng 3 năm 1950"),
     ("ko", "{{llang|en|bridge}} {{출생일|1950|3|4}}", "bridge 1950년 3월 4일"),
     ("ar", "{{إنج|bridge}}", "bridge"),
     ("pl", "{{link-interwiki|Most|Q=Q1|tekst=mostu}}", "mostu"),
-    ("nl", "{{taal|en|bridge}}", "bridge"),
+    ("nl", "Brug ({{taal|en|bridge}})", "Brug (bridge)"),
 ]
 VARIANTS = [
     ("zh", "-{zh-tw:軟體; zh-cn:软件;}-和-{zh-hk:巴士}-", "软件和巴士"),
@@ -141,9 +141,10 @@ def test_markup_gives_its_prose(lang, wikitext, prose):
     assert Cleaner(lang, {}).prose(wikitext) == prose
 
 
-def test_reported_faults_of_other_cleaners(data):
-    lines = (data / "dumps/wikitext/cases.jsonl").read_text("utf-8").splitlines()
-    assert lines
+@pytest.mark.parametrize(("name", "count"), [("cases", 32), ("templates", 7)])
+def test_reported_faults_of_other_cleaners(data, name, count):
+    lines = (data / f"dumps/wikitext/{name}.jsonl").read_text("utf-8").splitlines()
+    assert len(lines) == count
     for case in map(json.loads, lines):
         prose = Cleaner(case["lang"], {}).prose(case["wikitext"])
         assert all(words in prose for words in case["must_contain"]), (case["id"], prose)

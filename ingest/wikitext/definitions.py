@@ -1,0 +1,81 @@
+"""What is worth keeping of a template's page, and what a reader sees of its output."""
+
+import re
+
+from polydrift.ingest.wikitext.marks import ERROR, HOLE, JOINT, UNKNOWN, unmarked
+from polydrift.ingest.wikitext.tags import resolve_extensions
+
+# Definitions that stand in for a page. Most template pages are boxes, which take no space.
+BOX, INFOBOX = "", "<table infobox>"
+REDIRECT = "#REDIRECT "
+DISAMBIGUATION = "__DISAMBIG__"
+# The longest page that is expanded, in characters without comments and documentation.
+LONGEST_DEFINITION = 1 << 15
+# A page that hands another template this many links is a box for navigation.
+_NAVIGATION_LINKS = 6
+
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
+_ONLY = re.compile(r"<onlyinclude>(.*?)(?:</onlyinclude>|\Z)", re.S)
+_NOT_INCLUDED = re.compile(
+    r"<noinclude\s*+/>|<noinclude\s*+>.*?(?:</noinclude\s*+>|\Z)|</?includeonly\s*+/?>", re.S | re.I
+)
+_INFOBOX = re.compile(r"""(?:class\s*+=[\s"']*+[\w -]{0,60}?|\{\{\s*+|:\s*+)infobox\b""", re.I)
+_OPENS_BOX = re.compile(rf"[\s{JOINT}]*+(?:\{{\||<(?:table|div)\b)", re.I)
+_HAS_BOX = re.compile(
+    rf"\n[: ]*+(?:\{{\||[|!=]|----)|</?(?:table|t[rdh]|div|center|h[r1-6])\b|\A[\s{JOINT}]*+[|!]",
+    re.I,
+)
+_TAG = re.compile(r"<(/?)(span|small|sup|strong|abbr|b|i)\b([^<>]*+)>", re.I)
+# MediaWiki's conventions, which are the same in every language, for what is no part of the prose.
+_APART = re.compile(r"\b(?:noprint|metadata|error|reference|sortkey|coordinates)\b|display: ?none")
+# A raised link or bracket is a note or a request to editors, as in "[citation needed]".
+_RAISED_NOTE = re.compile(r"(?:[\s'\x16]|<[^<>]*+>){0,12}+(?:\[|&#91;|&#x5[bB];)")
+_NOT_SHOWN = re.compile(r"<[^<>]*+>|\[\[[^\[\]|:]*+:[^\[\]]*+\]\]|\[\[[^\[\]|]*+\||\[\S*//\S*+")
+_UNKNOWN_ADDRESS = re.compile(rf"\[(?<!\[\[){UNKNOWN}")
+_UNKNOWN_ASIDE = re.compile(rf"[(（][^()（）{UNKNOWN}]*+{UNKNOWN}[^()（）]*+[)）]")
+
+
+def definition_of(page: str, redirect: str | None = None) -> str:
+    """The wikitext that a call of the template takes in, or a stand-in for it."""
+    if redirect is not None:
+        return REDIRECT + redirect
+    text = _COMMENT.sub("", unmarked(page))
+    text = _NOT_INCLUDED.sub("", "".join(_ONLY.findall(text)) if _ONLY.search(text) else text)
+    text = resolve_extensions(" " + text.rstrip())[1:]
+    if DISAMBIGUATION not in text:
+        if _INFOBOX.search(text) and text.count("{{{") > 1:
+            return INFOBOX
+        is_list = text.count("[[") >= max(_NAVIGATION_LINKS, text.count("{{{") + 1)
+        if _OPENS_BOX.match(text) or (is_list and re.match(r"\s*+\{\{[^{#]", text)):
+            return BOX
+    return UNKNOWN if len(text) > LONGEST_DEFINITION else text or JOINT
+
+
+def seen(output: str) -> str | None:
+    """What of a template's output belongs to the prose. None if some of that is not known."""
+    if _HAS_BOX.search(output):
+        return ""
+    if "<" in output:
+        output = _without_elements_apart(output)
+    output = output.replace(ERROR, UNKNOWN)
+    if UNKNOWN in output:
+        # A remark in brackets, such as an age or a converted measure, can be spared.
+        output = _UNKNOWN_ASIDE.sub(HOLE, _UNKNOWN_ADDRESS.sub(f"[//{HOLE}", output))
+        if UNKNOWN in _NOT_SHOWN.sub("", output):
+            return None
+    return output.replace(UNKNOWN, HOLE)
+
+
+def _without_elements_apart(html: str) -> str:
+    kept: list[str] = []
+    position, hidden, depth = 0, "", 0
+    for tag in _TAG.finditer(html):
+        name = tag[2].lower()
+        if not depth and not tag[1]:
+            if _APART.search(tag[3]) or (name == "sup" and _RAISED_NOTE.match(html, tag.end())):
+                kept += (html[position : tag.start()], HOLE)
+                hidden, depth = name, 1
+        elif depth and name == hidden:
+            depth += -1 if tag[1] else 1
+            position = tag.end()
+    return "".join(kept) + ("" if depth else html[position:])

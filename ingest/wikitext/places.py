@@ -1,0 +1,77 @@
+"""Where a template stands, which says much of what it is in any language."""
+
+import re
+from enum import Enum, auto
+
+from polydrift.ingest.wikitext.marks import HOLE, JOINT
+
+# Scripts that put no space between words: Thai, Lao, Tibetan, Myanmar, Khmer, and CJK.
+_UNSPACED = re.compile(
+    r"[\u0e00-\u109f\u1780-\u17ff\u3000-\u9fff\uff00-\uffef\U00020000-\U0003ffff]"
+)
+_STOPS = ".!?。！？।؟"
+_TRANSPARENT = re.compile(rf"[{HOLE}{JOINT}]|''++|</?(?!br)[a-z]++[^<>]*+>")
+_OPEN = re.compile(
+    r"""(?:[\s(«„“‘（「『《/~=|:–—−+*†$€£¥±≈>-]  # a space, an opening bracket or a sign
+         | &\#?\w+;
+         | [\s(]["']                               # an opening quote
+         | \b\w{1,2}['’]                           # an elided article
+         | \b[\u05d0-\u064a]{1,2}ـ?                # a prefix in Hebrew or Arabic
+        )\Z""",
+    re.VERBOSE,
+)
+_ABBREVIATION = re.compile(r"(?:\b[^\W\d]{1,3}|\(\w+)\.\Z")
+_NEXT = re.compile(
+    rf"(?:[ \t{HOLE}{JOINT}]++|</\w++>|\{{\{{[^{{}}]*+\}}\}}){{0,12}}+('*+)(.?)", re.S
+)
+
+
+class Place(Enum):
+    # On a line that has no text: a box or a banner.
+    ALONE = auto()
+    # Beside a sentence, or joined to the end of a word: a note, a hatnote or a request to editors.
+    BESIDE = auto()
+    # Where a note might stand as well as words. Only a date or a measure is sure to be meant.
+    DOUBTFUL = auto()
+    WITHIN = auto()
+
+
+def place_of(before: str, text: str, end: int) -> Place:
+    """`before` is the last of the text so far, and the template ends at `end`.
+
+    Unless `text` is a page, which begins with a line break, it is a value: all of it is to be read.
+    """
+    found = _NEXT.match(text, end)
+    assert found
+    quotes, after = found.groups()
+    lead = _TRANSPARENT.sub("", before)
+    bare = lead.rstrip(" \t")
+    is_page = text[0] == "\n"
+    if not bare and not is_page:
+        return Place.WITHIN
+    _, newline, line = bare.rpartition("\n")
+    ends_line = after in ("", "\n", "{")
+    opens_sentence = after.isupper() or after == "[" or (quotes != "" and "''" not in before[-5:])
+    if not bare or (newline and not line.strip("*#:; ")):
+        if not is_page:
+            return Place.WITHIN
+        if line:  # an item that opens with a template is mostly a flag, or a link with its id
+            return Place.DOUBTFUL
+        return Place.ALONE if ends_line else Place.BESIDE if opens_sentence else Place.WITHIN
+    if bare[-1] in _STOPS and _UNSPACED.match(bare[-1]):
+        return Place.BESIDE if ends_line else Place.DOUBTFUL
+    if bare[-1] in _STOPS and lead != bare:
+        if _ABBREVIATION.search(bare):
+            return Place.DOUBTFUL if ends_line else Place.WITHIN
+        return Place.BESIDE if ends_line or opens_sentence else Place.WITHIN
+    if bare[-1] == "]" and not bare.endswith("]]") and ends_line:  # a remark on a link
+        return Place.BESIDE
+    if _OPEN.search(lead[-10:]):
+        return Place.WITHIN
+    if _UNSPACED.match(lead[-1]):
+        return Place.DOUBTFUL if ends_line or after in _STOPS + "、，" else Place.WITHIN
+    return (
+        Place.DOUBTFUL
+        if _ABBREVIATION.search(bare) and after in ",;)–—" and after
+        else Place.BESIDE
+    )

@@ -1,0 +1,136 @@
+"""Filling in a template's own page, as MediaWiki does, within limits on depth, size and work."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+
+from polydrift.ingest.wikitext.functions import FUNCTIONS, chosen_case
+from polydrift.ingest.wikitext.marks import HOLE, UNKNOWN
+from polydrift.ingest.wikitext.namespaces import folded
+from polydrift.ingest.wikitext.register import LONGEST_NAME, Register, Template
+from polydrift.ingest.wikitext.rules import given
+from polydrift.ingest.wikitext.syntax import Nodes, Part
+
+# Work is counted in steps, so that a result never depends on the machine. A step is a pair of
+# braces or `_STEP_CHARACTERS` of output, and takes a few microseconds.
+_STEP_CHARACTERS = 64
+_STEPS_OF_A_CALL = 4000
+_STEPS_OF_A_PAGE, _STEPS_OF_A_CHARACTER = 20_000, 2
+# Braces within braces, whether on one page or by way of calls.
+_DEEPEST = 60
+
+_PAGE_NAMES = {"PAGENAME", "FULLPAGENAME", "BASEPAGENAME", "SUBPAGENAME", "PAGENAMEBASE"}
+_VARIABLES = {"NAMESPACE": "", "NAMESPACENUMBER": "0", "!": "|", "=": "="}
+# MediaWiki shows a parameter that has no value, so a test of one is true.
+_UNSET = "{{{}}}"
+_TESTED = {"#ifeq": (0, 1), "#tag": (0,), "#ifexist": ()}
+
+Frame = Mapping[str, str]
+
+
+class _LimitError(Exception):
+    pass
+
+
+class Transclusion:
+    """The calls of one article, which share an allowance of work."""
+
+    def __init__(self, register: Register, title: str, length: int) -> None:
+        self._register = register
+        self._title = title
+        self._allowance = _STEPS_OF_A_PAGE + _STEPS_OF_A_CHARACTER * length
+        self._steps = 0
+
+    def output(self, template: Template, arguments: Frame) -> str:
+        """Wikitext, with `UNKNOWN` for whatever needs Lua, a missing page or today's date."""
+        self._steps = granted = min(_STEPS_OF_A_CALL, self._allowance)
+        try:
+            return self._page(template, arguments, 0).replace(_UNSET, HOLE)
+        except _LimitError:
+            return UNKNOWN
+        finally:
+            self._allowance -= granted - self._steps
+
+    def _page(self, template: Template, arguments: Frame, depth: int) -> str:
+        if template.is_box:
+            return "<table>"
+        nodes = self._register.nodes(template.title) if template.has_page else None
+        return UNKNOWN if nodes is None else self._text(nodes, arguments, depth)
+
+    def _text(self, nodes: Nodes, frame: Frame, depth: int) -> str:
+        pieces = []
+        for node in nodes:
+            if isinstance(node, str):
+                piece = node
+            else:
+                self._steps -= len(node.parts)
+                if self._steps < 0 or depth > _DEEPEST:
+                    raise _LimitError
+                fill = self._parameter if node.is_parameter else self._call
+                piece = fill(node.parts, frame, depth + 1)
+            self._steps -= len(piece) // _STEP_CHARACTERS
+            pieces.append(piece)
+        if self._steps < 0:
+            raise _LimitError
+        return "".join(pieces)
+
+    def _whole(self, part: Part, frame: Frame, depth: int) -> str:
+        value = self._text(part.value, frame, depth)
+        return value if part.key is None else f"{self._text(part.key, frame, depth)}={value}"
+
+    def _parameter(self, parts: list[Part], frame: Frame, depth: int) -> str:
+        value = frame.get(self._text(parts[0].value, frame, depth).strip())
+        if value is not None:
+            return value
+        return self._text(parts[1].value, frame, depth) if parts[1:] else _UNSET
+
+    def _call(self, parts: list[Part], frame: Frame, depth: int) -> str:
+        name = self._text(parts[0].value, frame, depth).strip()
+        if ":" in name:
+            name = self._register.bare(name).lstrip()
+            prefix, _, first = name.partition(":")
+            if (function := _function_name(prefix)) is not None:
+                return self._function(function, first.strip(), parts, frame, depth)
+        if name in _VARIABLES:
+            return _VARIABLES[name]
+        if name in _PAGE_NAMES:
+            return self._title
+        template = self._register.find(name[:LONGEST_NAME])
+        if not template.has_page and template.rule is None:
+            return UNKNOWN
+        arguments, position = {}, 0
+        for key, value in parts[1:] if not template.is_box or template.rule else ():
+            if key is None:
+                position += 1
+                arguments[str(position)] = self._text(value, frame, depth)
+            else:
+                label = self._text(key, frame, depth).strip()
+                arguments[label] = self._text(value, frame, depth).strip()
+        output = self._page(template, arguments, depth)
+        if template.rule and (template.is_box or UNKNOWN in output):
+            return template.rule(given(arguments, name))
+        return output
+
+    def _function(self, name: str, first: str, parts: list[Part], frame: Frame, depth: int) -> str:
+        filled = {0: first}
+
+        def part(index: int) -> str:
+            if index not in filled and index < len(parts):
+                filled[index] = self._whole(parts[index], frame, depth).strip()
+            return filled.get(index, "")
+
+        if any(UNKNOWN in part(index) for index in _TESTED.get(name, (0,))):
+            return UNKNOWN
+        if name != "#switch":
+            return FUNCTIONS[name](part)
+        cases = (
+            (self._text(value if key is None else key, frame, depth).strip(), key is not None)
+            for key, value in parts[1:]
+        )
+        index = chosen_case(first, cases)
+        return "" if index is None else self._text(parts[index + 1].value, frame, depth).strip()
+
+
+@lru_cache(maxsize=1024)
+def _function_name(prefix: str) -> str | None:
+    name = folded(prefix)
+    return name if name in FUNCTIONS or name == "#switch" else None

@@ -1,0 +1,101 @@
+"""The second stage: wikitext to prose, blocks and fields, once all template pages are known."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from polydrift.pipeline.corpus.dumps.parse import Batch, Parsed, Source, WikiFacts
+from polydrift.pipeline.corpus.dumps.records import Listing
+from polydrift.pipeline.corpus.dumps.template_pages import Shelf, TemplatePages, write_index
+from polydrift.pipeline.execution.job import Job
+from polydrift.storage.arrays import read_arrow, write_arrow
+from polydrift.storage.location import Location
+from polydrift.text.block_column import block_column
+from polydrift.text.fields import FIELDS
+
+# How many of a wiki's dropped templates the manifest names.
+MOST_DROPPED = 25
+
+
+class _Task(NamedTuple):
+    batch: Batch
+    wiki: int
+    namespaces: dict[int, str]
+    has_template_pages: bool
+
+
+def clean_pages(
+    job: Job,
+    results: Sequence[tuple[Source, Parsed]],
+    wikis: Sequence[WikiFacts],
+    folder: Location,
+) -> list[Batch]:
+    """Every batch that was read, in order, with prose in the place of wikitext."""
+    sources: dict[int, list[int]] = {}
+    for source, parsed in results:
+        if parsed.template_pages:
+            sources.setdefault(source.wiki, []).append(source.number)
+    shelves = [Shelf(*entry) for entry in sorted(sources.items())]
+    job.map("index templates", write_index, shelves, folder / "templates")
+
+    tasks = [
+        _Task(batch, source.wiki, source.part.dump.site.namespaces, source.wiki in sources)
+        for source, parsed in results
+        for batch in parsed.batches
+        if batch.is_wikitext
+    ]
+    cleaned = {batch.name: batch for batch in job.map("clean pages", _clean, tasks, wikis, folder)}
+    (folder / "wikitext").remove()
+
+    names: dict[str, list[str]] = {}
+    for task in tasks:
+        names.setdefault(wikis[task.wiki].code, []).append(task.batch.name)
+    counts = job.map("count templates", _most_dropped, list(names.values()), folder)
+    job.facts["dropped_templates"] = dict(sorted(zip(names, counts, strict=True)))
+
+    batches = [batch for _, parsed in results for batch in parsed.batches]
+    if any(batch.kind == Listing.__name__ and not batch.is_wikitext for batch in batches):
+        job.warn(
+            "An earlier release read some of the pages, so they lack infobox fields and the words "
+            "of some templates. --overwrite reads them anew."
+        )
+    return [cleaned.get(batch.name, batch) for batch in batches]
+
+
+def _clean(task: _Task, wikis: Sequence[WikiFacts], folder: Location) -> Batch:
+    from polydrift.ingest.wikitext import Cleaner  # slow to load, and the client never needs it
+
+    name, wiki = task.batch.name, wikis[task.wiki]
+    if task.has_template_pages:
+        pages = TemplatePages(folder / "templates", task.wiki, wiki.capitalizes)
+        cleaner = Cleaner(wiki.code, task.namespaces, pages.get)
+    else:
+        cleaner = Cleaner(wiki.code, task.namespaces)
+    views = read_arrow(folder / "wikitext" / name)
+    articles, marks = [], []
+    for title, cell in zip(views["title"].to_pylist(), views["text"], strict=True):
+        wikitext = cell.as_py()
+        marks.append(not wiki.has_props and cleaner.is_disambiguation(wikitext))
+        articles.append(cleaner.article(wikitext, title) if wikitext else ("", [], []))
+    texts, blocks, fields = zip(*articles, strict=True)
+    views = views.set_column(views.column_names.index("text"), "text", pa.array(texts, pa.string()))
+    text_bytes = views.nbytes
+    views = views.append_column("blocks", block_column(texts, blocks))
+    write_arrow(folder / "text" / name, views.append_column("fields", pa.array(fields, FIELDS)))
+    listings = read_arrow(folder / "wikitext" / f"{name}-listings")
+    column = Listing._fields.index("looks_ambiguous")
+    write_arrow(folder / "records" / name, listings.set_column(column, "looks_ambiguous", [marks]))
+    dropped = {"name": list(cleaner.dropped), "count": list(cleaner.dropped.values())}
+    write_arrow(folder / "dropped" / name, pa.table(dropped))
+    return replace(task.batch, text_bytes=text_bytes, is_wikitext=False)
+
+
+def _most_dropped(names: list[str], folder: Location) -> dict[str, int]:
+    counts: Counter[str] = Counter()
+    for name in names:
+        table = read_arrow(folder / "dropped" / name)
+        counts.update(dict(zip(*table.to_pydict().values(), strict=True)))
+    return dict(sorted(counts.items(), key=lambda entry: (-entry[1], entry[0]))[:MOST_DROPPED])
