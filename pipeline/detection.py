@@ -1,14 +1,19 @@
 """The stages from `views/` to `scores/`, with a new model or a trained one."""
 
+from dataclasses import replace
 from functools import partial
+from math import ceil
 
 from polydrift import sampler
+from polydrift.ingest.tables import table_pieces
 from polydrift.pipeline.anchors import match_anchors
+from polydrift.pipeline.anchors.learning import SAMPLE_VIEWS
 from polydrift.pipeline.corpus.tokens import Specs, Tokens, tokenize
-from polydrift.pipeline.corpus.views import Views
+from polydrift.pipeline.corpus.views import Views, regroup
 from polydrift.pipeline.execution.job import Job
+from polydrift.pipeline.execution.progress import log
 from polydrift.pipeline.runs.run import Run
-from polydrift.pipeline.scoring import run_signals
+from polydrift.pipeline.scoring import is_complete, run_signals
 from polydrift.pipeline.settings.model import ModelSettings, SamplingSettings, ScoreSettings
 from polydrift.pipeline.settings.signals import SignalSettings
 from polydrift.pipeline.topics.estimates import fit_and_estimate
@@ -58,18 +63,42 @@ def train_and_score(
 
 def score_with(job: Job, views: Views, trained: Run, settings: ScoreSettings) -> None:
     """Score against frozen topics. The new run gets a copy of the model, and so stands alone."""
-    model, source_lang = StoredModel.of(trained), trained.manifest.fact("source_lang")
+    model = StoredModel.of(trained)
     require_known(list(views.langs), model)
-    job.facts["source_lang"] = source_lang
+    options = options_of(settings, trained.manifest.fact("source_lang"))
+    files = trained.files("model")
+    if not is_complete(model.folder, options):
+        log.info("The model lacks what some signals learn. They learn it from its run's views.")
+        own = job.within("completion")
+        _score(own, _some_views(own, trained), model, files, settings, options)
+        model = replace(model, folder=own.out / "model")
+        files = [file for file in model.folder.files() if not file.name.startswith(".")]
+    _score(job, views, model, files, settings, options)
+
+
+def _score(
+    job: Job,
+    views: Views,
+    model: StoredModel,
+    files: list[Location],
+    settings: SamplingSettings,
+    options: Options,
+) -> None:
+    job.facts["source_lang"] = source_lang = options.source_lang
     tokens = _tokenize_aligned(job, views, model.specs)
     shards = cut_shards(job, tokens, model.vocabulary, settings.shards, source_lang)
     plan = plan_for(settings, shards, model.n_topics, source_lang, frozen=True)
     estimates = fit_and_estimate(job, shards, plan, model.read, model.vocabulary, model.specs)
-    copies = [(trained.root / f, job.out / f) for f in trained.manifest.tables["model"].files]
-    job.map("copy model", _copy, copies)
+    job.map("copy model", _copy, files, model.folder, job.out / "model")
     search, rivals = match_anchors(job, views, tokens.langs, source_lang, model.folder)
-    options = options_of(settings, source_lang)
-    run_signals(job, search, rivals, estimates, tokens.langs, options, trained)
+    run_signals(job, search, rivals, estimates, tokens.langs, options, model.folder)
+
+
+def _some_views(job: Job, run: Run) -> Views:
+    """Parts are cut by a hash, so the first of them are a fair sample."""
+    files, n_documents = run.files("views"), run.manifest.tables["scores"].rows
+    needed = files[: ceil(len(files) * SAMPLE_VIEWS / max(n_documents, 1))]
+    return regroup(job, [piece for file in needed for piece in table_pieces(file, {})], [])
 
 
 def options_of(settings: SignalSettings, source_lang: str | None) -> Options:
@@ -122,6 +151,5 @@ def _tokenize_aligned(job: Job, views: Views, specs: Specs) -> Tokens:
     return tokens
 
 
-def _copy(files: tuple[Location, Location]) -> None:
-    source, target = files
-    target.write(source.read())
+def _copy(file: Location, source: Location, target: Location) -> None:
+    (target / file.path.removeprefix(source.path + "/")).write(file.read())

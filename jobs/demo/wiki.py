@@ -17,6 +17,8 @@ _NAME_PARTS = (
     "bach dal fors gard holm ik lund mar nes ov ren stad vik",
 )
 _FAULTS = ("different_subject", "extra_content", "different_subject", "untranslated") * 5
+# So many pairs of the wrong subjects have each other's article, and the rest that of a namesake.
+_SWAPS = 2
 
 
 @dataclass(frozen=True)
@@ -40,16 +42,21 @@ def generate_wiki(n_documents: int = 400, seed: int = 0) -> Wiki:
     rng.shuffle(names)
     subjects = [_subject(rng, name, names) for name in names[:n_documents]]
     planted = dict(zip(rng.sample(range(n_documents), len(_FAULTS)), _FAULTS, strict=True))
+    misplaced = [number for number, fault in planted.items() if fault == "different_subject"]
+    pairs = list(zip(misplaced[:_SWAPS], misplaced[_SWAPS:], strict=False))
+    partners = dict(pairs + [(b, a) for a, b in pairs])
     pages: dict[str, list[DumpEntry]] = {lang: [] for lang in LANGS}
     for number, subject in enumerate(subjects):
         fault = planted.get(number)
         langs = LANGS if fault else rng.sample(LANGS, rng.choices((1, 2, 3), (1, 4, 15))[0])
-        odd_lang = rng.choice(LANGS[1:])
+        odd_lang = LANGS[1] if number in partners else rng.choice(LANGS[1:])
         for lang in langs:
-            text = _article(rng, subject, lang)
-            if fault and lang == odd_lang:
+            is_swapped = number in partners and lang == odd_lang
+            described = subjects[partners[number]] if is_swapped else subject
+            text = _article(rng, described, lang)
+            if fault and lang == odd_lang and not is_swapped:
                 text = _spoil(rng, fault, subject, lang, names)
-            pages[lang].append(DumpEntry(number + 1, subject.name, text, f"Q{number + 1}"))
+            pages[lang].append(DumpEntry(number + 1, described.name, text, f"Q{number + 1}"))
     return Wiki(pages, {f"Q{number + 1}": fault for number, fault in sorted(planted.items())})
 
 

@@ -69,7 +69,7 @@ def write_views(job: Job, corpus: Corpus, settings: SourceSettings) -> Views:
 
 def regroup(job: Job, pieces: list[Piece], only_langs: list[str]) -> Views:
     """Read pieces, and write their views in parts."""
-    n_parts = count_parts(sum(piece.text_bytes for piece in pieces))
+    n_parts = job.once("parts", _count_parts_of, pieces)
     folder = job.work / "views"
     spilled = job.map("read", _read_piece, list(enumerate(pieces)), only_langs, n_parts, folder)
     langs: Counter[str] = Counter()
@@ -84,6 +84,10 @@ def regroup(job: Job, pieces: list[Piece], only_langs: list[str]) -> Views:
     folder.remove()
     job.facts["langs"] = kept = {lang: langs[lang] for lang in only_langs or sorted(langs)}
     return Views(job.out / "views", n_parts, kept)
+
+
+def _count_parts_of(pieces: list[Piece]) -> int:
+    return count_parts(sum(piece.text_bytes for piece in pieces))
 
 
 def count_parts(text_bytes: int) -> int:

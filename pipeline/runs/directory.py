@@ -12,10 +12,11 @@ An earlier run stays whole until its replacement is, and only what polydrift wro
 import json
 import os
 import platform
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from importlib import metadata
+from typing import Any
 
 from polydrift.pipeline.execution.connection import connect, worker_memory
 from polydrift.pipeline.execution.job import Job
@@ -31,6 +32,7 @@ from polydrift.pipeline.runs.run import (
     read_manifest,
     unfinished_requests,
 )
+from polydrift.pipeline.runs.upgrade import upgrade_work
 from polydrift.pipeline.settings.execution import ExecutionSettings
 from polydrift.storage.errors import InputError
 from polydrift.storage.failures import Denied, explained
@@ -58,9 +60,11 @@ def write_run(
     root.require_bucket()
     recorded = json.loads(redact(settings.model_dump_json()))
     request = Request(job=name, settings=recorded, inputs=describe_inputs(inputs))
-    directory = _Directory(root, request, settings.overwrite, beside)
+    directory = _Directory(root, request, settings.recorded_defaults(), settings.overwrite, beside)
     if (done := directory.admit()) and not directory.work.exists():
         log.info("%s is already done.", root)
+        if done.format_version < request.format_version:
+            log.warning("An earlier release wrote it. For this one's tables, add --overwrite.")
         return done
 
     progress = Progress()
@@ -106,9 +110,15 @@ def _refuse_file(root: Location) -> None:
 
 class _Directory:
     def __init__(
-        self, root: Location, request: Request, overwrite: bool, beside: Collection[str]
+        self,
+        root: Location,
+        request: Request,
+        defaults: Mapping[str, Any],
+        overwrite: bool,
+        beside: Collection[str],
     ) -> None:
-        self.root, self.request, self.overwrite, self.beside = root, request, overwrite, beside
+        self.root, self.request, self.defaults = root, request, defaults
+        self.overwrite, self.beside = overwrite, beside
         self.work = root / WORK / request.digest()
 
     def admit(self) -> Manifest | None:
@@ -119,12 +129,16 @@ class _Directory:
         ours = self._own_files(manifest)
         if {str(root / file) for file in ours} & {file.url for file in self.request.inputs}:
             raise InputError(f"--out {root} holds this job's input. Name another directory.")
+        unfinished = unfinished_requests(root)
+        # An earlier release gave the same request another digest.
+        for folder, begun in unfinished.items():
+            if not begun.departures(self.request, self.defaults):
+                self.work = folder
         if self.overwrite:
             return None
 
-        unfinished = unfinished_requests(root)
         for earlier in [manifest] if manifest else unfinished.values():
-            if changes := earlier.differences(self.request):
+            if changes := earlier.departures(self.request, self.defaults):
                 more = f" (and {len(changes) - 3} more)" if len(changes) > 3 else ""
                 raise InputError(
                     f"{root} holds another run: {'; '.join(changes[:3])}{more}. "
@@ -154,6 +168,8 @@ class _Directory:
             with connect(settings) as cluster:
                 lease.confirm()
                 self.clear_work(keep=self.work.name)
+                if resuming and self._begun().format_version < self.request.format_version:
+                    upgrade_work(self.work)
                 (self.work / REQUEST).write(self.request.model_dump_json().encode())
                 cluster.check([self.work / REQUEST, *{i.parent: i for i in inputs}.values()][:20])
                 job = Job(cluster, self.work, self.work / "out", progress)
@@ -166,6 +182,9 @@ class _Directory:
         lease.confirm()
         (self.work / MANIFEST).write(manifest.model_dump_json(indent=1).encode())
         return manifest
+
+    def _begun(self) -> Request:
+        return Request.model_validate_json((self.work / REQUEST).read())
 
     def _record(self, error: Exception, resuming: bool, lease: Lease) -> None:
         try:

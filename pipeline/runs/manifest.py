@@ -1,7 +1,7 @@
 """What a run records about itself."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from hashlib import sha256
 from json import dumps
@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict
 from polydrift.pipeline.settings.base import flag
 from polydrift.storage.location import Location
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 # Up to here input is known by its bytes, so that a fresh checkout or copy counts as the same.
 _CHECKSUM_BYTES = 256 << 20
 
@@ -32,14 +32,14 @@ class Request(BaseModel):
     settings: dict[str, Any]
     inputs: list[InputFile]
 
-    def differences(self, new: "Request") -> list[str]:
+    def departures(self, new: "Request", defaults: Mapping[str, Any]) -> list[str]:
         """How a new request departs from this stored one, in the user's terms."""
         if self.job != new.job:
             return [f"it was made by `polydrift {self.job}`"]
-        # A setting that the stored run does not know came with a later release.
+        # A setting that came with a later release than the stored run had its default there.
         changes = [
             f"{flag(name)} was {_spell(old)}, now {_spell(new.settings.get(name))}"
-            for name, old in self.settings.items()
+            for name, old in {**defaults, **self.settings}.items()
             if new.settings.get(name) != old
         ]
         before = {file.url: file for file in self.inputs}

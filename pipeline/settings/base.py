@@ -89,6 +89,15 @@ class Settings(BaseModel):
             raise InputError(" ".join(map(cls._describe, error.errors()[:2]))) from None
 
     @classmethod
+    def recorded_defaults(cls) -> dict[str, Any]:
+        """What a manifest would say of each setting that was not given."""
+        return {
+            name: field.default
+            for name, field in cls.model_fields.items()
+            if not (field.exclude or field.is_required())
+        }
+
+    @classmethod
     def ruled_out_by(cls, given: Mapping[str, Any]) -> set[str]:
         """The file's settings that cannot go with the given ones, and so yield to them."""
         return set()
