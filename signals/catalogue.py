@@ -1,6 +1,7 @@
 """Every signal, in the order in which they run. Each may read what earlier ones measured."""
 
 from polydrift.signals.digression import Digression
+from polydrift.signals.disambiguation import Disambiguation
 from polydrift.signals.length import Length
 from polydrift.signals.presence import Presence
 from polydrift.signals.signal import Options, Signal
@@ -10,6 +11,7 @@ from polydrift.signals.untranslated import Untranslated
 # Causes stand before symptoms: a wrong subject also changes the topics, length and numbers.
 SIGNALS: list[Signal] = [
     Length(),
+    Disambiguation(),
     Untranslated(),
     Subject(),
     Digression(),

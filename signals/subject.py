@@ -37,6 +37,8 @@ class Subject(Signal):
     def measure(self, documents: Documents, knowledge: Knowledge) -> Evidence:
         given = documents.measured
         suspects = (given["has_words"] > 0) & ~documents.is_source & given["may_be_odd"]
+        # A list of meanings fits no article, and is reported as what it is.
+        suspects &= given["lists_meanings"] + given["lists_meanings"][documents.references] == 0
         measures = {
             "misfit": given["mismatch_log_odds"],
             "log_fit": np.log(given["fit"] + CHANCE_FIT),

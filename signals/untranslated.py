@@ -59,9 +59,11 @@ class Untranslated(Signal):
         shares, languages = np.zeros(len(documents)), self._languages(knowledge)
         for row, _ in documents.pairs():
             shares[row] = _most_foreign(documents, row, languages).share
+        # The entries of a list of meanings are names, often foreign ones.
+        is_list = documents.measured["lists_meanings"] > 0
         return Evidence(
             {"foreign_share": shares, "foreign_log_odds": _LOG_ODDS_OF_ALL * shares},
-            {"foreign": shares >= _UNTRANSLATED_SHARE},
+            {"foreign": (shares >= _UNTRANSLATED_SHARE) & ~is_list},
         )
 
     def locate(self, finding: str, documents: Documents, row: int, knowledge: Knowledge) -> Clue:
