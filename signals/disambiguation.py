@@ -34,7 +34,9 @@ class _Shape(NamedTuple):
 class Disambiguation(Signal):
     name = "disambiguation"
     findings = (
-        Finding("meanings", "different_subject", "disambiguation", True, counted_by="lists_meanings"),
+        Finding(
+            "meanings", "different_subject", "disambiguation", True, counted_by="lists_meanings"
+        ),
     )
     measures = (Measure("lists_meanings"),)
     needs_corpus = True

@@ -4,15 +4,20 @@ import re
 import shlex
 from pathlib import Path
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import typer
 from typer.testing import CliRunner
 
 from docs import generate_commands
+from polydrift import jobs
+from polydrift.ingest.structure import blocks_of
 from polydrift.jobs.cli import app
 from polydrift.jobs.demo.dump_writer import write_dump
 from polydrift.jobs.demo.wiki import generate_wiki
+from polydrift.signals import documents, signal
+from polydrift.signals.examine import examine, nothing_learned
 from polydrift.storage.location import Location
 from tests.corpus import generated
 from tests.mirror import serve
@@ -60,7 +65,7 @@ def test_commands_parse_and_links_lead_somewhere(page):
 
 def test_every_column_of_a_run_is_described(demo_run):
     sections = re.split(r"^## `", (ROOT / "docs" / "tables.md").read_text(), flags=re.M)
-    for name in ("views", "scores", "view_scores", "pair_scores", "clusters", "topics"):
+    for name in set(jobs.open_run(demo_run).tables) - {"evidence"}:
         [section] = [section for section in sections if section.startswith(f"{name}/")]
         assert [
             c for c in pq.read_table(demo_run / name).column_names if f"`{c}`" not in section
@@ -87,3 +92,15 @@ def test_the_documentation_walk_through(client, tmp_path, monkeypatch):
     Path("polydrift.toml").write_text(blocks(ROOT / "docs" / "walkthrough-docs.md", "toml")[0])
     follow("walkthrough-docs.md", client)
     assert (tmp_path / "runs" / "change" / "_manifest.json").exists()
+
+
+def test_the_signal_that_the_architecture_page_adds_works():
+    names = {**vars(signal), **vars(documents)}
+    exec(blocks(ROOT / "docs" / "architecture.md", "python")[0], names)
+    views = pa.table(
+        {"doc_id": ["a", "a"], "lang": ["de", "en"], "text": ["Gut.\n\nTODO", "Good."]}
+    )
+    pages = documents.Documents.of(views, blocks_of, ["en", "de"], "en")
+    knowledge = nothing_learned(["en", "de"], signal.Options("en"))
+    [found] = examine(pages, knowledge, signals=[names["Notes"]()]).differences
+    assert (found.lang, found.line, found.flagged) == ("de", 3, True)

@@ -29,7 +29,11 @@ def kinds(lang, title, text, english=ARTICLE, knowledge=None):
 @pytest.mark.parametrize(
     "page",
     [
-        ("de", "Merkur", "Merkur steht für:\nMerkur (Planet)\nMerkur (Mythologie), ein Gott\nEin Zug"),
+        (
+            "de",
+            "Merkur",
+            "Merkur steht für:\nMerkur (Planet)\nMerkur (Mythologie), ein Gott\nEin Zug",
+        ),
         ("zh", "水星 (消歧义)", "水星可以指：\n\n水星，行星\n水星计划\n水星汽车"),
     ],
 )
@@ -56,7 +60,10 @@ def test_two_lists_of_meanings_belong_together():
 def test_the_formula_of_other_pages_gives_away_one_whose_entries_have_other_names():
     page = "de", "Merkur", "Merkur steht für:\neinen Planeten\neinen Gott"
     others = documents(
-        *(("de", n, f"{n} steht für:\n{n} (Planet)\n{n} (Gott)", ARTICLE) for n in ("Mars", "Pluto"))
+        *(
+            ("de", n, f"{n} steht für:\n{n} (Planet)\n{n} (Gott)", ARTICLE)
+            for n in ("Mars", "Pluto")
+        )
     )
     blank = nothing_learned(LANGS, Options())
     tables = Disambiguation().learn("de", [others.pair(0), others.pair(2)], blank)
