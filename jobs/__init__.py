@@ -14,6 +14,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from polydrift.jobs.check import check
+    from polydrift.jobs.check_tree import check_tree
+    from polydrift.jobs.compare import compare
     from polydrift.jobs.demo import demo
     from polydrift.jobs.diff import diff
     from polydrift.jobs.dry_run import dry_run
@@ -36,6 +38,8 @@ __all__ = [
     "InputError",
     "ServiceError",
     "check",
+    "check_tree",
+    "compare",
     "demo",
     "diff",
     "dry_run",

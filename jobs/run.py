@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from polydrift.jobs.keywords import corpus_job
 from polydrift.jobs.outcome import Outcome
+from polydrift.pipeline.corpus.history import add_history
 from polydrift.pipeline.corpus.sources import find_corpus
 from polydrift.pipeline.corpus.tokens import Specs, corpus_specs, tokenizer_specs, tuned_langs
 from polydrift.pipeline.corpus.views import write_views
@@ -36,14 +37,19 @@ def run_with(
         inputs = [*inputs, *earlier.files("model")]
         settings = _with_topics_of(start, settings)
 
+    provenance = add_history(corpus, settings)
+
     def stages(job: Job) -> None:
+        for warning in provenance.warnings:
+            job.warn(warning)
         views = write_views(job, corpus, settings)
         specs: Specs = corpus_specs(settings, views)
         if start:
             specs = _continued_specs(start, specs, settings)
         train_and_score(job, views, specs, settings, start)
 
-    return Outcome.of(root, write_run("run", root, inputs, settings, stages, beside))
+    manifest = write_run("run", root, inputs, settings, stages, beside, provenance.inputs)
+    return Outcome.of(root, manifest)
 
 
 def _with_topics_of(start: StoredModel, settings: RunSettings) -> RunSettings:

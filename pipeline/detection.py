@@ -14,7 +14,12 @@ from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.execution.progress import log
 from polydrift.pipeline.runs.run import Run
 from polydrift.pipeline.scoring import is_complete, run_signals
-from polydrift.pipeline.settings.model import ModelSettings, SamplingSettings, ScoreSettings
+from polydrift.pipeline.settings.model import (
+    HistorySettings,
+    ModelSettings,
+    SamplingSettings,
+    ScoreSettings,
+)
 from polydrift.pipeline.settings.signals import SignalSettings
 from polydrift.pipeline.topics.estimates import fit_and_estimate
 from polydrift.pipeline.topics.shards import Shards, cut_shards, require_tokens
@@ -102,7 +107,8 @@ def _some_views(job: Job, run: Run) -> Views:
 
 
 def options_of(settings: SignalSettings, source_lang: str | None) -> Options:
-    return Options(source_lang, ignore=tuple(settings.ignore))
+    history = isinstance(settings, HistorySettings) and settings.history
+    return Options(source_lang, ignore=tuple(settings.ignore), history=history)
 
 
 def require_known(langs: list[str], model: StoredModel) -> None:

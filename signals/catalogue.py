@@ -2,6 +2,7 @@
 
 from polydrift.signals.digression import Digression
 from polydrift.signals.disambiguation import Disambiguation
+from polydrift.signals.history import History
 from polydrift.signals.length import Length
 from polydrift.signals.presence import Presence
 from polydrift.signals.signal import Options, Signal
@@ -15,6 +16,7 @@ SIGNALS: list[Signal] = [
     Untranslated(),
     Subject(),
     Digression(),
+    History(),
     Presence(),
 ]
 

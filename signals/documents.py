@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from polydrift.signals.anchors.glossary import fold_of
 from polydrift.signals.anchors.rows import Ints
+from polydrift.text.block_column import BLOCKS, stored_blocks
 from polydrift.text.blocks import CODE, Block, sections
 
 # The blocks of one row of a table of views. Finding them may take a reader of markup.
@@ -73,6 +74,12 @@ class View:
         """None if there is no such column, or if a user's of that name has another type."""
         is_ours = name in self._table.column_names and self._table[name].type == kind
         return self._table[name][self._row].as_py() if is_ours else None
+
+    def other_blocks(self, name: str) -> list[Block] | None:
+        """From a column like `blocks` that holds another revision's, with all of their text."""
+        is_ours = name in self._table.column_names and self._table[name].type == BLOCKS
+        cell = self._table[name][self._row] if is_ours else None
+        return stored_blocks("", cell) if cell is not None and cell.is_valid else None
 
     def place_of_blocks(self, first: int, last: int) -> Place:
         """The place of the blocks from `first` to `last`, both included."""

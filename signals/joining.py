@@ -14,6 +14,9 @@ from polydrift.signals.documents import Documents
 from polydrift.signals.signal import Clue, Finding, Options, Signal
 from polydrift.signals.weights import BIAS, Weights, by_finding
 
+# In log odds: more than any guess reaches. It is finite so that guesses still order the versions.
+_VOID = -30.0
+
 
 class Weighed(NamedTuple):
     """One finding in one version."""
@@ -77,6 +80,7 @@ def _weigh(
             own = dict(weights.get(finding.name, {}))
             if finding.counted_by:
                 own[finding.counted_by] = 1.0
+            own |= dict.fromkeys(_settling(signals, signal, finding), _VOID)
             of_views = _of_views(own, documents)
             if finding.is_of_view:
                 for suspect in np.flatnonzero(documents.measured[suspects_column(finding.name)]):
@@ -87,6 +91,11 @@ def _weigh(
                 known = ((own.get(name), value) for name, value in clue.features.items())
                 log_odds = start + sum(w * value for w, value in known if w and not isnan(value))
                 yield Weighed(signal, finding, log_odds, row, clue)
+
+
+def _settling(signals: Sequence[Signal], signal: Signal, finding: Finding) -> Iterator[str]:
+    others = (measure for other in signals if other is not signal for measure in other.measures)
+    return (measure.name for measure in others if finding.difference_kind in measure.settles)
 
 
 def _of_views(weights: Mapping[str, float], documents: Documents) -> Floats:

@@ -48,6 +48,8 @@ class Measure(NamedTuple):
     along: str = "shorter_length"
     # 1 if more of it can only speak for a finding, -1 if only against; fits keep to that.
     sign: int = 0
+    # Where it is 1, its signal knows these kinds of difference, and others' guesses are void.
+    settles: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -102,6 +104,8 @@ class Options:
     source_lang: str | None = None
     # Regular expressions. A difference whose text holds a match is passed over.
     ignore: tuple[str, ...] = ()
+    # Whether translations come with the revision of the source that they were made from.
+    history: bool = False
 
 
 @dataclass(frozen=True)

@@ -6,18 +6,20 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
-from typing import NamedTuple
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from polydrift.ingest.trees.formats import ENDINGS, Content, read_content
+from polydrift.ingest.trees.files import TreeFile, file_ending, fitting, none_fits
+from polydrift.ingest.trees.formats import Content, read_content
+from polydrift.ingest.trees.history import Base
 from polydrift.ingest.trees.patterns import Patterns
 from polydrift.storage.errors import InputError
 from polydrift.storage.location import Location
 from polydrift.storage.text_files import read_text
 from polydrift.text.block_column import block_column
 
-__all__ = ["TreeFile", "TreePiece", "file_ending", "tree_pieces", "tree_views"]
+__all__ = ["TreeFile", "TreePiece", "tree_pieces", "tree_views", "with_revision"]
 
 # Far less than other sources' pieces, since Markdown is far slower to read.
 _PIECE_BYTES = 1 << 20
@@ -36,30 +38,15 @@ def tree_pieces(
     if not root.is_folder():
         raise InputError(f"{root} is not a folder. With --pattern, give the folder of the tree.")
     sizes = {posixpath.relpath(path, root.path): size for path, size in sorted(_listing(root))}
-    paths = [path for path in sizes if not rules.is_hidden(path)]
-    passed_over: Counter[str] = Counter()
-    pieces: list[TreePiece] = []
-    for path in paths:
-        if rules.is_excluded(path):
-            passed_over["excluded file"] += 1
-        elif (view := rules.match(path)) is None:
-            passed_over["file that matches no pattern"] += 1
-        elif file_ending(path) not in ENDINGS:
-            passed_over["file that is not Markdown, HTML or text"] += 1
-        else:
-            if not pieces or pieces[-1].is_full:
-                pieces.append(TreePiece(root, passed_over=Counter() if pieces else passed_over))
-            pieces[-1].views.append(TreeFile(path, *view))
-            pieces[-1].text_bytes += sizes[path]
-    if not pieces:
-        readable = [path for path in paths if file_ending(path) in ENDINGS]
-        if not readable:
-            raise InputError(f"{root} holds no file that ends in {', '.join(ENDINGS)}.")
-        raise InputError(
-            f"No file in {root} fits {' or '.join(patterns)} ({passed_over['excluded file']} are "
-            "excluded).\nA pattern spells the whole path below that folder, such as "
-            f"{readable[len(readable) // 2]}, with {{lang}} and {{path}} for the parts that vary."
-        )
+    files, passed_over = fitting(sizes, rules)
+    if not files:
+        raise none_fits(root, sizes, patterns, rules)
+    pieces = [TreePiece(root, passed_over)]
+    for file in files:
+        if pieces[-1].is_full:
+            pieces.append(TreePiece(root, Counter()))
+        pieces[-1].views.append(file)
+        pieces[-1].text_bytes += sizes[file.path]
     return pieces
 
 
@@ -74,16 +61,6 @@ def _listing(folder: Location, above: tuple[str, ...] = ()) -> Iterator[tuple[st
             yield from _listing(replace(folder, path=path), inside)
 
 
-def file_ending(path: str) -> str:
-    return posixpath.splitext(path)[1].lower()
-
-
-class TreeFile(NamedTuple):
-    path: str
-    doc_id: str
-    lang: str
-
-
 @dataclass
 class TreePiece:
     """Some files of a tree. The first piece also reports the files that no piece holds."""
@@ -92,6 +69,8 @@ class TreePiece:
     passed_over: Counter[str]
     views: list[TreeFile] = field(default_factory=list)
     text_bytes: int = 0
+    # With --history, by the translation's path.
+    bases: dict[str, Base] | None = None
 
     @property
     def files(self) -> list[Location]:
@@ -112,7 +91,8 @@ class TreePiece:
             else:
                 left_out["file with no prose"] += 1
         if rows:
-            yield tree_views(rows)
+            views = tree_views(rows)
+            yield views if self.bases is None else _with_bases(views, self.bases)
 
 
 def tree_views(files: Sequence[tuple[TreeFile, str, Content]]) -> pa.Table:
@@ -135,3 +115,18 @@ def tree_views(files: Sequence[tuple[TreeFile, str, Content]]) -> pa.Table:
     )
     blocks = block_column((own.text for *_, own in files), (own.blocks for *_, own in files))
     return table.append_column("blocks", blocks)
+
+
+def with_revision(views: pa.Table, name: str, contents: Sequence[Content | None]) -> pa.Table:
+    """Add the columns NAME_title and NAME_blocks, of some other file or revision for each view."""
+    titles = pa.array([own.title if own else None for own in contents], pa.string())
+    blocks = block_column([""] * len(views), (own.blocks if own else [] for own in contents))
+    blocks = pc.if_else(titles.is_valid(), blocks, None)
+    return views.append_column(f"{name}_title", titles).append_column(f"{name}_blocks", blocks)
+
+
+def _with_bases(views: pa.Table, bases: dict[str, Base]) -> pa.Table:
+    own = [bases.get(path) for path in views["file"].to_pylist()]
+    commits = pa.array([base.commit if base else None for base in own], pa.string())
+    contents = [read_content(*base.source) if base and base.source else None for base in own]
+    return with_revision(views.append_column("base_commit", commits), "base", contents)

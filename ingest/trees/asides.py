@@ -1,17 +1,19 @@
-"""What a file's comments and attribute lists say about its blocks."""
+"""What a file's comments, attribute lists and embedding tags say about its blocks."""
 
 import re
 from bisect import bisect_left
+from urllib.parse import unquote
 
-from polydrift.text.blocks import HEADING, Block
+from polydrift.text.blocks import CODE, HEADING, LINK, PARAGRAPH, Block, Literal
 
-_REQUEST = re.compile(r"\W++polydrift\s*+:\s*+(ignore(?:-start|-end|-page)?)(?![\w-]*\w)", re.I)
+_REQUEST = re.compile(r"[<{]\W++polydrift\s*+:\s*+(ignore(?:-start|-end|-page)?)(?![\w-]*\w)", re.I)
 _HEADING_ID = re.compile(r"(?:\{:?|\{/\*|<!--)(?:\s*+\.[\w-]++)*+\s*+#([\w:.-]*\w)")
+_EMBEDDED = re.compile(r"""(?:\{\{[<%]|\{%|<iframe|<[A-Z])[^>]*?\ssrc=["']([^"']++)""")
 
 
 def with_asides(blocks: list[Block], asides: list[tuple[int, str]]) -> list[Block]:
-    """Give headings their ids, and mark the blocks that are to be ignored."""
-    blocks = list(blocks)
+    """Add what is embedded, give headings their ids, and mark the blocks to be ignored."""
+    blocks = _with_embedded(blocks, asides)
     last_lines = [block.last_line or 0 for block in blocks]
     ignored: set[int] = set()
     opened: int | None = None
@@ -35,3 +37,21 @@ def with_asides(blocks: list[Block], asides: list[tuple[int, str]]) -> list[Bloc
                     blocks[following] = block._replace(key=found[1])
     ignored.update(range(len(blocks) if opened is None else opened, len(blocks)))
     return [b._replace(ignored=True) if n in ignored else b for n, b in enumerate(blocks)]
+
+
+def _with_embedded(blocks: list[Block], asides: list[tuple[int, str]]) -> list[Block]:
+    """What a figure's shortcode or a frame shows is a link, as an image is."""
+    found: list[Block] = []
+    waiting = blocks[::-1]
+    for line, aside in asides:
+        if not (source := _EMBEDDED.match(aside)):
+            continue
+        while waiting and (waiting[-1].line or 0) <= line:
+            found.append(waiting.pop())
+        first, link = line - aside.count("\n"), Literal(LINK, unquote(source[1]))
+        if not found or (found[-1].last_line or 0) < first:
+            end = found[-1].end if found else 0
+            found.append(Block(PARAGRAPH, "", end, end, first, line, literals=(link,)))
+        elif found[-1].kind != CODE:
+            found[-1] = found[-1]._replace(literals=(*found[-1].literals, link))
+    return found + waiting[::-1]

@@ -32,7 +32,7 @@ class Plain:
     """A file in plain CommonMark or HTML, and the way back to its own lines."""
 
     text: str
-    # The comments and attribute lists that were taken out, each with the line where it ends.
+    # The comments, attribute lists and tags that were taken out, each with its last line.
     asides: list[tuple[int, str]]
     _origins: Origins
     # For each line of the text, its line before containers were set off by blank lines.
@@ -65,12 +65,11 @@ def _rewritten(
 ) -> tuple[Origins, list[tuple[int, str]]]:
     stretches = list(_stretches(syntax, source[start:], start))
     origins = Origins(source, stretches)
-    removed = (source[s.start : s.end].strip() if not s.text else "" for s in stretches)
     asides = [(1, comment) for comment in re.findall(r"(?s)\A\s*+(<!--.*?-->)", source[:start])]
     asides += [
-        (origins.line_at(stretch.end - 1), text)
-        for stretch, text in zip(stretches, removed, strict=True)
-        if text.startswith(("<!--", "{"))
+        (origins.line_at(end - 1), source[first:end].strip())
+        for _, first, end, is_copy in stretches
+        if not is_copy
     ]
     return origins, asides
 

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 _COMMANDS = {
-    "Compute": ("demo", "run", "score", "ingest", "fetch", "tone", "evaluate"),
+    "Compute": ("demo", "run", "score", "ingest", "fetch", "tone", "evaluate", "compare"),
     "Read a run": ("top", "explain", "topics", "report"),
     "Operate": ("status", "diff", "check", "publish"),
 }

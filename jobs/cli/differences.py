@@ -45,9 +45,24 @@ def recurrences(differences: Iterable[Difference]) -> list[list[Difference]]:
     return list(groups.values())
 
 
-def _print_difference(d: Difference, repeats: Sequence[Difference], quotes: Quotes) -> None:
+def headline(d: Difference) -> str:
     sureness = f"{d.confidence:.2f}" + ("" if d.flagged else ", not flagged")
-    print_line(f"{place_of(d)}: {d.kind} ({sureness}): {d.message}")
+    return f"{place_of(d)}: {d.kind} ({sureness}): {d.message}"
+
+
+def repeated(repeats: Sequence[Difference]) -> str:
+    named = ", ".join(map(place_of, repeats[:_PLACES_NAMED]))
+    more = ", ..." if len(repeats) > _PLACES_NAMED else ""
+    return f"The same in {len(repeats) + 1:,} places. The others: {named}{more}"
+
+
+def tally(differences: Sequence[Difference]) -> str:
+    flagged = sum(difference.flagged for difference in differences)
+    return f"Differences flagged: {flagged:,} of {len(differences):,}."
+
+
+def _print_difference(d: Difference, repeats: Sequence[Difference], quotes: Quotes) -> None:
+    print_line(headline(d))
     if d.section:
         print_line(f"  Section: {d.section}")
     for lang, file, line, last_line, text in (
@@ -64,9 +79,7 @@ def _print_difference(d: Difference, repeats: Sequence[Difference], quotes: Quot
             quote = _quoted(quotes.get((d.difference_id, lang), text))
             print_line(f"  {_lines(file or lang, line, last_line)}: {quote}")
     if repeats:
-        named = ", ".join(map(place_of, repeats[:_PLACES_NAMED]))
-        more = ", ..." if len(repeats) > _PLACES_NAMED else ""
-        print_line(f"  The same in {len(repeats) + 1:,} places. The others: {named}{more}")
+        print_line(f"  {repeated(repeats)}")
 
 
 def place_of(d: Difference) -> str:

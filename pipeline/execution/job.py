@@ -5,13 +5,16 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import Any, TypeVar, get_type_hints
+from typing import TYPE_CHECKING, Any, TypeVar, get_type_hints
 
 from pydantic import TypeAdapter, ValidationError
 
-from polydrift.pipeline.execution.cluster import Cluster
 from polydrift.pipeline.execution.progress import Progress, log
 from polydrift.storage.location import Location
+
+# Commands that start no cluster read what stages wrote, and Dask takes a second to import.
+if TYPE_CHECKING:
+    from polydrift.pipeline.execution.cluster import Cluster
 
 T = TypeVar("T")
 
@@ -20,7 +23,7 @@ T = TypeVar("T")
 class Job:
     """A job under way. Stages write tables below `out`, and all else below `work`."""
 
-    cluster: Cluster
+    cluster: "Cluster"
     work: Location
     out: Location
     progress: Progress = field(default_factory=Progress)

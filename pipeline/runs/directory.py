@@ -12,7 +12,7 @@ An earlier run stays whole until its replacement is, and only what polydrift wro
 import json
 import os
 import platform
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from importlib import metadata
@@ -22,7 +22,13 @@ from polydrift.pipeline.execution.connection import connect, worker_memory
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.execution.progress import Progress, log
 from polydrift.pipeline.runs.lease import Lease, TakenOver
-from polydrift.pipeline.runs.manifest import Manifest, Request, TableFiles, describe_inputs
+from polydrift.pipeline.runs.manifest import (
+    InputFile,
+    Manifest,
+    Request,
+    TableFiles,
+    describe_inputs,
+)
 from polydrift.pipeline.runs.run import (
     FAILURE,
     LEASES,
@@ -51,15 +57,16 @@ def write_run(
     settings: ExecutionSettings,
     stages: Callable[[Job], object],
     beside: Collection[str] = (),
+    other_inputs: Sequence[InputFile] = (),
 ) -> Manifest:
     """Run or resume a job's stages, and publish what they write below `job.out` in `root`.
 
-    `beside` names what the caller itself keeps in `root`.
+    `beside` names what the caller itself keeps in `root`. `other_inputs` are no files.
     """
     worker_memory(settings)
     root.require_bucket()
     recorded = json.loads(redact(settings.model_dump_json()))
-    request = Request(job=name, settings=recorded, inputs=describe_inputs(inputs))
+    request = Request(job=name, settings=recorded, inputs=[*describe_inputs(inputs), *other_inputs])
     directory = _Directory(root, request, settings.recorded_defaults(), settings.overwrite, beside)
     if (done := directory.admit()) and not directory.work.exists():
         log.info("%s is already done.", root)

@@ -15,12 +15,28 @@ from polydrift.pipeline.settings.base import (
 from polydrift.pipeline.settings.execution import ExecutionSettings
 
 
-class SourceSettings(ExecutionSettings):
+class TreeSettings(Settings):
     """Sources"""
 
     langs: Langs = Field(
         default=[], title="de,fr", description="Read only these languages. Default: all."
     )
+    pattern: Repeated = Field(
+        default=[],
+        title="PATTERN",
+        description="Read a folder as a documentation tree: docs/{lang}/{path}.md. Repeats.",
+    )
+    exclude: Repeated = Field(
+        default=[], title="GLOB", description="Leave these files of a tree out. Repeats."
+    )
+    default_lang: Lang | None = Field(
+        default=None, title="LANG", description="The language of a pattern that has no {lang}."
+    )
+
+
+class SourceSettings(TreeSettings, ExecutionSettings):
+    """Sources"""
+
     links: Path | None = Field(
         default=None,
         title="FILE",
@@ -36,17 +52,6 @@ class SourceSettings(ExecutionSettings):
         default={},
         title="text=body,...",
         description="A table's names for doc_id, lang, title and text, or for each language.",
-    )
-    pattern: Repeated = Field(
-        default=[],
-        title="PATTERN",
-        description="Read a folder as a documentation tree: docs/{lang}/{path}.md. Repeats.",
-    )
-    exclude: Repeated = Field(
-        default=[], title="GLOB", description="Leave these files of a tree out. Repeats."
-    )
-    default_lang: Lang | None = Field(
-        default=None, title="LANG", description="The language of a pattern that has no {lang}."
     )
 
     def side_files(self) -> list[Url]:

@@ -4,7 +4,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from polydrift.pipeline.settings.base import Lang, Path, Settings
+from polydrift.pipeline.settings.base import Lang, Path, Repeated, Settings
 from polydrift.pipeline.settings.corpus import CorpusSettings, SourceSettings
 from polydrift.pipeline.settings.signals import SignalSettings
 
@@ -56,7 +56,23 @@ class ModelSettings(SamplingSettings, SignalSettings):
     )
 
 
-class RunSettings(ModelSettings, CorpusSettings):
+class HistorySettings(Settings):
+    """Git"""
+
+    history: bool = Field(
+        default=False,
+        description="Hold each translation in a git checkout against what changed in its source "
+        "since it was translated.",
+    )
+    history_key: Repeated = Field(
+        default=["source_commit", "default_lang_commit", "l10n.sourceCommit"],
+        title="KEY",
+        description="The front matter entry in which a translation records its source's commit. "
+        "Without one, its own last commit counts. Repeats.",
+    )
+
+
+class RunSettings(ModelSettings, CorpusSettings, HistorySettings):
     """The model"""
 
     init_from: Path | None = Field(
@@ -64,6 +80,12 @@ class RunSettings(ModelSettings, CorpusSettings):
         title="RUN",
         description="Start from this run's topics, and keep their numbers.",
     )
+
+    @model_validator(mode="after")
+    def _has_a_source_tree(self) -> Self:
+        if self.history and not (self.pattern and self.source_lang):
+            raise ValueError("--history needs --pattern and --source-lang")
+        return self
 
 
 class ScoreSettings(SamplingSettings, SignalSettings, SourceSettings):

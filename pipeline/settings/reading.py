@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from polydrift.pipeline.settings.base import Langs, Path, _as_list, _split_commas
+from polydrift.pipeline.settings.base import Langs, Path, Settings, _as_list, _split_commas
 from polydrift.pipeline.settings.execution import StorageSettings
 
 Kind = Literal[
@@ -108,16 +108,21 @@ class PublishSettings(StorageSettings):
     )
 
 
-class CheckSettings(StorageSettings):
+class GateSettings(Settings):
+    """The gate"""
+
+    fail_on: Annotated[list[Literal["absent", "orphan"]], BeforeValidator(_split_commas)] = Field(
+        default=[],
+        title="absent,orphan",
+        description="Also fail on a page that a language lacks, or that has no source.",
+    )
+
+
+class CheckSettings(GateSettings, StorageSettings):
     """The gate"""
 
     baseline: Path | None = Field(
         default=None,
         title="OLD",
         description="An earlier run. What it flagged, and what has not changed since, passes.",
-    )
-    fail_on: Annotated[list[Literal["absent", "orphan"]], BeforeValidator(_split_commas)] = Field(
-        default=[],
-        title="absent,orphan",
-        description="Also fail on a page that a language lacks, or that has no source.",
     )

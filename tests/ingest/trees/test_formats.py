@@ -236,7 +236,7 @@ Last[[last]]
 
 def test_blocks_keep_their_lines_keys_and_literals():
     blocks = read_content(PAGE, ".md").blocks
-    guide = ((CODE, "srv backup"), (LINK, "/docs/guide#é"))
+    guide = ((CODE, "srv backup"), (LINK, "/docs/guide#é"), (LINK, "a.png"))
     assert [(b.kind, b.text, b.line, b.last_line, b.level, b.key, b.literals) for b in blocks] == [
         ("heading", "Take one", 8, 8, 2, "take", ()),
         ("paragraph", "Run srv backup, as the guide says.", 10, 11, 0, None, guide),
@@ -251,6 +251,17 @@ def test_blocks_keep_their_lines_keys_and_literals():
         ("item", "One more", 36, 37, 0, None, ()),
         ("item", "Two", 38, 38, 0, None, ()),
         ("heading", "Last", 41, 41, 1, "last", ()),
+    ]
+
+
+def test_what_is_embedded_is_a_link():
+    source = 'a\n\n<iframe\n src="/v"></iframe>\n\n{{< figure src="m.png" caption="Map" >}}\n\nb'
+    blocks = read_content(source, ".md").blocks
+    assert [(b.text, b.start, b.line, [text for _, text in b.literals]) for b in blocks] == [
+        ("a", 0, 1, []),
+        ("", 1, 3, ["/v"]),
+        ("Map", 3, 6, ["m.png"]),
+        ("b", 8, 8, []),
     ]
 
 

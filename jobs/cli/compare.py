@@ -1,0 +1,28 @@
+from typing import Annotated, Any
+
+import typer
+
+from polydrift import jobs
+from polydrift.jobs.cli.flags import JsonOption, with_flags
+from polydrift.jobs.cli.output import print_json
+from polydrift.pipeline.settings.pages import CompareSettings
+
+
+@with_flags(CompareSettings)
+def command(
+    source: Annotated[
+        str, typer.Argument(metavar="SOURCE_FILE", help="A Markdown, HTML or text file.")
+    ],
+    translation: Annotated[
+        str, typer.Argument(metavar="TRANSLATION_FILE", help="Its translation.")
+    ],
+    as_json: JsonOption = False,
+    **settings: Any,
+) -> None:
+    """Show where a translation differs from its source. Status 3 if a difference is flagged."""
+    from polydrift.jobs.cli.side_by_side import print_comparison
+
+    comparison = jobs.compare(source, translation, **settings)
+    (print_json if as_json else print_comparison)(comparison)
+    if comparison.flagged:
+        raise typer.Exit(3)

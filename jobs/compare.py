@@ -1,0 +1,80 @@
+"""A diff across languages, of one source and its translation."""
+
+import os
+import posixpath
+from dataclasses import dataclass
+
+from polydrift.ingest.structure import blocks_of
+from polydrift.ingest.trees import tree_views
+from polydrift.ingest.trees.files import TreeFile, file_ending
+from polydrift.ingest.trees.formats import ENDINGS, Content, read_content
+from polydrift.jobs.keywords import keywords
+from polydrift.pipeline.settings.base import Url
+from polydrift.pipeline.settings.pages import CompareSettings
+from polydrift.signals.differences import Difference
+from polydrift.signals.documents import Documents
+from polydrift.signals.examine import examine, nothing_learned
+from polydrift.signals.signal import Knowledge, Options
+from polydrift.signals.weights import Weights
+from polydrift.storage.errors import InputError
+from polydrift.storage.location import Location, redact
+from polydrift.storage.text_files import read_text
+
+
+@dataclass(frozen=True)
+class Comparison:
+    # Whether any difference is flagged.
+    flagged: bool
+    # From 0 to 1, as in `view_scores/`.
+    priority: float
+    differences: list[Difference]
+
+
+@keywords(CompareSettings)
+def compare(source: Url, translation: Url, settings: CompareSettings) -> Comparison:
+    """Where a translation differs from its source. Both are Markdown, HTML or text files."""
+    names = [redact(os.fspath(url)) for url in (source, translation)]
+    doc_id = posixpath.splitext(posixpath.basename(names[0]))[0]
+    files = [
+        (TreeFile(name, doc_id, lang), name, _content(settings.locate(url)))
+        for name, url, lang in zip(names, (source, translation), settings.langs, strict=True)
+    ]
+    options = Options(settings.langs[0], ignore=tuple(settings.ignore))
+    knowledge, weights = nothing_learned(settings.langs, options), None
+    if settings.model:
+        knowledge, weights = _learned(settings.locate(settings.model), settings.langs, options)
+    documents = Documents.of(tree_views(files), blocks_of, settings.langs, options.source_lang)
+    found = examine(documents, knowledge, weights)
+    flagged = any(difference.flagged for difference in found.differences)
+    return Comparison(flagged, found.versions[1].priority or 0.0, found.differences)
+
+
+def _content(file: Location) -> Content:
+    text = read_text(file)
+    if file_ending(file.path) not in ENDINGS:
+        raise InputError(f"{file} ends in none of {', '.join(ENDINGS)}. Rename or convert it.")
+    content = read_content(text, file_ending(file.path))
+    if not content.blocks:
+        raise InputError(f"{file} holds no text to compare.")
+    return content
+
+
+def _learned(root: Location, langs: list[str], options: Options) -> tuple[Knowledge, Weights]:
+    # Loading these would slow every comparison that has no model.
+    from polydrift.pipeline.runs.dated import open_dated
+    from polydrift.pipeline.scoring.learned import Learned
+
+    run = open_dated(root, needs="model")
+    model = Learned(run.root / "model")
+    knowledge = model.knowledge(options)
+    if unknown := [lang for lang in langs if lang not in knowledge.langs]:
+        raise InputError(
+            f"The model in {run.root} knows {', '.join(knowledge.langs)}, but not "
+            f"{', '.join(unknown)}. Leave --model out, or name a run that has it."
+        )
+    if (source_lang := run.manifest.fact("source_lang")) not in (None, langs[0]):
+        raise InputError(
+            f"The model in {run.root} knows translations from {source_lang}, and not from "
+            f"{langs[0]}. The source's file and language come first."
+        )
+    return knowledge, model.weights()

@@ -1,0 +1,81 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from typer.testing import CliRunner
+
+from polydrift import jobs
+from polydrift.jobs.cli import app
+from tests.git import DE, EN, NEW_EN
+
+
+@pytest.fixture
+def pair(tmp_path):
+    def write(source=EN, translation=DE, ending=".md"):
+        files = tmp_path / f"source{ending}", tmp_path / f"translation{ending}"
+        for file, text in zip(files, (source, translation), strict=True):
+            file.write_text(text)
+        return [str(file) for file in files]
+
+    return write
+
+
+def command(files, *flags):
+    return CliRunner().invoke(app, ["compare", *files, "--langs", "en,de", *flags])
+
+
+def test_a_faithful_pair_passes(pair):
+    result = command(pair())
+    assert (result.exit_code, result.stdout) == (0, "No difference found.\n")
+
+
+def test_a_difference_is_shown_side_by_side(pair):
+    result = command(pair(EN.replace("--keep 14", "--days 30")))
+    assert result.exit_code == 3
+    assert any("--days 30" in line and "de:12" in line for line in result.stdout.splitlines())
+
+
+def test_json_has_both_places_and_a_rule_hides_it(pair):
+    files = pair(f"{EN}\n{NEW_EN}")
+    [row] = json.loads(command(files, "--json").stdout)["differences"]
+    assert (row["kind"], row["reference_line"], row["line"]) == ("missing", 22, 20)
+    assert [row["reference_file"], row["file"]] == files
+    assert command(files, "--ignore", "backup").exit_code == 0
+
+
+def test_each_case_of_the_corpus(data, pair):
+    for line in (data / "drift/cases.jsonl").read_text().splitlines():
+        case = json.loads(line)
+        found = jobs.compare(*pair(case["source"], case["translation"]), langs=["en", case["lang"]])
+        assert found.flagged == bool(case["expect"]), case["id"]
+        assert not case["expect"] or any(
+            case["expect"]["holds"] in f"{d.text} {d.reference_text}"
+            for d in found.differences
+            if d.flagged and d.kind == case["expect"]["kind"]
+        ), case["id"]
+
+
+def test_a_model_is_used_without_dask(pair, small_run):
+    script = (
+        "import sys; from polydrift import jobs;"
+        f"print(jobs.compare(*sys.argv[1:], langs='en,de', model={str(small_run)!r}).flagged,"
+        "'dask' in sys.modules)"
+    )
+    output = subprocess.check_output([sys.executable, "-c", script, *pair(f"{EN}\n{NEW_EN * 3}")])
+    assert output.split() == [b"True", b"False"]
+    with pytest.raises(jobs.InputError, match="but not sw"):
+        jobs.compare(*pair(), langs="en,sw", model=small_run)
+
+
+@pytest.mark.parametrize(
+    ("files", "langs", "message"),
+    [
+        ({}, "en", "as in en,de"),
+        ({"ending": ".po"}, "en,de", "ends in none of"),
+        ({"translation": "<!-- To do. -->"}, "en,de", "holds no text"),
+    ],
+)
+def test_bad_input_is_named(pair, files, langs, message):
+    with pytest.raises(jobs.InputError, match=message):
+        jobs.compare(*pair(**files), langs=langs)
