@@ -11,15 +11,17 @@ from typing import NamedTuple
 
 from polydrift.ingest.wikitext import blocks, inline, tables, tags
 from polydrift.ingest.wikitext.definitions import definition_of
-from polydrift.ingest.wikitext.links import Links
-from polydrift.ingest.wikitext.marks import unmarked
+from polydrift.ingest.wikitext.links import Links, plain_labels
+from polydrift.ingest.wikitext.marks import BLANK, unmarked
 from polydrift.ingest.wikitext.namespaces import canonical_namespaces
+from polydrift.ingest.wikitext.outline import Outline, outline_column
 from polydrift.ingest.wikitext.register import Definitions, Register
 from polydrift.ingest.wikitext.templates import Expansion
+from polydrift.text.block_column import stored_blocks
 from polydrift.text.blocks import Block
 from polydrift.text.fields import Field
 
-__all__ = ["Article", "Cleaner", "Definitions", "definition_of"]
+__all__ = ["Article", "Cleaner", "Definitions", "definition_of", "outline_column", "without_notes"]
 
 _MARKUP = re.compile(r"[{}\[\]<&\n_\x00-\x1f]|''|  |\A[*#]")
 _LINE_BREAK = re.compile(r"</?br\b[^<>]*+>", re.I)
@@ -28,8 +30,19 @@ _LINE_BREAK = re.compile(r"</?br\b[^<>]*+>", re.I)
 class Article(NamedTuple):
     # Paragraphs and headings, a blank line apart.
     text: str
-    blocks: list[Block]
+    outline: Outline
     fields: list[Field]
+    # Whether the page says that it lists the meanings of a name.
+    is_disambiguation: bool
+
+    @property
+    def blocks(self) -> list[Block]:
+        return stored_blocks(self.text, outline_column([self.outline])[0])
+
+
+def without_notes(wikitext: str) -> str:
+    """The first pass, which needs nothing of the wiki and removes a third of a typical page."""
+    return tags.resolve_extensions("\n" + unmarked(wikitext))
 
 
 class Cleaner:
@@ -50,27 +63,25 @@ class Cleaner:
 
     def article(self, wikitext: str, title: str = "") -> Article:
         """`title` fills {{PAGENAME}}."""
-        text = tags.resolve_extensions("\n" + unmarked(wikitext))
+        return self.finish(without_notes(wikitext), title)
+
+    def finish(self, text: str, title: str) -> Article:
+        """The passes after `without_notes`."""
+        if not text:
+            return Article("", Outline(), [], False)
         expansion = Expansion(self._register, self._lang, title, len(text), self.dropped)
-        text, own = blocks.lay_out(self._without_markup(expansion.of_page(text)))
+        text, outline = blocks.lay_out(self._without_markup(expansion.of_page(text)))
         fields = [
             Field(template, name, shown)
             for template, name, value in expansion.fields
             if (shown := self._value(value, expansion) if _MARKUP.search(value) else value)
         ]
-        return Article(text, own, fields)
-
-    def is_disambiguation(self, wikitext: str) -> bool:
-        """Whether the page says that it lists the meanings of a name."""
-        # Few pages pass the first test, so few pay for having their comments removed.
-        if not self._register.hints_at_disambiguation(wikitext):
-            return False
-        text = tags.resolve_extensions("\n" + unmarked(wikitext))
-        expansion = Expansion(self._register, self._lang, "", len(text), Counter())
-        return expansion.marks_disambiguation(text)
+        return Article(text, outline, fields, expansion.is_disambiguation)
 
     def _value(self, wikitext: str, expansion: Expansion) -> str:
         text = expansion.of_value(wikitext) if "{{" in wikitext else wikitext
+        if not _MARKUP.search(bare := plain_labels(text).strip(BLANK)):
+            return bare
         text = self._without_markup("\n" + (_LINE_BREAK.sub("\n", text) if "<" in text else text))
         return blocks.lay_out(text)[0].replace("\n\n", "\n")
 

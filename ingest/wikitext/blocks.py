@@ -15,10 +15,11 @@ from polydrift.ingest.wikitext.marks import (
     LISTING_LINE,
     without_asides,
 )
+from polydrift.ingest.wikitext.outline import CODE, HEADING, ITEM, PARAGRAPH, WIDTH, Outline
 from polydrift.ingest.wikitext.punctuation import close_holes
-from polydrift.text.blocks import CODE, HEADING, ITEM, LINK, PARAGRAPH, Block, Literal
+from polydrift.text import blocks
 
-_RULE = "rule"
+_BREAK = -1
 _DEEPEST_HEADING = 6
 _LINE_MARKUP = frozenset("=*#:;-" + HOLE)
 _LIST_MARKS = "*#:;"
@@ -26,14 +27,16 @@ _UNSEEN = dict.fromkeys(map(ord, "\xad\u200e\u200f\u2060\ufeff"), "")
 _SPACES = re.compile(r"  +")
 
 
-def lay_out(text: str) -> tuple[str, list[Block]]:
+def lay_out(text: str) -> tuple[str, Outline]:
     """Plain text in which a heading is a paragraph and a list is one of lines, and its blocks."""
     parts: list[str] = []
-    blocks: list[Block] = []
-    # The lines of a paragraph, which become one block once the last is known.
-    runs: dict[int, list[Block]] = {}
-    previous, end = "", 0
+    outline = Outline()
+    numbers = outline.numbers
+    previous, end = _BREAK, 0
     for line in text.split("\n"):
+        if not line:
+            previous = _BREAK
+            continue
         asides = None
         if ASIDE in line:
             line, asides = without_asides(line)
@@ -41,71 +44,75 @@ def lay_out(text: str) -> tuple[str, list[Block]]:
         kind, level = PARAGRAPH, 0
         if line[:1] in _LINE_MARKUP:
             kind, level, line = _without_line_markup(line)
-        if line := line and _plain(line):
+        if line := line and plain(line):
             goes_on = kind == previous and kind in (PARAGRAPH, ITEM)
             gap = "" if not end else "\n" if goes_on else "\n\n"
             parts += (gap, line)
             start = end + len(gap)
             end, previous = start + len(line), kind
-            literals = _literals(asides) if asides else ()
-            own = PARAGRAPH if kind == _RULE else kind
-            block = Block(own, line, start, end, None, None, level, None, literals)
-            last = blocks[-1].kind if blocks else ""
             if asides and (LISTING_LINE, "") in asides:
-                blocks += _listings(asides, start)
-                asides = None
-                if blocks and blocks[-1].kind == CODE:
-                    code = blocks[-1]
-                    blocks[-1] = code._replace(
-                        start=code.start if code.end > code.start else start, end=end
-                    )
-                else:
-                    blocks.append(block._replace(kind=CODE))
-            elif goes_on and kind == last == PARAGRAPH:
-                runs.setdefault(len(blocks) - 1, [blocks[-1]]).append(block)
+                _add_preformatted(outline, asides, start, end)
+                continue
+            if goes_on and kind == numbers[-WIDTH] == PARAGRAPH:
+                numbers[-1] = end
             else:
-                blocks.append(block)
+                numbers += (PARAGRAPH if kind == _BREAK else kind, level, start, end)
+            if asides:
+                _add_literals(outline, asides)
         elif kind != ITEM:
-            previous = ""
+            previous = _BREAK
         if asides:
-            blocks += _listings(asides, end)
-    text = "".join(parts)
-    for index, lines in runs.items():
-        start, end = lines[0].start, lines[-1].end
-        literals = tuple(literal for line in lines for literal in line.literals)
-        blocks[index] = Block(PARAGRAPH, text[start:end], start, end, literals=literals)
-    return text, blocks
+            _add_listings(outline, asides, end)
+    return "".join(parts), outline
 
 
-def _literals(asides: list[tuple[str, str]]) -> tuple[Literal, ...]:
-    """An address with a hole in it is not known."""
-    texts = (
-        (kind, _plain(without_asides(text)[0]))
-        for kind, text in asides
-        if kind in (CODE, LINK) and HOLE not in text
-    )
-    return tuple(Literal(kind, text) for kind, text in dict.fromkeys(texts) if text)
+def _add_literals(outline: Outline, asides: list[tuple[str, str]]) -> None:
+    for kind, written in asides:
+        # An address with a hole in it is not known.
+        if kind in (blocks.CODE, blocks.LINK) and HOLE not in written:
+            text = plain(without_asides(written)[0] if ASIDE in written else written)
+            entry = len(outline) - 1, kind, text
+            # Inline code in two sets of tags is told twice.
+            if text and outline.literals[-1:] != [entry]:
+                outline.literals.append(entry)
 
 
-def _listings(asides: list[tuple[str, str]], place: int) -> list[Block]:
-    listings = (text.partition("\n") for kind, text in asides if kind == LISTING)
-    return [Block(CODE, code, place, place, key=language or None) for language, _, code in listings]
+def _add_listings(outline: Outline, asides: list[tuple[str, str]], place: int) -> None:
+    for kind, text in asides:
+        if kind == LISTING:
+            language, _, code = text.partition("\n")
+            outline.listings.append((len(outline), code, language or None))
+            outline.numbers += (CODE, 0, place, place)
 
 
-def _without_line_markup(line: str) -> tuple[str, int, str]:
+def _add_preformatted(
+    outline: Outline, asides: list[tuple[str, str]], start: int, end: int
+) -> None:
+    """Stretch the block of a <pre> over one more of its lines."""
+    _add_listings(outline, asides, start)
+    numbers = outline.numbers
+    if not numbers or numbers[-WIDTH] != CODE:
+        numbers += (CODE, 0, start, start)
+    numbers[-2:] = (start if numbers[-2] == numbers[-1] else numbers[-2]), end
+
+
+def _without_line_markup(line: str) -> tuple[int, int, str]:
     """The line's kind, its level if it is a heading, and its words."""
+    if line[0] in _LIST_MARKS:
+        return ITEM, 0, line.lstrip(_LIST_MARKS + " ")
     bare = line.strip(BLANK)
     if bare.startswith("=") and (bare.endswith("=") or bare.startswith("==")):
         opening, closing = len(bare) - len(bare.lstrip("=")), len(bare) - len(bare.rstrip("="))
         return HEADING, min(opening, closing or opening, _DEEPEST_HEADING), bare.strip("=")
-    if line[0] in _LIST_MARKS or bare.startswith(("*", "#")):
+    if bare.startswith(("*", "#")):
         return ITEM, 0, line.lstrip(HOLE).lstrip(_LIST_MARKS + " ")
     if bare.startswith("----"):
-        return _RULE, 0, bare.lstrip("-")
+        return _BREAK, 0, bare.lstrip("-")
     return PARAGRAPH, 0, line
 
 
-def _plain(line: str) -> str:
+def plain(line: str) -> str:
+    """A line without marks and entities."""
     if JOINT in line:
         line = line.replace(f"({JOINT})", HOLE).replace(JOINT, "")
     if HOLE in line:

@@ -51,10 +51,12 @@ def definition_of(page: str, redirect: str | None = None) -> str:
     return UNKNOWN if len(text) > LONGEST_DEFINITION else text or JOINT
 
 
+def is_box(output: str) -> bool:
+    return _HAS_BOX.search(output) is not None
+
+
 def seen(output: str) -> str | None:
     """What of a template's output belongs to the prose. None if some of that is not known."""
-    if _HAS_BOX.search(output):
-        return ""
     if "<" in output:
         output = _without_elements_apart(output)
     output = output.replace(ERROR, UNKNOWN)

@@ -4,12 +4,13 @@ import re
 from collections.abc import Callable, Iterable
 
 from polydrift.ingest.wikitext.arithmetic import calculate
-from polydrift.ingest.wikitext.marks import EQUALS, ERROR, unmarked
+from polydrift.ingest.wikitext.marks import BLANK, EQUALS, ERROR
 
 # The argument at a position, or "". A branch that is not taken is never asked for.
 Parts = Callable[[int], str]
 
 _NUMBER = re.compile(r"[-+]?[0-9]++\.?[0-9]*+")
+_NOTHING = BLANK + "\n"
 _WIDEST_PADDING = 500
 
 
@@ -72,7 +73,7 @@ FUNCTIONS: dict[str, Callable[[Parts], str]] = {
     "plural": lambda part: part(1) if part(0) == "1" else part(2) or part(1),
     "grammar": lambda part: part(1),
     "#expr": _expr,
-    "#if": lambda part: part(1 if unmarked(part(0)).strip() else 2),
+    "#if": lambda part: part(1 if part(0).strip(_NOTHING) else 2),
     "#ifeq": lambda part: part(2 if _same(part(0), part(1)) else 3),
     "#ifexpr": _ifexpr,
     "#iferror": lambda part: part(1) if ERROR in part(0) else part(2) or part(0),

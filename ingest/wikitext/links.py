@@ -29,6 +29,12 @@ _PLAIN = re.compile(r"\[\[(?:[^\[\]|:\n]*+\|(?!\]))?+([^\[\]|:]*+)\|?\]\]")
 _UNCLOSED = re.compile(r"\[\[++([^\[\]\n]*+)\]?")
 
 
+def plain_labels(text: str) -> str:
+    """Resolve the links that name no namespace or wiki, which are nearly all."""
+    # Splitting keeps the one group without a call into Python for each link.
+    return "".join(_PLAIN.split(text))
+
+
 class Links:
     def __init__(self, lang: str, namespaces: Mapping[str, str]) -> None:
         self._lang = lang
@@ -38,8 +44,7 @@ class Links:
         self._media = {prefix for prefix, name in namespaces.items() if name == "Media"}
 
     def resolve(self, text: str) -> str:
-        # Splitting keeps the one group without a call into Python for each link.
-        text = "".join(_PLAIN.split(text))
+        text = plain_labels(text)
         text = _EXTERNAL.sub(lambda link: (link[2] or HOLE) + aside(LINK, link[1]), text)
         spans = [
             (start, end + _closes_bracket(text, start, end))

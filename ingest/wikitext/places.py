@@ -26,6 +26,13 @@ _NEXT = re.compile(
 )
 
 
+# The characters before a template that tell its place.
+_CONTEXT = 48
+
+# The arguments of `place_of`.
+Site = tuple[list[str], str, int]
+
+
 class Place(Enum):
     # On a line that has no text: a box or a banner.
     ALONE = auto()
@@ -36,14 +43,29 @@ class Place(Enum):
     WITHIN = auto()
 
 
-def place_of(before: str, text: str, end: int) -> Place:
-    """`before` is the last of the text so far, and the template ends at `end`.
+def starts_line(parts: list[str]) -> bool:
+    """Whether only other templates, a tag or the start of a cell come before it on its line."""
+    return _before(parts).rstrip(f" |{HOLE}{JOINT}").endswith(("\n", ">"))
+
+
+def _before(parts: list[str]) -> str:
+    before = ""
+    for part in parts[:-_CONTEXT:-1]:
+        before = part[-_CONTEXT:] + before
+        if len(before) >= _CONTEXT:
+            break
+    return before
+
+
+def place_of(parts: list[str], text: str, end: int) -> Place:
+    """`parts` are the text so far, and the template ends at `end` of `text`.
 
     Unless `text` is a page, which begins with a line break, it is a value: all of it is to be read.
     """
     found = _NEXT.match(text, end)
     assert found
     quotes, after = found.groups()
+    before = _before(parts)
     lead = _TRANSPARENT.sub("", before)
     bare = lead.rstrip(" \t")
     is_page = text[0] == "\n"

@@ -1,20 +1,18 @@
 """What is known of each template of a wiki: its page, by way of redirects, and its rule."""
 
-import re
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from polydrift.ingest.wikitext.definitions import BOX, DISAMBIGUATION, INFOBOX, REDIRECT
+from polydrift.ingest.wikitext.definitions import BOX, INFOBOX, REDIRECT
 from polydrift.ingest.wikitext.namespaces import folded
-from polydrift.ingest.wikitext.rules import Rule, Rules, disambiguation
+from polydrift.ingest.wikitext.rules import Rule, Rules
 from polydrift.ingest.wikitext.syntax import Nodes, parse
 
 # From a template's title, without its namespace, to `definition_of` its page if there is one.
 Definitions = Callable[[str], str | None]
 
 LONGEST_NAME = 255
-CALLED = re.compile(rf"\{{\{{([^|{{}}<]{{1,{LONGEST_NAME}}}+)")
 _MOST_REDIRECTS = 3
 
 
@@ -26,6 +24,8 @@ class Template(NamedTuple):
     has_page: bool
     is_box: bool
     is_infobox: bool
+    # Not a box, a parser function, or a subpage, whose arguments only look up its data.
+    may_have_shape: bool
 
 
 class Register:
@@ -37,7 +37,6 @@ class Register:
         }
         self.find = lru_cache(maxsize=65536)(self._find)
         self.nodes = lru_cache(maxsize=1024)(self._nodes)
-        self.may_disambiguate = lru_cache(maxsize=65536)(self._may_disambiguate)
 
     def bare(self, name: str) -> str:
         """A name without "Template:" and "subst:"."""
@@ -45,12 +44,6 @@ class Register:
             prefix, colon, rest = name.partition(":")
             name = rest if colon and folded(prefix) in self._prefixes else name
         return name
-
-    def hints_at_disambiguation(self, wikitext: str) -> bool:
-        return DISAMBIGUATION in wikitext or any(
-            self.find(name).rule is disambiguation or self.may_disambiguate(name)
-            for name in set(CALLED.findall(wikitext))
-        )
 
     def _find(self, name: str) -> Template:
         title = " ".join(self.bare(name).replace("_", " ").split())
@@ -64,14 +57,9 @@ class Register:
         if not has_page and (":" in name or name.startswith("#")):
             name = name.partition(":")[0] if name.startswith("#") else ""
         is_infobox = text == INFOBOX or name.startswith("infobox")
-        return Template(title, name, rule, has_page, text in (BOX, INFOBOX), is_infobox)
+        is_box = text in (BOX, INFOBOX)
+        may_have_shape = not is_box and name[:1] not in "#" and "/" not in name
+        return Template(title, name, rule, has_page, is_box, is_infobox, may_have_shape)
 
     def _nodes(self, title: str) -> Nodes | None:
         return parse(self._definitions(title) or "")
-
-    def _may_disambiguate(self, name: str, depth: int = 2) -> bool:
-        """Whether the mark of a disambiguation page is in this template, or one that it calls."""
-        template = self.find(name)
-        text = self._definitions(template.title) or "" if template.has_page else ""
-        inner = CALLED.findall(text) if depth else []
-        return DISAMBIGUATION in text or any(self.may_disambiguate(n, depth - 1) for n in inner)

@@ -12,8 +12,11 @@ _FIGURES = (
     "categorytree|charinsert|dynamicpagelist|pages|pagelist|quiz|rss|phonos|languages|style|script"
 )
 _CODE = "syntaxhighlight|source"
+# Most tags are such references, which go without a step in Python for each.
+_PLAIN_NOTE = r"ref(?:[ ][^<>]*+)?+>(?:(?<=/>)|(?<!/ >)[^<]*+</ref>)"
+_PLAIN_NOTES = re.compile(f"<{_PLAIN_NOTE}")
 _EXTENSION = re.compile(
-    rf"<(?:!--|(?ai:(?P<note>{_NOTES})|(?P<figure>{_FIGURES})|(?P<code>{_CODE})"
+    rf"<(?!/|{_PLAIN_NOTE})(?:!--|(?ai:(?P<note>{_NOTES})|(?P<figure>{_FIGURES})|(?P<code>{_CODE})"
     r"|(?P<literal>nowiki|pre))(?=[\s/>])[^<>]*+>)"
 )
 _REST_OF_LINE = re.compile(r"[ \t]*+\n")
@@ -52,7 +55,7 @@ def resolve_extensions(text: str) -> str:
     position = 0
     while opener := _EXTENSION.search(text, position):
         start, end = opener.span()
-        parts.append(text[position:start])
+        parts.append(_PLAIN_NOTES.sub(JOINT, text[position:start]))
         kind = opener.lastgroup
         if kind is None:
             position = _comment_end(text, start)
@@ -67,7 +70,7 @@ def resolve_extensions(text: str) -> str:
             else:
                 unclosed.add(name)
         parts.append(HOLE if kind in ("figure", "code") else JOINT)
-    parts.append(text[position:])
+    parts.append(_PLAIN_NOTES.sub(JOINT, text[position:]))
     return "".join(parts)
 
 

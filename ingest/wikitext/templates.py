@@ -4,28 +4,24 @@ import re
 from collections import Counter
 
 from polydrift.ingest.wikitext import shapes
-from polydrift.ingest.wikitext.definitions import DISAMBIGUATION, seen
+from polydrift.ingest.wikitext.definitions import DISAMBIGUATION, is_box, seen
 from polydrift.ingest.wikitext.functions import FUNCTIONS, switch
 from polydrift.ingest.wikitext.infoboxes import FEWEST_FIELDS, fields_in
 from polydrift.ingest.wikitext.marks import EQUALS, ERROR, HOLE, JOINT, PIPE, literal
 from polydrift.ingest.wikitext.namespaces import folded
 from polydrift.ingest.wikitext.nesting import outermost
-from polydrift.ingest.wikitext.places import Place, place_of
-from polydrift.ingest.wikitext.register import CALLED, LONGEST_NAME, Register, Template
+from polydrift.ingest.wikitext.places import Place, Site, place_of, starts_line
+from polydrift.ingest.wikitext.register import LONGEST_NAME, Register, Template
 from polydrift.ingest.wikitext.rules import disambiguation, given, unseen
 from polydrift.ingest.wikitext.transclusion import Transclusion
 from polydrift.text.fields import Field
 
 # Each level reads its text once more, so the limit keeps the time linear.
 _MAX_DEPTH = 8
-# The characters before a template that tell its place.
-_CONTEXT = 48
 _PARAMETER = re.compile(r"\{\{\{[^{}|]*+(?:\|([^{}]*+))?\}\}\}")
 _PAGE_NAME = re.compile(r"\{\{\s*+(?:FULL|BASE|SUB)?PAGENAME(?:BASE)?\s*+\}\}")
 _UNCLOSED = re.compile(r"\{\{++(?:(?:[^|{\n]*+\|)++(?:[\w ]++=\S*+)?|[^|{\n]*+(?=\n\s*+\|))?")
 _OWN_PIPES = re.compile(r"\[\[[^\[\]]*+(?:\[\[[^\[\]]*+\]\][^\[\]]*+)*+\]\]|-\{[^{}]*+\}-")
-# Not a parser function, nor a subpage, which holds data that its arguments only look up.
-_PLAIN_NAME = re.compile(r"[^#/]++")
 _APART = (Place.ALONE, Place.BESIDE)
 # Outside a sentence, what is indented, small or in italics is a hatnote or a notice.
 _NOTICE = re.compile(rf"[\s{HOLE}{JOINT}]*+(?::|''(?!')|<(?:i|em|small)\b|\[\[[^\[\]|]*+:)")
@@ -39,12 +35,14 @@ class Expansion:
     ) -> None:
         # The infoboxes met so far, with values that are still wikitext.
         self.fields: list[Field] = []
+        self.is_disambiguation = False
         self._register, self._lang, self._dropped = register, lang, dropped
         self._title = literal(title)
         self._pages = Transclusion(register, self._title, length)
 
     def of_page(self, text: str) -> str:
         """`text` begins with a line break."""
+        self.is_disambiguation = "_" in text and DISAMBIGUATION in text
         if self._title and "PAGENAME" in text:
             text = self._title.join(_PAGE_NAME.split(text))
         if "{{{" in text:
@@ -59,53 +57,37 @@ class Expansion:
             text = _UNCLOSED.sub(HOLE, text).replace("}}", "")
         return text
 
-    def marks_disambiguation(self, text: str) -> bool:
-        for start, end in outermost(text, "{{", "}}"):
-            name, _, rest = text[start + 2 : end - 2].partition("|")
-            if self._register.may_disambiguate(name := name[:LONGEST_NAME]):
-                output = self._pages.output(self._register.find(name), self._arguments(rest, 0))
-                if DISAMBIGUATION in output:
-                    return True
-        rules = (self._register.find(name).rule for name in CALLED.findall(text))
-        return DISAMBIGUATION in text or disambiguation in rules
-
     def _expand(self, text: str, depth: int) -> str:
         parts: list[str] = []
-        position, before, in_table = 0, "", False
+        find = self._register.find
+        position, in_table = 0, False
         is_page = not depth and text.startswith("\n")
         lead_end = (text.find("\n==") + 1 or len(text)) if is_page else 0
         for start, end in outermost(text, "{{", "}}"):
-            gap, position = text[position:start], end
-            before = (before + gap[-_CONTEXT:])[-_CONTEXT:]
-            if is_page and (line := gap.rfind("\n")) >= 0:
-                in_table = gap.startswith(("|", "!"), line + 1)
-            body = text[start + 2 : end - 2]
-            name, _, rest = body.partition("|")
+            parts.append(gap := text[position:start])
+            position = end
+            if is_page and (line := gap.rfind("\n") + 1):
+                in_table = gap[line : line + 1] in ("|", "!")
+            name, _, rest = text[start + 2 : end - 2].partition("|")
+            words = None
             if depth == _MAX_DEPTH:
                 words = ""
-            elif ":" in name and (result := self._function(body, depth)) is not None:
-                words = result
-            else:
-                template = self._register.find(name[:LONGEST_NAME])
+            elif ":" in name:
+                words = self._function(text[start + 2 : end - 2], depth)
+            if words is None:
+                template = find(name[:LONGEST_NAME])
                 may_be_infobox = is_page and (start < lead_end or template.is_infobox)
-                if may_be_infobox and self._takes_fields(template, text[start:end], before):
+                if may_be_infobox and self._takes_fields(template, text[start:end], parts):
                     words = ""
-                elif in_table and not template.rule:
-                    words = ""  # the whole row will go
-                else:
-                    words = self._call(template, name, rest, depth, (before, text, end))
-            words = (_hidden(words) if depth else _revealed(words)) if words else HOLE
-            parts += (gap, words)
-            if words != HOLE:
-                before += words
+                elif template.rule or not in_table:  # a table's row goes whatever it holds
+                    words = self._call(template, name, rest, depth, (parts, text, end))
+            parts.append((_hidden(words) if depth else _revealed(words)) if words else HOLE)
         parts.append(text[position:])
         return "".join(parts)
 
-    def _takes_fields(self, template: Template, call: str, before: str) -> bool:
-        if not template.is_infobox:
-            starts_line = before.rstrip(f" |{JOINT}").endswith(("\n", ">"))
-            if not starts_line or call.count("=") < FEWEST_FIELDS:
-                return False
+    def _takes_fields(self, template: Template, call: str, parts: list[str]) -> bool:
+        if not template.is_infobox and (call.count("=") < FEWEST_FIELDS or not starts_line(parts)):
+            return False
         count = len(self.fields)
         self.fields += fields_in(call, self._register)
         return len(self.fields) > count
@@ -120,23 +102,17 @@ class Expansion:
             return switch(*parts)
         return FUNCTIONS[name](lambda index: parts[index] if index < len(parts) else "")
 
-    def _call(
-        self, template: Template, name: str, rest: str, depth: int, site: tuple[str, str, int]
-    ) -> str:
+    def _call(self, template: Template, name: str, rest: str, depth: int, site: Site) -> str:
+        rule = template.rule
         words = arguments = None
-        if template.is_box:
-            words = ""
-        elif template.has_page:
+        if template.has_page and not template.is_box:
             arguments = self._arguments(rest, depth)
-            words = seen(self._pages.output(template, arguments))
-            if words and _NOTICE.match(words) and place_of(*site) in _APART:
-                words = ""
-        if template.rule is unseen:
-            words = words or ""
-        elif template.rule and (words is None or template.is_box):
-            arguments = arguments or self._arguments(rest, depth)
-            words = template.rule(given(arguments, name))
-        elif words is None and rest and _PLAIN_NAME.fullmatch(template.name):
+            words = self._from_page(template, arguments, site)
+        if rule is disambiguation:
+            self.is_disambiguation = True
+        elif words is None and rule and rule is not unseen:
+            words = rule(given(arguments or self._arguments(rest, depth), name))
+        elif words is None and not rule and rest and template.may_have_shape:
             place = place_of(*site)
             if place in (Place.WITHIN, Place.DOUBTFUL):
                 values = given(arguments or self._arguments(rest, depth), name)
@@ -149,6 +125,15 @@ class Expansion:
             return ""
         # Emphasis inside a template must not join with emphasis around it.
         return JOINT + words + JOINT if words.strip("'") != words else words
+
+    def _from_page(self, template: Template, arguments: dict[str, str], site: Site) -> str | None:
+        """None if the page does not tell."""
+        output = self._pages.output(template, arguments)
+        self.is_disambiguation |= DISAMBIGUATION in output
+        if is_box(output):
+            return None if template.rule else ""
+        words = seen(output)
+        return "" if words and _NOTICE.match(words) and place_of(*site) in _APART else words
 
     def _arguments(self, text: str, depth: int) -> dict[str, str]:
         """Under their names, or their positions from "1"."""

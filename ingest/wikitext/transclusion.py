@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from functools import lru_cache
 
+from polydrift.ingest.wikitext.definitions import DISAMBIGUATION
 from polydrift.ingest.wikitext.functions import FUNCTIONS, chosen_case
 from polydrift.ingest.wikitext.marks import HOLE, UNKNOWN
 from polydrift.ingest.wikitext.namespaces import folded
@@ -22,7 +23,6 @@ _PAGE_NAMES = {"PAGENAME", "FULLPAGENAME", "BASEPAGENAME", "SUBPAGENAME", "PAGEN
 _VARIABLES = {"NAMESPACE": "", "NAMESPACENUMBER": "0", "!": "|", "=": "="}
 # MediaWiki shows a parameter that has no value, so a test of one is true.
 _UNSET = "{{{}}}"
-_TESTED = {"#ifeq": (0, 1), "#tag": (0,), "#ifexist": ()}
 
 Frame = Mapping[str, str]
 
@@ -57,21 +57,18 @@ class Transclusion:
         return UNKNOWN if nodes is None else self._text(nodes, arguments, depth)
 
     def _text(self, nodes: Nodes, frame: Frame, depth: int) -> str:
-        pieces = []
+        text = ""
         for node in nodes:
             if isinstance(node, str):
-                piece = node
-            else:
-                self._steps -= len(node.parts)
-                if self._steps < 0 or depth > _DEEPEST:
-                    raise _LimitError
-                fill = self._parameter if node.is_parameter else self._call
-                piece = fill(node.parts, frame, depth + 1)
-            self._steps -= len(piece) // _STEP_CHARACTERS
-            pieces.append(piece)
-        if self._steps < 0:
-            raise _LimitError
-        return "".join(pieces)
+                text += node
+                continue
+            self._steps -= len(node.parts)
+            if self._steps < len(text) // _STEP_CHARACTERS or depth > _DEEPEST:
+                raise _LimitError
+            fill = self._parameter if node.is_parameter else self._call
+            text += fill(node.parts, frame, depth + 1)
+        self._steps -= len(text) // _STEP_CHARACTERS
+        return text
 
     def _whole(self, part: Part, frame: Frame, depth: int) -> str:
         value = self._text(part.value, frame, depth)
@@ -86,7 +83,7 @@ class Transclusion:
     def _call(self, parts: list[Part], frame: Frame, depth: int) -> str:
         name = self._text(parts[0].value, frame, depth).strip()
         if ":" in name:
-            name = self._register.bare(name).lstrip()
+            name = name if name[0] == "#" else self._register.bare(name).lstrip()
             prefix, _, first = name.partition(":")
             if (function := _function_name(prefix)) is not None:
                 return self._function(function, first.strip(), parts, frame, depth)
@@ -106,7 +103,11 @@ class Transclusion:
                 label = self._text(key, frame, depth).strip()
                 arguments[label] = self._text(value, frame, depth).strip()
         output = self._page(template, arguments, depth)
-        if template.rule and (template.is_box or UNKNOWN in output):
+        if (
+            template.rule
+            and (template.is_box or UNKNOWN in output)
+            and DISAMBIGUATION not in output
+        ):
             return template.rule(given(arguments, name))
         return output
 
@@ -118,7 +119,7 @@ class Transclusion:
                 filled[index] = self._whole(parts[index], frame, depth).strip()
             return filled.get(index, "")
 
-        if any(UNKNOWN in part(index) for index in _TESTED.get(name, (0,))):
+        if (UNKNOWN in first and name != "#ifexist") or (name == "#ifeq" and UNKNOWN in part(1)):
             return UNKNOWN
         if name != "#switch":
             return FUNCTIONS[name](part)

@@ -13,7 +13,6 @@ from polydrift.pipeline.corpus.dumps.template_pages import Shelf, TemplatePages,
 from polydrift.pipeline.execution.job import Job
 from polydrift.storage.arrays import read_arrow, write_arrow
 from polydrift.storage.location import Location
-from polydrift.text.block_column import block_column
 from polydrift.text.fields import FIELDS
 
 # How many of a wiki's dropped templates the manifest names.
@@ -66,7 +65,8 @@ def clean_pages(
 
 
 def _clean(task: _Task, wikis: Sequence[WikiFacts], folder: Location) -> Batch:
-    from polydrift.ingest.wikitext import Cleaner  # slow to load, and the client never needs it
+    # Slow to load, and the client never needs it.
+    from polydrift.ingest.wikitext import Cleaner, outline_column
 
     name, wiki = task.batch.name, wikis[task.wiki]
     if task.has_template_pages:
@@ -75,19 +75,20 @@ def _clean(task: _Task, wikis: Sequence[WikiFacts], folder: Location) -> Batch:
     else:
         cleaner = Cleaner(wiki.code, task.namespaces)
     views = read_arrow(folder / "wikitext" / name)
-    articles, marks = [], []
-    for title, cell in zip(views["title"].to_pylist(), views["text"], strict=True):
-        wikitext = cell.as_py()
-        marks.append(not wiki.has_props and cleaner.is_disambiguation(wikitext))
-        articles.append(cleaner.article(wikitext, title) if wikitext else ("", [], []))
-    texts, blocks, fields = zip(*articles, strict=True)
+    titles = views["title"].to_pylist()
+    articles = map(cleaner.finish, (cell.as_py() for cell in views["text"]), titles)
+    texts, outlines, fields, marks = zip(*articles, strict=True)
     views = views.set_column(views.column_names.index("text"), "text", pa.array(texts, pa.string()))
     text_bytes = views.nbytes
-    views = views.append_column("blocks", block_column(texts, blocks))
+    views = views.append_column("blocks", outline_column(outlines))
     write_arrow(folder / "text" / name, views.append_column("fields", pa.array(fields, FIELDS)))
+    # Where there is a table page_props, it alone says which pages these are.
+    is_ambiguous = pa.array([mark and not wiki.has_props for mark in marks])
     listings = read_arrow(folder / "wikitext" / f"{name}-listings")
     column = Listing._fields.index("looks_ambiguous")
-    write_arrow(folder / "records" / name, listings.set_column(column, "looks_ambiguous", [marks]))
+    write_arrow(
+        folder / "records" / name, listings.set_column(column, "looks_ambiguous", is_ambiguous)
+    )
     dropped = {"name": list(cleaner.dropped), "count": list(cleaner.dropped.values())}
     write_arrow(folder / "dropped" / name, pa.table(dropped))
     return replace(task.batch, text_bytes=text_bytes, is_wikitext=False)

@@ -104,7 +104,8 @@ def _articles(
     source: Source, wiki: WikiFacts, folder: Location, lenient: bool, parsed: Parsed
 ) -> Iterator[tuple[list[Listing], pa.Table]]:
     """Every page, with the wikitext of those that are articles. Template pages are set aside."""
-    from polydrift.ingest.wikitext import definition_of  # slow to load, and of no use to the client
+    # Slow to load, and the client never needs it.
+    from polydrift.ingest.wikitext import definition_of, without_notes
 
     span: Span = source.part
     templates = template_pages.Collected(source.number, wiki.capitalizes)
@@ -122,7 +123,7 @@ def _articles(
         if page.namespace == template_pages.NAMESPACE and model == "wikitext" and wikitext:
             templates.add(page, definition_of(wikitext, page.redirect))
         fault = _fault(page)
-        texts.append(b"" if fault or not wikitext else wikitext.encode())
+        texts.append(b"" if fault or not wikitext else without_notes(wikitext).encode())
         listings.append(
             Listing(
                 page.id, source.wiki, page.title, page.redirect, fault, False, time, revision_id

@@ -7,8 +7,8 @@ CLEANER = Cleaner("en", {})
 
 
 def outline(wikitext):
-    text, blocks = CLEANER.article(wikitext)[:2]
-    return [(block.kind, block.text, text[block.start : block.end]) for block in blocks]
+    article = CLEANER.article(wikitext)
+    return [(b.kind, b.text, article.text[b.start : b.end]) for b in article.blocks]
 
 
 def test_headings_have_their_levels():

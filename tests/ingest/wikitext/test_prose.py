@@ -176,4 +176,4 @@ def test_the_title_is_text():
     ],
 )
 def test_disambiguation(lang, wikitext, expected):
-    assert Cleaner(lang, {}).is_disambiguation(wikitext) is expected
+    assert Cleaner(lang, {}).article(wikitext).is_disambiguation is expected
