@@ -4,6 +4,7 @@ from polydrift.signals.digression import Digression
 from polydrift.signals.disambiguation import Disambiguation
 from polydrift.signals.history import History
 from polydrift.signals.length import Length
+from polydrift.signals.matching.signal import Matching
 from polydrift.signals.presence import Presence
 from polydrift.signals.signal import Options, Signal
 from polydrift.signals.subject import Subject
@@ -17,6 +18,7 @@ SIGNALS: list[Signal] = [
     Subject(),
     Digression(),
     History(),
+    Matching(),
     Presence(),
 ]
 

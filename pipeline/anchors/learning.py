@@ -15,7 +15,7 @@ from polydrift.pipeline.execution.shuffle import Bucket, Spill, buckets, key_has
 from polydrift.signals.anchors.bags import bags, opening
 from polydrift.signals.anchors.glossary import Glossary, fold_of, learn_word_pairs, learn_worths
 from polydrift.signals.anchors.rows import Ints, rows_of
-from polydrift.signals.matching.stems import stemmed
+from polydrift.signals.matching.stems import first_bytes, stemmed
 from polydrift.signals.matching.teaching import Lesson, teach
 from polydrift.storage.arrays import write_arrow
 from polydrift.storage.location import Location
@@ -100,7 +100,7 @@ def _read_part(
 
 
 def _lesson_sizes(views: pa.Table, aligned: Mapping[str, int]) -> Ints:
-    """In bytes, which say about as much in any script. 0 for a view that is no lesson."""
+    """In bytes; 0 for a view that is no lesson."""
     totals = np.array([aligned[lang] for lang in views["lang"].to_pylist()], np.int64)
     sizes = np.minimum(_LESSON_BYTES // np.minimum(totals, _LESSONS), _LONGEST_LESSON)
     return np.asarray(sizes * in_sample(views, aligned, _LESSONS))
@@ -108,7 +108,7 @@ def _lesson_sizes(views: pa.Table, aligned: Mapping[str, int]) -> Ints:
 
 def _openings(texts: pa.ChunkedArray, rows: Ints, sizes: Ints) -> list[str | None]:
     return [
-        texts[row].as_py()[:size].encode()[:size].decode(errors="ignore") if size else None
+        first_bytes(texts[row].as_py(), size) if size else None
         for row, size in zip(rows.tolist(), sizes.tolist(), strict=True)
     ]
 

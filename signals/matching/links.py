@@ -15,6 +15,7 @@ Strengths: TypeAlias = NDArray[np.float32]
 
 # Weaker links are mostly chance.
 _LEAST_MEANING, _LEAST_SPELLING = 0.1, 0.4
+_DOUBTFUL, _CERTAIN = 0.3, 0.8
 # So many holders of a key are met, and so many links kept for a term. They keep the work linear.
 _HOLDERS, _LINKS = 64, 12
 # Letters that sound alike have one number, and vowels none.
@@ -36,7 +37,19 @@ class Links(NamedTuple):
 
     @property
     def sources(self) -> Ints:
-        return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
+        return np.arange(len(self.starts) - 1).repeat(self.starts[1:] - self.starts[:-1])
+
+    @property
+    def firm(self) -> Floats:
+        """The strengths, with those that chance often gives at 0, and the near certain at 1."""
+        return np.interp(self.strengths, (_DOUBTFUL, _CERTAIN), (0, 1))
+
+    def best(self, values: Floats, n_targets: int) -> tuple[Floats, Floats]:
+        """The greatest of the links' `values` for each source, and for each target."""
+        of_sources, of_targets = np.zeros(len(self.starts) - 1), np.zeros(n_targets)
+        np.maximum.at(of_sources, self.sources, values)
+        np.maximum.at(of_targets, self.targets, values)
+        return of_sources, of_targets
 
 
 class Side(NamedTuple):
@@ -53,7 +66,7 @@ class Side(NamedTuple):
 def side(text: Stemmed, glossary: Glossary, fold: int) -> Side:
     """`glossary` is that of the text's language, and `fold` that of its document."""
     worths, pairs = glossary.worths, read_only(glossary.word_pairs)
-    places = np.searchsorted(worths.anchor, text.stems, "right") - 1
+    places = worths.anchor.searchsorted(text.stems, "right") - 1
     rarities = worths.rarity[places * (worths.anchor[places] == text.stems)] / UNIT
     meanings = Links(*_meanings(text.stems, text.kinds, text.spellings, pairs, fold))
     return Side(text, rarities, meanings, Links(*_letter_runs(text.kinds, text.spellings)))

@@ -44,10 +44,8 @@ class Match:
 
     def found_anywhere(self) -> tuple[Floats, Floats]:
         """For each word of either text, its strongest link."""
-        own, other = np.zeros(len(self.own.rarities)), np.zeros(len(self.other.rarities))
         strengths = self.links.strengths.astype(np.float64)
-        np.maximum.at(own, self.links.sources, strengths)
-        np.maximum.at(other, self.links.targets, strengths)
+        own, other = self.links.best(strengths, len(self.other.rarities))
         return own[self.own.text.terms], other[self.other.text.terms]
 
     def found_in(self, pairs: SentencePairs) -> tuple[Floats, Floats]:

@@ -89,6 +89,11 @@ def stemmed_texts(texts: Sequence[str]) -> Stemmed:
     return stemmed("\n".join(texts), spans)
 
 
+def first_bytes(text: str, n: int) -> str:
+    """The start of a text. A byte says about as much in any script, unlike a character."""
+    return text[:n].encode(errors="replace")[:n].decode(errors="ignore")
+
+
 def _composed(letter: re.Match[str]) -> str:
     """Word joiners fill it out, so that no offset moves."""
     length = len(letter[0])

@@ -19,7 +19,8 @@ from polydrift.signals.matching.match import Match
 from polydrift.signals.matching.model_one import Bitext, align_words
 from polydrift.signals.matching.stems import Stemmed
 
-ROUNDS = 2
+# There are two rounds. The first has only to improve the matching, and reads so many lessons.
+_FIRST_LESSONS = 400
 _LEAST_SIMILARITY = 0.05
 _LONGEST_SENTENCE = 80
 _LEAST_COUNT = 0.2
@@ -51,10 +52,10 @@ def teach(seed: Glossary, lessons: Sequence[Lesson], other_worths: Worths) -> Wo
     """The seed's word pairs, joined with those that align in matched sentences."""
     glossary, other = seed, empty_glossary()._replace(worths=other_worths)
     others = [side(lesson.other, other, lesson.fold) for lesson in lessons]
-    for _ in range(ROUNDS if lessons else 0):
+    for step in (-(-len(lessons) // _FIRST_LESSONS), 1) if lessons else ():
         found = [
             _sentences(Match(side(lesson.own, glossary, lesson.fold), theirs), lesson.fold)
-            for lesson, theirs in zip(lessons, others, strict=True)
+            for lesson, theirs in zip(lessons[::step], others[::step], strict=True)
         ]
         aligned = _word_pairs(_Sentences(*map(np.concatenate, zip(*found, strict=True))))
         glossary = seed._replace(word_pairs=_joined(seed.word_pairs, aligned))

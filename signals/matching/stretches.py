@@ -1,0 +1,102 @@
+"""The stretch of an article that has least to do with the rest of it and with another version.
+
+A word in a stretch is *supported* if the other version has it, or its own text outside the stretch.
+An article's own sections keep naming its subject, and a foreign text does not. The constants were
+chosen on insertions planted in leads (benchmarks/fit_views.py plants them alike).
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from polydrift.sampler.compiled import compiled, inlined
+from polydrift.signals.anchors.rows import Floats, Ints
+from polydrift.signals.matching.links import Side
+
+# Rarity up to this many nats tells nothing: every third text has such a word.
+COMMON = 1.0
+# The chance that a rare word is supported: by accident, and because its stretch belongs.
+BY_ACCIDENT, BY_BELONGING = 0.03, 0.15
+# About the length of the openings in which rarities are counted.
+WORDS_A_VIEW = 150
+# Shares are drawn to the usual one, as if by two more words; chance is added before a logarithm.
+USUAL_SUPPORT, PRIOR_WORDS, CHANCE = 0.3, 2, 0.05
+# Less of a text says too little, and more is the text itself.
+LEAST_SHARE, GREATEST_SHARE = 0.15, 0.6
+# In choosing a stretch, what its odds count beside its contrast.
+ODDS_SHARE = 0.3
+# The title and the first sentence say what the subject is, and so are never foreign.
+SPARED = 2
+
+
+class Stretch(NamedTuple):
+    # Its first and last sentence.
+    first: int
+    last: int
+    # The log likelihood ratio that its words are those of a foreign text, damped by inverse sinh.
+    stretch_odds: float
+    # How much less it is supported than the rest is by the other version, as a log ratio.
+    stretch_contrast: float
+    # The root of the share of it that repeats its own unsupported words, as a subject's name does.
+    stretch_cohesion: float
+
+
+def strangest_stretch(side: Side, found: Floats, n_other_words: int) -> Stretch | None:
+    """Of an excerpt. `found` says of each term how surely the other version has it."""
+    text = side.text
+    n_words = len(text.terms) + n_other_words
+    best = Stretch(*_search(text.terms, text.sentence_starts, side.rarities, found, n_words))
+    return best if best.first else None
+
+
+@compiled
+def _search(
+    terms: Ints, starts: Ints, rarities: Floats, found: Floats, n_words: int
+) -> tuple[int, int, float, float, float]:
+    """Each stretch grows a sentence at a time. A term loses the support of its own text when its
+    last word comes in, if its first did too."""
+    weights, if_supported = np.empty(len(found)), np.empty(len(found))
+    if_not = math.log((1 - BY_ACCIDENT) / (1 - BY_BELONGING))
+    for term, rarity in enumerate(rarities):
+        weights[term] = max(rarity - COMMON, 0) + 0.01
+        absent = math.exp(-math.exp(-rarity) * n_words / WORDS_A_VIEW)
+        foreign, belonging = 1 - absent * (1 - BY_ACCIDENT), 1 - absent * (1 - BY_BELONGING)
+        if_supported[term] = math.log(foreign / belonging)
+    counts, firsts, lasts = np.zeros((3, len(found)), np.int64)
+    whole = all_shared = 0.0
+    for word, term in enumerate(terms):
+        firsts[term], lasts[term] = firsts[term] if counts[term] else word, word
+        counts[term] += 1
+        whole, all_shared = whole + weights[term], all_shared + weights[term] * found[term]
+    prior = PRIOR_WORDS * whole / max(len(terms), 1)
+
+    best, highest = (0, 0, 0.0, 0.0, 0.0), -math.inf
+    for first in range(SPARED, len(starts) - 1):
+        size = shared = unsupported = repeated = odds = 0.0
+        for last in range(first, len(starts) - 1):
+            for word in range(starts[last], starts[last + 1]):
+                term = terms[word]
+                size, shared = size + weights[term], shared + weights[term] * found[term]
+                odds += if_supported[term]
+                if word == lasts[term] and firsts[term] >= starts[first]:
+                    lacking = 1 - found[term]
+                    odds += counts[term] * lacking * (if_not - if_supported[term])
+                    unsupported += counts[term] * lacking * weights[term]
+                    if firsts[term] < starts[last]:
+                        repeated += (counts[term] - 1) * lacking * weights[term]
+            if size >= GREATEST_SHARE * whole:
+                break
+            if size > LEAST_SHARE * whole:
+                contrast = _log_share(all_shared - shared, whole - size, prior) / 2
+                contrast -= _log_share(size - unsupported, size, prior)
+                damped = math.asinh(odds / 3)
+                if contrast + ODDS_SHARE * damped > highest:
+                    highest = contrast + ODDS_SHARE * damped
+                    best = first, last, damped, contrast, math.sqrt(repeated / size)
+    return best
+
+
+@inlined
+def _log_share(part: float, whole: float, prior: float) -> float:
+    return math.log((part + USUAL_SUPPORT * prior) / (whole + prior) + CHANCE)
