@@ -15,7 +15,7 @@ from polydrift.text.blocks import CODE, HEADING, PARAGRAPH, Block
 _MARKDOWN_SIGN = re.compile(
     r"""\#(?<![^\n]\#)(?:\#{1,5}[ ]\S | [ ]\S[^\n]*+(?:\n\n|\Z) | (?<=\A\#)[ ])
       | ```(?<![^\n ]```) | ~~~(?<![^\n ]~~~)
-      | \]\([^\s()]*[/\#.][^\s()]*+[ )]
+      | \]\([^\s()/\#.]*+[/\#.][^\s()]*+[ )]
       | \|[ :]*+---
       | <!--[ ]*+polydrift""",
     re.VERBOSE,

@@ -13,7 +13,8 @@ from polydrift.ingest.wrapping import unwrapped_blocks
 from polydrift.text.blocks import CODE, HEADING, Block
 
 ENDINGS = (".md", ".markdown", ".mdx", ".html", ".htm", ".txt")
-# How Hugging Face's doc-builder gives a heading its id.
+# How Hugging Face's doc-builder gives a heading its id, and shows a part on a condition.
+_CONDITION = re.compile(r"\{(?:#if [^{}]*+|:else[^{}]*+|/if)\} ?")
 _BRACKETED_ID = re.compile(r"(.*\S) ?\[\[([^\[\]]++)\]\]")
 
 
@@ -55,8 +56,10 @@ def read_content(source: str, ending: str) -> Content:
             headings.append(len(paragraphs) - 1)
             if bracketed := _BRACKETED_ID.fullmatch(text):
                 text, key = bracketed.groups()
-        lines = plain.lines(first or 0, last or 0)
-        placed.append(Block(kind, text, start, end, *lines, level, key, literals))
+        text = text if kind == CODE else _CONDITION.sub("", text).rstrip()
+        if text or literals:
+            lines = plain.lines(first or 0, last or 0)
+            placed.append(Block(kind, text, start, end, *lines, level, key, literals))
     blocks = with_asides(placed, plain.asides)
     return Content(title or heading, "\n\n".join(paragraphs), blocks, headings)
 

@@ -14,7 +14,6 @@ _BLOCK = re.compile(
     "address|article|aside|blockquote|body|caption|center|d[dlt]|details|div|fieldset|figcaption"
     "|figure|footer|form|h[1-6r]|header|li|main|nav|[ou]l|p|pre|section|summary|table|title|tr"
 )
-_HEADING = re.compile("h[1-6]")
 _UNSEEN = re.compile("button|iframe|math|nav|noscript|r[pt]|script|select|style|svg|template")
 _UNSEEN_ROLES = frozenset({"banner", "contentinfo", "navigation", "search"})
 # The link sign that site generators put beside a heading, and line numbers beside code.

@@ -265,6 +265,11 @@ def test_what_is_embedded_is_a_link():
     ]
 
 
+def test_a_condition_is_no_block():
+    blocks = read_content("{#if fw === 'pt'}\n\nOne\n{:else}\n\nTwo\n\n{/if}", ".md").blocks
+    assert [block.text for block in blocks] == ["One", "Two"]
+
+
 def test_blocks_of_html():
     source = (
         '<html>\n<head><title>T</title></head>\n<body class="a\nb">\n<h2 id="x">One</h2>\n'
