@@ -1,5 +1,6 @@
 """Every signal, in the order in which they run. Each may read what earlier ones measured."""
 
+from polydrift.signals.dates import Dates
 from polydrift.signals.digression import Digression
 from polydrift.signals.disambiguation import Disambiguation
 from polydrift.signals.history import History
@@ -13,6 +14,7 @@ from polydrift.signals.untranslated import Untranslated
 # Causes stand before symptoms: a wrong subject also changes the topics, length and numbers.
 SIGNALS: list[Signal] = [
     Length(),
+    Dates(),
     Disambiguation(),
     Untranslated(),
     Subject(),

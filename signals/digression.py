@@ -3,8 +3,9 @@
 import numpy as np
 
 from polydrift.signals.anchors.rows import Floats, Ints
-from polydrift.signals.anchors.slices import SLICES, Slices, passages, slices, straying
+from polydrift.signals.anchors.slices import Slices, passages, slices, straying
 from polydrift.signals.documents import Documents, Place, View
+from polydrift.signals.matching.signal import digression_span
 from polydrift.signals.norms import Expectation
 from polydrift.signals.signal import Clue, Evidence, Finding, Knowledge, Measure, Options, Signal
 from polydrift.text.sentences import sentences
@@ -30,9 +31,9 @@ class Digression(Signal):
         return Evidence({"straying": strays}, {"digression": documents.measured["has_words"] > 0})
 
     def locate(self, finding: str, documents: Documents, row: int, knowledge: Knowledge) -> Clue:
-        pair, rows = documents.pair(row), np.array(sorted([row, *documents.siblings(row)]))
-        first = 1 + int(_by_third(documents, rows, knowledge)[:, row - rows[0]].argmax())
-        place = _sentences_at(pair.view, first / SLICES, (first + 2) / SLICES)
+        pair = documents.pair(row)
+        span = digression_span(pair, knowledge) or (0, len(pair.view.text))
+        place = _sentences_at(pair.view, *span)
         message = (
             f"This part of the {pair.view.lang} version seems to be about something else than "
             f"the rest of it and the {pair.reference.lang} version. Check that it belongs here."
@@ -57,8 +58,7 @@ def _by_third(documents: Documents, rows: Ints, knowledge: Knowledge) -> Floats:
     )
 
 
-def _sentences_at(view: View, start: float, end: float) -> Place:
-    """The sentences whose middles lie between two shares of the text, or else that stretch."""
-    first, last = round(start * len(view.text)), round(end * len(view.text))
-    inside = [span for span in sentences(view.text) if first <= sum(span) / 2 <= last]
-    return view.place_of_span(*((inside[0][0], inside[-1][1]) if inside else (first, last)))
+def _sentences_at(view: View, start: int, end: int) -> Place:
+    """The sentences whose middles lie in a stretch of the text, or else that stretch."""
+    inside = [span for span in sentences(view.text) if start <= sum(span) / 2 <= end]
+    return view.place_of_span(*((inside[0][0], inside[-1][1]) if inside else (start, end)))

@@ -14,6 +14,8 @@ from polydrift.text.sentences import sentences
 _BOTH = ("subject", "namesake")
 _ALL = (*_BOTH, "digression")
 _OPENING_CHARACTERS = 300
+# Half of the fit that a name of one word gives two texts.
+_SHARED_NAME = 0.09
 
 
 class Subject(Signal):
@@ -30,6 +32,8 @@ class Subject(Signal):
         Measure("log_rival_fit", _BOTH, sign=1),
         Measure("rest_misfit", _BOTH, Expectation(2.5, 0.5, 0.1), sign=1),
         Measure("topic_gap", _ALL, Expectation(0.15, 0.1, 0.05), sign=1),
+        # Texts with few numbers are mostly on general notions, which fit poorly when all is well.
+        Measure("figures", _BOTH, sign=1),
         Measure("split", _ALL, sign=1),
     )
     needs_corpus = True
@@ -39,6 +43,8 @@ class Subject(Signal):
         suspects = (given["has_words"] > 0) & ~documents.is_source & given["may_be_odd"]
         # A list of meanings fits no article, and is reported as what it is.
         suspects &= given["lists_meanings"] + given["lists_meanings"][documents.references] == 0
+        figures = given["n_figures"]
+        shares_name = given["name_fit"] >= _SHARED_NAME
         measures = {
             "misfit": given["mismatch_log_odds"],
             "log_fit": np.log(given["fit"] + CHANCE_FIT),
@@ -46,9 +52,10 @@ class Subject(Signal):
             "log_rival_fit": np.log(given["rival_fit"] + CHANCE_FIT),
             "rest_misfit": -np.log(given["rest_fit"] + CHANCE_FIT_OF_WORDS),
             "topic_gap": np.sqrt(given["divergence"].clip(0)),
+            "figures": np.arcsinh(np.minimum(figures, documents.of_references(figures))),
             "split": given["score"],
         }
-        return Evidence(measures, dict.fromkeys(_BOTH, suspects))
+        return Evidence(measures, {"subject": suspects, "namesake": suspects & shares_name})
 
     def locate(self, finding: str, documents: Documents, row: int, knowledge: Knowledge) -> Clue:
         pair = documents.pair(row)

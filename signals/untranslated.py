@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from polydrift.signals.anchors.slices import passages
-from polydrift.signals.documents import Documents, Pair, Place, View
+from polydrift.signals.documents import Documents, Pair, Place
 from polydrift.signals.signal import Clue, Evidence, Finding, Knowledge, Measure, Signal, Tables
 from polydrift.text.blocks import CODE
 from polydrift.text.common_words import Language, common_words, same_language
@@ -31,6 +31,8 @@ _PROSE = 0.6
 _COPIED, _PIECE = 0.9, 20
 # A language's commonest words have settled long before this much text is read.
 _TEXTS, _OPENING_CHARACTERS = 1000, 3000
+# So many characters show whether a text begins as a copy.
+_SAMPLED = 200
 _WORDS = pa.schema({"word": pa.string(), "share": pa.float64()})
 
 # Each language's place in `Knowledge.langs`, and its common words.
@@ -51,7 +53,13 @@ class Untranslated(Signal):
     needs_corpus = True
 
     def learn(self, lang: str, pairs: Sequence[Pair], knowledge: Knowledge) -> Tables:
-        openings = (pair.view.text[:_OPENING_CHARACTERS] for pair in pairs[:_TEXTS])
+        # Where most views are copies, they would teach the words of the other language.
+        rank = knowledge.langs.index
+        openings = (
+            view.text[:_OPENING_CHARACTERS]
+            for view, other, _ in pairs[:_TEXTS]
+            if rank(lang) < rank(other.lang) or not _is_copied([view.text[:_SAMPLED]], other.text)
+        )
         shares = common_words([splitter(lang)(text) for text in openings])
         return {"common_words": pa.table([list(shares), list(shares.values())], schema=_WORDS)}
 
@@ -124,12 +132,12 @@ def _judge(
     """Whether some passages of a view, with their words, are prose in another view's language.
 
     They are if their words leave no doubt, or if they are copied and the words do not speak
-    against it: where most views are untranslated, the two languages' common words are alike.
+    against it.
     """
     view, original = documents.views[row], documents.views[other]
     (rank, own), (other_rank, foreign) = languages(view.lang), languages(original.lang)
     # Of two equal texts, that in the earlier language is taken for the original.
-    is_earlier = other_rank < rank
+    is_earlier, is_source = other_rank < rank, documents.is_source[other]
 
     def is_foreign(texts: Sequence[str], words: Sequence[str]) -> bool:
         score = foreign.score(words)
@@ -138,13 +146,16 @@ def _judge(
         lead = score - own.score(words)
         if lead <= -_CERTAIN or same_language(view.lang, original.lang):
             return False
-        is_copy = is_earlier and _is_copied(texts, original)
+        # A translation is wanted however close the languages are.
+        if not is_source and own.is_close_to(foreign):
+            return False
+        is_copy = is_earlier and _is_copied(texts, original.prose)
         # Aligning blocks finds each copy of a source in its place.
-        return (lead > _CERTAIN or is_copy) and not (is_copy and documents.is_source[other])
+        return (lead > _CERTAIN or is_copy) and not (is_copy and is_source)
 
     return is_foreign
 
 
-def _is_copied(texts: Sequence[str], original: View) -> bool:
+def _is_copied(texts: Sequence[str], original: str) -> bool:
     pieces = [text[i : i + _PIECE] for text in texts for i in range(0, len(text), _PIECE)]
-    return sum(piece in original.prose for piece in pieces) >= _COPIED * len(pieces)
+    return sum(piece in original for piece in pieces) >= _COPIED * len(pieces)

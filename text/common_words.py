@@ -9,6 +9,9 @@ from typing import NamedTuple
 COMMON_WORDS = 300
 # About the share of the last of those in running text.
 _RARE = 2e-4
+# The share of their common words' occurrences that close languages have alike. It is 0.79 for
+# English and Simple English, and at most 0.22 for any other two of the test corpora.
+_CLOSE = 0.35
 _SAME_LANGUAGE = {"simple": "en", "nb": "no"}
 
 
@@ -18,14 +21,21 @@ class Language(NamedTuple):
     code: str
     scores: dict[str, float]
     typical: float  # the mean score of a word of running text
+    shares: Mapping[str, float]
 
     @classmethod
     def of(cls, code: str, frequencies: Mapping[str, float]) -> "Language":
         scores = {word: math.log1p(share / _RARE) for word, share in frequencies.items()}
-        return cls(code, scores, sum(frequencies[word] * scores[word] for word in scores))
+        typical = sum(frequencies[word] * scores[word] for word in scores)
+        return cls(code, scores, typical, frequencies)
 
     def score(self, words: Sequence[str]) -> float:
         return sum(map(self.scores.get, words, repeat(0.0)))
+
+    def is_close_to(self, other: "Language") -> bool:
+        """Whether a text in the one may well pass for the other, as with Arabic and Egyptian."""
+        alike = sum(min(share, other.shares.get(word, 0)) for word, share in self.shares.items())
+        return alike > _CLOSE * max(sum(self.shares.values()), sum(other.shares.values()))
 
 
 def common_words(texts: Sequence[Sequence[str]]) -> dict[str, float]:

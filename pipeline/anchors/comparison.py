@@ -10,7 +10,7 @@ from polydrift.pipeline.corpus.tokens import document_starts
 from polydrift.pipeline.execution.shuffle import Bucket
 from polydrift.signals.anchors.rivals import is_suggested, mismatch_log_odds, pull
 from polydrift.signals.anchors.rows import Floats, Ints, look_up
-from polydrift.signals.anchors.signatures import fits, name_and_rest
+from polydrift.signals.anchors.signatures import count_figures, fits, name_and_rest
 from polydrift.storage.parquet import read_parquet
 
 
@@ -61,6 +61,7 @@ def compare_part(rivals: Bucket, search: Search) -> tuple[pa.Table, pa.Table]:
         "fit": own_fits,
         "name_fit": fits(names, rows, references),
         "rest_fit": fits(rests, rows, references),
+        "n_figures": count_figures(signed),
         "rival_fit": rival_fits[usual],
         "suggested_doc_id": found["doc_id"].take(pa.array(usual, mask=~suggests)),
     }

@@ -74,6 +74,13 @@ def name_and_rest(signed: Rows) -> tuple[Rows, Rows]:
     return where(signed, is_name), where(signed, ~np.isin(plain, plain[is_name]))
 
 
+def count_figures(signed: Rows) -> Floats:
+    """How many numbers each signature holds."""
+    return np.bincount(
+        row_numbers(signed), channels(signed.indices) == Form.NUMBER, signed.shape[0]
+    )
+
+
 def _groups(matrix: Rows) -> Ints:
     return np.asarray(row_numbers(matrix) * N_CHANNELS + channels(matrix.indices))
 
