@@ -4,7 +4,7 @@ from typing import Any
 
 from polydrift.jobs.keywords import keywords
 from polydrift.pipeline.review import worklists
-from polydrift.pipeline.review.queue import review_queue
+from polydrift.pipeline.review.queue import open_verdicts, review_queue
 from polydrift.pipeline.runs.dated import open_dated
 from polydrift.pipeline.settings.base import Url
 from polydrift.pipeline.settings.reading import TopSettings
@@ -23,4 +23,4 @@ def top(run: Url, settings: TopSettings) -> list[dict[str, Any]]:
         return worklists.flagged_differences(scored, settings)
     if settings.lang:
         return worklists.flagged_versions(scored, settings)
-    return review_queue(scored, settings)
+    return review_queue(scored, settings, open_verdicts(scored, settings))

@@ -82,6 +82,20 @@ def made_run(folder, pages, differences=(), source_lang="en"):
     return folder
 
 
+def with_differences(run, folder, differences):
+    """A real run's texts and model, with these differences in the place of its own."""
+    pages = defaultdict(dict)
+    for view in pq.read_table(run / "views", columns=["doc_id", "lang", "text"]).to_pylist():
+        pages[view["doc_id"]][view["lang"]] = view["text"]
+    made_run(folder, pages, differences)
+    real, made = (json.loads((own / "_manifest.json").read_text()) for own in (run, folder))
+    for name in ("model", "topics", "pair_scores"):
+        shutil.copytree(run / name, folder / name)
+    real |= {"source_lang": "en", "tables": real["tables"] | made["tables"]}
+    (folder / "_manifest.json").write_text(json.dumps(real))
+    return folder
+
+
 def as_format_1(run, folder):
     """A copy of a run with only what that format stored."""
     shutil.copytree(run, folder)

@@ -1,4 +1,3 @@
-from collections import Counter
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -50,17 +49,13 @@ def _print_explanation(explanation: "Explanation", most_hints: int) -> None:
 
 
 def _print_differences(explanation: "Explanation", most_hints: int) -> None:
-    """All that are flagged, and a few of the others for each version."""
-    hints: Counter[str] = Counter()
-    shown = []
-    for difference in explanation.differences:
-        if difference.kind != "absent":
-            hints[difference.lang] += not difference.flagged
-            if difference.flagged or hints[difference.lang] <= most_hints:
-                shown.append(difference)
+    from polydrift.pipeline.review.stored import with_few_hints
+
+    present = [d for d in explanation.differences if d.kind != "absent"]
+    shown = with_few_hints(present, most_hints)
     print_differences(shown, _new_words(explanation))
     notes = [] if shown else ["No difference was found."]
-    if more := sum(max(count - most_hints, 0) for count in hints.values()):
+    if more := len(present) - len(shown):
         notes.append(f"Unflagged differences not shown: {more:,}. Raise --passages to see them.")
     if absent := sorted(d.lang for d in explanation.differences if d.kind == "absent"):
         notes.append(f"Not translated into: {', '.join(absent)}.")

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 # Control characters, line separators, and the marks that reorder what follows them.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 # A column may always be this wide.
-_WIDE = 48
+_WIDE = 80
 
 
 def printable(text: str) -> str:

@@ -10,7 +10,8 @@ from polydrift.jobs.report.html import clipped, render, size_of
 from polydrift.jobs.report.overview import overview
 from polydrift.jobs.report.topics import aligned_topics
 from polydrift.pipeline.review.changes import Change, changes
-from polydrift.pipeline.review.queue import review_queue
+from polydrift.pipeline.review.hashes import former_hashes
+from polydrift.pipeline.review.queue import open_verdicts, review_queue
 from polydrift.pipeline.runs.dated import open_dated
 from polydrift.pipeline.runs.run import Run
 from polydrift.pipeline.settings.base import Url
@@ -22,6 +23,7 @@ from polydrift.storage.location import Location
 _DATA_BYTES = 9_500_000
 _TOPICS_BYTES = 1_500_000
 _CHANGES_LISTED = 200
+_NEWS = ("drifted", "worse")
 
 
 @dataclass(frozen=True)
@@ -45,10 +47,12 @@ def report(run: Url, out: Url, settings: ReportSettings) -> Report:
         tone.files("tone")
     old = open_dated(settings.locate(settings.since)) if settings.since else None
     changed = changes(old, scored) if old else []
-    news = {change.doc_id: change.change for change in changed if change.change != "mended"}
-    rows = review_queue(scored, settings, first=news)
+    news = {change.doc_id: change.change for change in changed if change.change in _NEWS}
+    verdicts = open_verdicts(scored, settings)
+    rows = review_queue(scored, settings, verdicts, first=news)
 
-    queue = [queue_entry(row, news.get(row["doc_id"])) for row in rows]
+    former = former_hashes(scored, [row["doc_id"] for row in rows])
+    queue = [queue_entry(row, news.get(row["doc_id"]), former[row["doc_id"]]) for row in rows]
     data = {
         "run": overview(scored),
         "filters": settings.model_dump(exclude={"limit", "tone", "since"}, exclude_defaults=True),
@@ -59,7 +63,7 @@ def report(run: Url, out: Url, settings: ReportSettings) -> Report:
     room = _DATA_BYTES - size_of(data)
     if room < 0:
         raise InputError(f"The names of {len(rows):,} documents alone pass 10 MB. Lower --limit.")
-    details = document_details(scored, queue, tone, room)
+    details = document_details(scored, queue, tone, verdicts, room)
     page = render(data | {"details": details})
     try:
         file.write(page)
@@ -81,5 +85,6 @@ def _since(old: Run, changed: list[Change]) -> dict[str, Any]:
     for change in changed:
         counts[change.change] += 1
         if counts[change.change] <= _CHANGES_LISTED:
-            listed.append(vars(change) | {"title": clipped(change.title)})
+            brief = {"title": clipped(change.title), "differences": len(change.differences)}
+            listed.append(vars(change) | brief)
     return {"name": old.root.name, "counts": counts, "changes": listed}

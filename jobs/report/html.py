@@ -11,7 +11,7 @@ from pydantic_core import to_json
 _STYLES = ("base.css", "queue.css", "overview.css")
 # They share one scope, in this order.
 _SCRIPTS = (
-    *("elements.js", "words.js", "verdicts.js", "queue.js", "document.js"),
+    *("elements.js", "words.js", "verdicts.js", "queue.js", "differences.js", "document.js"),
     *("overview.js", "topics.js", "changes.js", "main.js"),
 )
 _LONGEST_NAME = 200

@@ -122,7 +122,7 @@ def _change(
 
 def _subject(scores: Row, differences: list[Difference]) -> tuple[str, str | None]:
     """The document's kind and outlier, unless they are about something else than `differences`."""
-    found = [(stored.VERSION_KINDS.get(d.kind, d.kind), d.lang) for d in differences]
+    found = [(stored.version_kind(d), d.lang) for d in differences]
     kind, outlier = scores.get("kind"), scores.get("outlier_lang")
     if kind and (not found or any(k == kind and outlier in (lang, None) for k, lang in found)):
         return kind, outlier

@@ -25,9 +25,11 @@ _ORDER = [
 ]
 
 
-def review_queue(run: Run, settings: QueueSettings, first: Collection[str] = ()) -> list[Row]:
+def review_queue(
+    run: Run, settings: QueueSettings, verdicts: Verdicts, first: Collection[str] = ()
+) -> list[Row]:
     """Rows of `scores/` with their `fingerprint`: the documents in `first`, then the worst."""
-    verdicts, limit = open_verdicts(run, settings), settings.limit or SCREENFUL
+    limit = settings.limit or SCREENFUL
     # A verdict takes at most one document from its place.
     rows, flagged = _worst_of_each_kind(run, settings, limit + len(verdicts.rows), first)
     if settings.reviewed:
@@ -117,7 +119,7 @@ def what_is_left(version: Row, standing: Standing) -> Row:
     )
     if not left or left[0] == flagged[0]:
         return version
-    kind = stored.VERSION_KINDS[left[0].kind]
+    kind = stored.version_kind(left[0])
     return version | {"priority": left[0].confidence, "kind": kind, "finding": left[0].message}
 
 

@@ -1,11 +1,11 @@
 """A run's differences and its rows for each version, whichever release stored it.
 
-A run from before `differences/` has both derived from its scores: one difference, with no place,
+A run of format 1 has both derived from its scores: one difference, with no place,
 for each flagged version.
 """
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from hashlib import blake2b
 from json import dumps
 from typing import Any
@@ -33,6 +33,8 @@ VERSION_KINDS = {
     "conflict": "conflicting_facts",
     "different_subject": "different_subject",
 }
+# The checks that make another kind of version than that.
+CHECK_KINDS = {"meanings": "disambiguation"}
 _DIFFERENCE_KINDS = {version: difference for difference, version in VERSION_KINDS.items()}
 _SCHEMAS = {"view_scores": tables.VIEW_SCORES, "differences": tables.DIFFERENCES}
 # The priority from which those runs flagged a document.
@@ -45,9 +47,25 @@ def is_derived(run: Run) -> bool:
     return "differences" not in run.manifest.tables
 
 
+def version_kind(difference: Difference) -> str:
+    """The `kind` that a version has because of it."""
+    return CHECK_KINDS.get(difference.check) or VERSION_KINDS.get(difference.kind, difference.kind)
+
+
 def is_fault(difference: Difference) -> bool:
     """Whether it flags its version."""
     return difference.flagged and difference.kind not in PAGE_KINDS
+
+
+def with_few_hints(differences: Sequence[Difference], most: int) -> list[Difference]:
+    """All that are flagged, and the surest of each version's others."""
+    hints: Counter[str] = Counter()
+    kept = []
+    for difference in differences:
+        hints[difference.lang] += not difference.flagged
+        if difference.flagged or hints[difference.lang] <= most:
+            kept.append(difference)
+    return kept
 
 
 def batches(doc_ids: Collection[str], size: int = _BATCH) -> Iterator[list[str]]:

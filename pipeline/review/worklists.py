@@ -40,9 +40,14 @@ def flagged_versions(run: Run, settings: TopSettings) -> list[Row]:
 
 def flagged_differences(run: Run, settings: TopSettings) -> list[Row]:
     """Rows of `differences/`, the surest first."""
-    made = stored.VERSION_KINDS
-    kinds = [kind for kind in made if not settings.kind or made[kind] in settings.kind]
-    wanted = pc.field("flagged") & pc.field("kind").isin(pa.array(kinds, pa.string()))
+    wanted = pc.field("flagged") & pc.field("kind").isin(list(stored.VERSION_KINDS))
+    if settings.kind:
+        kinds, checks = (
+            pa.array([name for name in made if made[name] in settings.kind], pa.string())
+            for made in (stored.VERSION_KINDS, stored.CHECK_KINDS)
+        )
+        is_usual = ~pc.field("check").isin(list(stored.CHECK_KINDS))
+        wanted &= pc.field("check").isin(checks) | (is_usual & pc.field("kind").isin(kinds))
     parts = _parts(run, settings, "differences", wanted)
     return _best(run, settings, parts, "confidence", _difference_left)
 

@@ -16,6 +16,7 @@ function drawDocument(entry) {
     pane,
     element("a", { href: "#queue", id: "back" }, "Back to the queue"),
     documentHeader(entry),
+    differencesOf(entry),
     element(
       "div.versions",
       {},
@@ -43,9 +44,9 @@ function focusDocument() {
 }
 
 function documentHeader(entry) {
-  const sentences = entry.detail?.sentences ?? [entry.finding];
-  const findings = [...sentences, toneSentence(entry.detail?.tone)].filter(Boolean);
-  if (!findings.length) findings.push("Nothing stands out in any one passage.");
+  const isListed = entry.detail?.differences.some((difference) => difference.flagged);
+  const finding = entry.finding ?? "No difference is flagged.";
+  const findings = [!isListed && finding, toneSentence(entry.detail?.tone)].filter(Boolean);
   const measure = ([name, [label, meaning]]) =>
     element(
       "div",
@@ -69,11 +70,12 @@ function documentHeader(entry) {
       ),
     ),
     element("dl.measures", {}, Object.entries(MEASURES).map(measure)),
-    element(
-      "ul.findings",
-      {},
-      findings.map((sentence) => element("li", {}, sentence)),
-    ),
+    findings.length > 0 &&
+      element(
+        "ul.findings",
+        {},
+        findings.map((sentence) => element("li", {}, sentence)),
+      ),
   );
 }
 
@@ -87,20 +89,20 @@ function toneSentence(tone) {
 }
 
 function versionCard(entry, version) {
-  const isOutlier = entry.flagged && version.lang === entry.outlier_lang;
   const text = versionText(version);
   return element(
-    isOutlier ? "section.card.version.outlier" : "section.card.version",
+    version.flagged ? "section.card.version.flagged" : "section.card.version",
     {},
-    versionHeader(version, isOutlier),
+    versionHeader(entry, version),
     element("div", {}, topicShares(version)),
-    textHeading(text, version),
+    textHeading(text),
     text,
     element("div.clues", {}, anchors(version), version.tone && toneOf(version)),
   );
 }
 
-function versionHeader({ lang, title, url, file, n_characters, suggestion }, isOutlier) {
+function versionHeader(entry, version) {
+  const { lang, title, url, file, n_characters, flagged, kind, suggestion } = version;
   const link = { href: url, target: "_blank", rel: "noopener noreferrer" };
   const facts = [
     counted(n_characters, "character"),
@@ -116,11 +118,12 @@ function versionHeader({ lang, title, url, file, n_characters, suggestion }, isO
       {},
       languageName(lang),
       languageName(lang) !== lang && element("span.faint", {}, lang),
-      isOutlier && element("span.tag.alert", {}, "Outlier"),
+      kind && element(flagged ? "span.tag.alert" : "span.tag", {}, kindName(kind)),
       lang === data.run.source_lang && element("span.tag", {}, "Source"),
     ),
     element("p.title", { lang, dir: directionOf(title) }, title),
     faint(joined(facts.filter(Boolean), " · ")),
+    flagged && verdictChoice(entry, version, `the ${languageName(lang)} version`),
     suggestion &&
       element(
         "p.suggestion",
@@ -174,7 +177,7 @@ function toneOf({ lang, tone: { standard, reason, words } }) {
   return clue("Tone", distance, words.length > 0 && [": ", joined(signed, ", ")]);
 }
 
-/** A piece is plain text, `{passage}`, or the number of characters that were cut there. */
+/** A piece is plain text, `{passage}`, `{quote}` of code, or the number of characters cut there. */
 function versionText({ lang, text: pieces }) {
   const paragraphs = [];
   let open = null;
@@ -182,6 +185,11 @@ function versionText({ lang, text: pieces }) {
     if (typeof piece === "number") {
       const notice = `[ ${counted(piece, "character")} cut to keep the page small ]`;
       paragraphs.push(element("p.cut", {}, notice));
+      open = null;
+      continue;
+    }
+    if (piece.quote) {
+      paragraphs.push(element("p.quote", {}, element("mark", { tabindex: -1 }, piece.quote)));
       open = null;
       continue;
     }
@@ -203,11 +211,9 @@ function versionText({ lang, text: pieces }) {
 
 const passagesIn = (box) => [...box.querySelectorAll("mark[tabindex]")];
 
-function textHeading(text, { is_clear, compared_with }) {
+function textHeading(text) {
   const count = passagesIn(text).length;
-  const others = compared_with?.join(", ") ?? "the others";
-  const label = `${counted(count, "passage")} ${is_clear ? "not" : "perhaps not"} in ${others}`;
-  const jump = element("button", { type: "button" }, label);
+  const jump = element("button", { type: "button" }, `${counted(count, "place")} marked`);
   jump.addEventListener("click", () => nextPassage(text));
   return element("div.text-heading", {}, element("h4", {}, "Text"), count > 0 && jump);
 }

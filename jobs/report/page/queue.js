@@ -12,16 +12,19 @@ function documentLink(docId, title) {
   return entriesById.has(docId) ? element("a", { href: addressOf(docId) }, name) : name;
 }
 
+const flaggedLangs = (entry) =>
+  (entry.detail?.versions ?? []).filter((version) => version.flagged).map(({ lang }) => lang);
+
 function searchText(entry) {
-  const titles = entry.detail?.versions.map((version) => version.title) ?? [];
-  const findings = entry.detail?.sentences ?? [entry.finding];
+  const titles = entry.detail?.versions.map((version) => [version.title, version.file]) ?? [];
+  const findings = [entry.finding, ...(entry.detail?.differences ?? []).map((d) => d.message)];
   return (entry.searched ??= folded(
-    [entry.doc_id, entry.title, ...titles, ...findings].join("\n"),
+    [entry.doc_id, entry.title, ...titles.flat(), ...findings].join("\n"),
   ));
 }
 
 function comparison(order) {
-  if (order === "news") return () => 0;
+  if (order === "rank") return () => 0;
   if (order !== "title") return (a, b) => (b[order] ?? -1) - (a[order] ?? -1);
   const { compare } = new Intl.Collator(undefined, { numeric: true });
   return (a, b) => compare(titleOf(a), titleOf(b));
@@ -37,8 +40,9 @@ function filterQueue() {
   queue.listed = entries
     .filter((entry) => role !== "has" || entry.langs.includes(code))
     .filter((entry) => role !== "outlier" || entry.outlier_lang === code)
+    .filter((entry) => role !== "flagged" || flaggedLangs(entry).includes(code))
     .filter((entry) => !kind || entry.kind === kind)
-    .filter((entry) => !verdict || (reviewOf(entry).verdict || "none") === verdict)
+    .filter((entry) => !verdict || (verdictOn(entry) || "none") === verdict)
     .filter(
       (entry) => !query || matches(searchText(entry)) || matches(folded(reviewOf(entry).note)),
     )
@@ -60,8 +64,9 @@ function countText() {
 }
 
 function drawEntry(entry) {
-  const { verdict } = reviewOf(entry);
-  const about = [CHANGES[entry.change], kindName(entry.kind), entry.flagged && entry.outlier_lang];
+  const verdict = verdictOn(entry);
+  const langs = flaggedLangs(entry).join(", ") || (entry.flagged && entry.outlier_lang);
+  const about = [CHANGES[entry.change], kindName(entry.kind), langs];
   entry.link.classList.toggle("judged", Boolean(verdict));
   fill(
     entry.link,
@@ -153,7 +158,13 @@ function addOptions() {
     "outlier:",
     (code) => `${languageName(code)} is the outlier`,
   );
+  const flagged = options(
+    entries.flatMap(flaggedLangs),
+    "flagged:",
+    (code) => `${languageName(code)} is flagged`,
+  );
   byId("lang").append(...langs);
+  if (flagged.length) byId("lang").append(element("optgroup", { label: "Flagged" }, flagged));
   if (outliers.length) byId("lang").append(element("optgroup", { label: "Outlier" }, outliers));
   byId("kind").append(
     ...options(
@@ -162,7 +173,6 @@ function addOptions() {
       kindName,
     ),
   );
-  if (data.since) byId("order").prepend(new Option("New first", "news", true, true));
 }
 
 function setUpQueue() {
@@ -173,7 +183,7 @@ function setUpQueue() {
   }
   addOptions();
   filterQueue();
-  select(queue.listed.find((entry) => !reviewOf(entry).verdict) ?? queue.current);
+  select(queue.listed.find((entry) => !verdictOn(entry)) ?? queue.current);
 
   byId("filters").addEventListener("input", filterQueue);
   byId("previous").addEventListener("click", () => step(-1));
@@ -188,6 +198,7 @@ function setUpQueue() {
   // Another tab of the same report has stored a verdict.
   addEventListener("storage", () => {
     entries.forEach(drawEntry);
+    for (const choice of document.querySelectorAll(".choice")) choice.show();
     showReview();
     showProgress();
   });

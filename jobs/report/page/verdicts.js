@@ -1,8 +1,11 @@
-// Verdicts are stored under a document's fingerprint, so they hold in any later report until the
-// document's text changes.
+// A verdict is about a document, a version or a difference. It is stored under the fingerprint of
+// the first two or the id of the last, so it holds in any later report until that text changes.
 
 const STORAGE_PREFIX = "polydrift:";
-const EXPORTED = ["doc_id", "title", "verdict", "note", "priority", "kind", "fingerprint"];
+const EXPORTED = [
+  ...["doc_id", "title", "verdict", "note", "priority", "kind", "fingerprint"],
+  ...["lang", "difference_id", "message"],
+];
 
 // What the browser refused to store, and whether any of it has yet to be exported.
 const unstored = new Map();
@@ -29,14 +32,50 @@ function remember(key, value) {
   }
 }
 
-const reviewOf = (entry) => ({ verdict: "", note: "", ...recall(entry.fingerprint) });
+const keyOf = (subject) => subject.difference_id ?? subject.fingerprint;
 
-function review(entry, change) {
-  if (!remember(entry.fingerprint, { ...reviewOf(entry), ...change })) atRisk = true;
+function reviewOf(subject) {
+  const former = subject.former_fingerprint;
+  return { verdict: "", note: "", ...(recall(keyOf(subject)) ?? (former && recall(former))) };
+}
+
+function review(subject, change) {
+  if (!remember(keyOf(subject), { ...reviewOf(subject), ...change })) atRisk = true;
+}
+
+/** A document's own verdict, or else that of its flagged differences once each has one. */
+function verdictOn(entry) {
+  const { verdict } = reviewOf(entry);
+  if (verdict || !entry.detail || entry.detail.unlisted.flagged) return verdict;
+  const { versions, differences } = entry.detail;
+  const ofVersion = (lang) => reviewOf(versions.find((v) => v.lang === lang) ?? {}).verdict;
+  const verdicts = differences
+    .filter((difference) => difference.flagged)
+    .map((difference) => reviewOf(difference).verdict || ofVersion(difference.lang));
+  if (!verdicts.length || verdicts.includes("")) return "";
+  return verdicts.includes("real") ? "real" : "false alarm";
+}
+
+/** The control with which one version or difference of a document is judged. */
+function verdictChoice(entry, subject, name) {
+  const options = Object.entries({ "": "Not judged", real: "Real", "false alarm": "False alarm" });
+  const choice = element(
+    "select.choice",
+    { "aria-label": `Verdict on ${name}` },
+    options.map(([value, label]) => new Option(label, value)),
+  );
+  choice.show = () => (choice.value = reviewOf(subject).verdict);
+  choice.show();
+  choice.addEventListener("change", () => {
+    review(subject, { verdict: choice.value });
+    drawEntry(entry);
+    showProgress();
+  });
+  return choice;
 }
 
 function showProgress() {
-  const judged = data.queue.filter((entry) => reviewOf(entry).verdict).length;
+  const judged = entries.filter(verdictOn).length;
   byId("judged").textContent = `${integer(judged)} of ${integer(data.queue.length)} judged`;
   Object.assign(byId("progress"), { max: data.queue.length || 1, value: judged });
 }
@@ -53,16 +92,22 @@ function csvCell(value) {
 }
 
 function exportVerdicts() {
-  const rows = data.queue
-    .map((entry) => ({ ...entry, ...reviewOf(entry) }))
+  const withParts = (entry) => {
+    const { doc_id, title, detail } = entry;
+    const parts = [...(detail?.versions ?? []), ...(detail?.differences ?? [])];
+    return [entry, ...parts.map((part) => ({ doc_id, title, ...part }))];
+  };
+  const rows = entries
+    .flatMap(withParts)
+    .map((subject) => ({ ...subject, ...reviewOf(subject) }))
     .filter((row) => row.verdict || row.note)
-    .map((row) => EXPORTED.map((column) => csvCell(row[column])));
+    .map((row) => EXPORTED.map((column) => csvCell(row[column] ?? "")));
   const lines = [EXPORTED, ...rows].map((cells) => `${cells.join(",")}\r\n`);
   // Excel takes a file for UTF-8 only if it starts with a byte order mark.
   const href = URL.createObjectURL(new Blob(["\ufeff", ...lines], { type: "text/csv" }));
   element("a", { href, download: "verdicts.csv" }).click();
   atRisk = false;
-  announce(`Exported ${counted(rows.length, "document")}.`);
+  announce(`Exported ${counted(rows.length, "row")}.`);
 }
 
 function setUpVerdicts() {

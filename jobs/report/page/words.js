@@ -4,6 +4,9 @@ const KINDS = {
   different_subject: "Different subject",
   extra_content: "Extra content",
   missing_content: "Missing content",
+  changed_content: "Changed content",
+  conflicting_facts: "Conflicting facts",
+  disambiguation: "Disambiguation page",
   untranslated: "Untranslated",
   shorter: "Shorter",
   consistent: "Consistent",
@@ -14,7 +17,12 @@ const MEASURES = {
   mismatch: ["Mismatch", "How far their names and numbers disagree."],
   score: ["Split score", "The chance that the versions fall into several clusters."],
 };
-const CHANGES = { drifted: "Newly drifted", worse: "Worse", mended: "Mended" };
+const CHANGES = {
+  drifted: "Newly drifted",
+  worse: "Worse",
+  improved: "Improved",
+  mended: "Mended",
+};
 
 const integers = new Intl.NumberFormat("en");
 const decimals = new Intl.NumberFormat("en", {

@@ -3,12 +3,14 @@
 import csv
 import re
 import sys
+from urllib.parse import quote
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from polydrift import jobs
 from tests import needs
+from tests.corpus import table
 
 NO_STORAGE = """Object.defineProperty(window, "localStorage", {
     get() { throw new DOMException("denied", "SecurityError"); }
@@ -16,7 +18,7 @@ NO_STORAGE = """Object.defineProperty(window, "localStorage", {
 
 
 @pytest.fixture(scope="module")
-def pages(awkward, client, tmp_path_factory):
+def pages(awkward, site, client, tmp_path_factory):
     folder = tmp_path_factory.mktemp("pages")
     for name, words in {"en": "telescope 2\nharvest -2", "de": "teleskop 2\nernte -2"}.items():
         (folder / f"{name}.txt").write_text(words.replace(" ", "\t"))
@@ -24,6 +26,7 @@ def pages(awkward, client, tmp_path_factory):
     jobs.tone(awkward.before, folder / "tone", lexicon=lexicons, method="count", client=client)
     jobs.report(awkward.before, folder / "before.html", tone=folder / "tone")
     jobs.report(awkward.after, folder / "after.html", since=awkward.before)
+    jobs.report(site.run, folder / "site.html")
     jobs.report(awkward.before, folder / "empty.html", min_tokens=10**9)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(sys.modules["polydrift.jobs.report"], "_DATA_BYTES", 550_000)
@@ -98,27 +101,40 @@ def test_search_filters_and_order(page, awkward):
     assert titles(page) == [row["title"] for row in sorted(kept, key=lambda r: -r["n_tokens"])]
 
 
-def test_a_document_shows_its_versions_topics_passages_and_tone(page, awkward):
-    row, explanation, odd = next(
-        (row, explanation, version)
-        for row in jobs.top(awkward.before, kind="extra_content")
-        for explanation in [jobs.explain(awkward.before, row["doc_id"])]
-        for version in explanation.versions
-        if version.lang == row["outlier_lang"] and version.passages
-    )
+def test_every_flagged_difference_is_listed_and_marked(page, pages, awkward):
+    differences = table(awkward.before, "differences").query("flagged")
+    assert set(differences.doc_id) == set(table(awkward.before).query("flagged").doc_id) != set()
+    for doc_id, own in differences.groupby("doc_id"):
+        page.goto(f"{pages['before']}#queue/{quote(doc_id, safe='')}")
+        expect(page.locator(".byline code")).to_have_text(doc_id)
+        listed = page.get_by_role("group", name="Flagged differences").locator("li > p")
+        assert sorted(listed.all_text_contents()) == sorted(own.message)
+        assert page.locator(".version.flagged").count() == own.lang.nunique()
+        for difference in own.dropna(subset="text").itertuples():
+            marks = page.locator(f".text p[lang={difference.lang}] mark").all_text_contents()
+            assert "".join(difference.text.split()) in "".join("".join(marks).split())
+
+
+def test_a_document_shows_its_versions_topics_and_tone(page, awkward):
+    [row] = jobs.top(awkward.before, limit=1)
+    explanation = jobs.explain(awkward.before, row["doc_id"])
+    [odd] = [version for version in explanation.versions if version.flagged]
     page.locator("#entries a", has_text=row["title"]).click()
     expect(heading(page)).to_have_text(row["title"])
-    expect(page.locator(".version")).to_have_count(3)
-    outlier = page.locator(".version.outlier")
-    expect(outlier.locator("mark", has_text=odd.passages[0].text)).to_have_count(1)
+    expect(page.locator(".version")).to_have_count(row["n_views"])
+    outlier = page.locator(".version.flagged")
+    expect(outlier.locator("h3")).to_contain_text(row["kind"].replace("_", " ").capitalize())
     share = explanation.topics[0].shares[odd.lang]
     assert int(outlier.locator(".shares .number").first.inner_text()[:-1]) == pytest.approx(
         100 * share, abs=1
     )
     expect(page.get_by_role("heading", name="Tone").first).to_be_visible()
+    expect(page.locator(".difference blockquote").first).to_be_in_viewport()
+    outlier.get_by_role("button", name="marked").click()
+    expect(outlier.locator("mark").first).to_be_focused()
     expect(outlier.locator("mark").first).to_be_in_viewport()
     press(page, "p")
-    expect(outlier.locator("mark").first).to_be_focused()
+    expect(page.locator("mark:focus")).to_be_in_viewport()
 
     outlier.locator(".shares a").first.click()
     expect(page.locator(f"#topic-{explanation.topics[0].topic}")).to_be_focused()
@@ -137,7 +153,7 @@ def test_markup_stays_text_and_only_web_addresses_are_links(page, awkward):
         page.locator("#entries a", has_text=title).click()
         expect(page.locator(".byline code")).to_have_text(doc_id)
         assert heading(page).text_content() == title
-    find(page, "007")
+    find(page, "</script>")
     expect(page.get_by_role("group", name="English text")).to_contain_text(
         "𠮷 </script><b>bold</b>"
     )
@@ -159,7 +175,7 @@ def test_a_review_by_keyboard_is_kept_and_comes_back_to_top(page, pages, awkward
     expect(heading(page)).to_have_text(first)
     expect(page.locator("#judged")).to_contain_text("0 of")
 
-    for query, key in {"007": "r", "=1+1": "f", "1e5": "r"}.items():
+    for query, key in {"</script>": "r", "=1+1": "f", "東京": "r"}.items():
         press(page, "/")
         page.keyboard.type(query)
         press(page, "Enter", key)
@@ -181,6 +197,30 @@ def test_a_review_by_keyboard_is_kept_and_comes_back_to_top(page, pages, awkward
     page.goto(pages["after"])
     page.locator("#verdict").select_option("real")
     assert titles(page) == [awkward.titles["1e5"]]
+
+
+def test_verdicts_on_a_version_and_a_difference_come_back_to_top(page, pages, site, tmp_path):
+    page.goto(f"{pages['site']}#queue/{site.doc_id}")
+    expect(page.locator(".version.flagged h3 .tag")).to_have_text(
+        ["Changed content", "Untranslated"]
+    )
+    expect(page.locator(".version.flagged").first).to_contain_text(f"de/{site.doc_id}.md")
+    expect(page.locator(".difference").first).to_contain_text(f"de/{site.doc_id}.md:7")
+    expect(page.locator(".quote mark")).to_have_text(["run --new", "run --old"])
+
+    def left():
+        export(page, file := tmp_path / "verdicts.csv")
+        return [d["check"] for d in jobs.top(site.run, differences=True, reviewed=file)]
+
+    page.get_by_label("Verdict on this difference").first.select_option("false alarm")
+    assert left() == ["untranslated", "link"]
+    page.get_by_label("Verdict on the Spanish version").select_option("real")
+    assert left() == ["link"]
+    expect(page.locator("#judged")).to_contain_text("0 of")
+    page.reload()
+    page.get_by_label("Verdict on this difference").last.select_option("real")
+    expect(page.locator("#judged")).to_contain_text("1 of")
+    assert left() == []
 
 
 def test_single_keys_can_be_turned_off(page):

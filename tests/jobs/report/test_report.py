@@ -10,13 +10,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from polydrift import jobs
-from polydrift.jobs.report.documents import fitted
-from polydrift.jobs.report.excerpts import excerpt
+from polydrift.jobs.report.drafts import Drafts
+from polydrift.jobs.report.excerpts import Mark, excerpt
 from polydrift.jobs.report.html import size_of
 from polydrift.jobs.report.topics import aligned_topics
 from polydrift.pipeline.runs.run import Run
 from polydrift.storage.location import Location
 from tests.corpus import table
+from tests.made_runs import as_format_1, found, with_differences
 
 
 def data_of(file):
@@ -64,41 +65,78 @@ def test_the_page_holds_the_queue_of_top_with_whole_texts(demo_run, demo_data):
 
 
 @given(st.text("ab 𠮷\n", max_size=400), st.data(), st.integers(10, 500))
-def test_an_excerpt_accounts_for_every_character(text, data, length):
-    bounds = sorted(data.draw(st.sets(st.integers(0, len(text)), max_size=6)))
-    passages = data.draw(st.permutations(list(zip(bounds[::2], bounds[1::2], strict=False))))
-    position, kept, marked = 0, 0, []
-    for piece in excerpt(text, passages, length):
+def test_an_excerpt_accounts_for_every_character_and_keeps_every_mark(text, data, length):
+    offsets = st.integers(0, len(text))
+    spans = data.draw(st.lists(st.tuples(offsets, offsets).map(sorted), max_size=6))
+    marks = [Mark(start, end, "" if start < end else f"code {start}") for start, end in spans]
+    position, kept, marked, quotes = 0, 0, set(), set()
+    for piece in excerpt(text, marks, length):
         if isinstance(piece, int):
             position += piece
-            continue
-        if isinstance(piece, dict):
-            piece = piece["passage"]
-            marked.append(position)
-        assert text.startswith(piece, position)
-        position, kept = position + len(piece), kept + len(piece)
+        elif isinstance(piece, dict) and "quote" in piece:
+            quotes.add(piece["quote"])
+        else:
+            if isinstance(piece, dict):
+                piece = piece["passage"]
+                marked.update(range(position, position + len(piece)))
+            assert text.startswith(piece, position)
+            position, kept = position + len(piece), kept + len(piece)
     assert position == len(text)
-    assert kept == len(text) if len(text) <= length else kept <= length + 8
-    assert set(marked) <= {start for start, _ in passages}
-    assert not passages or passages[0][0] in marked
+    assert kept == len(text) if len(text) <= length else kept <= length + 22 * len(marks) + 2
+    assert {s for s, e in spans if s < e} <= marked <= {n for span in spans for n in range(*span)}
+    assert quotes == {mark.quote for mark in marks} - {""}
 
 
 @pytest.mark.parametrize("letter", ["a", "東", "<", "\x01"])
 @pytest.mark.parametrize("n_langs", [2, 300])
-def test_a_document_fits_its_share_and_keeps_its_outlier_and_passage(demo_run, letter, n_langs):
+def test_a_document_fits_its_share_and_keeps_its_flagged_version(demo_run, letter, n_langs):
     row = jobs.top(demo_run, limit=1, kind="extra_content")[0]
     explanation = jobs.explain(demo_run, row["doc_id"])
-    [odd] = [v for v in explanation.versions if v.lang == row["outlier_lang"]]
-    passage = replace(odd.passages[0], start=90_000, end=90_100)
-    odd = replace(odd, passages=[passage], n_characters=100_000, title=letter * 5000)
-    versions = [*(replace(odd, lang=f"x{n}") for n in range(1, n_langs)), odd]
+    [odd] = [version for version in explanation.versions if version.flagged]
+    odd = replace(odd, n_characters=100_000, title=letter * 5000)
+    versions = [*(replace(odd, lang=f"x{n}", flagged=False) for n in range(1, n_langs)), odd]
+    differences = [
+        replace(explanation.differences[0], start=n, end=n + 3000, text=letter * 3000)
+        for n in range(50_000, 90_000, 10_000)
+    ]
+    explanation = replace(explanation, versions=versions, differences=differences)
     texts = {version.lang: letter * 100_000 for version in versions}
 
-    detail = fitted(replace(explanation, versions=versions), texts, 16_000, None)
+    detail = Drafts(explanation, texts, {}, None).fitted(16_000)
     assert 8_000 < size_of(detail) < 16_000
     assert detail["shortened"]
     assert detail["versions"][0]["lang"] == odd.lang
-    assert {"passage": letter * 100} in detail["versions"][0]["text"]
+    assert len(detail["differences"]) == 4
+    assert sum(isinstance(piece, dict) for piece in detail["versions"][0]["text"]) == 4
+
+
+def test_flagged_differences_get_room_before_any_text(awkward, tmp_path, monkeypatch):
+    text = table(awkward.before, "views").set_index(["doc_id", "lang"]).text[awkward.broken, "de"]
+    spans = [(n, n + 5) for n in range(0, 600, 10)]
+    many = [found(awkward.broken, "de", "extra", 0.9, f"{a}", start=a, end=b) for a, b in spans]
+    run = with_differences(awkward.before, tmp_path / "run", many)
+    monkeypatch.setattr(sys.modules["polydrift.jobs.report"], "_DATA_BYTES", 400_000)
+    first = data_of(jobs.report(run, tmp_path / "report.html").out)["details"][0]
+    [german] = [version["text"] for version in first["versions"] if version["flagged"]]
+    assert len(first["differences"]) == len(many)
+    assert [p["passage"] for p in german if isinstance(p, dict)] == [text[a:b] for a, b in spans]
+
+
+def test_a_judged_difference_is_not_listed(site, tmp_path):
+    judged, *rest = jobs.top(site.run, differences=True)
+    (file := tmp_path / "v.csv").write_text(
+        f"doc_id,difference_id,verdict\n,{judged['difference_id']},real"
+    )
+    report = jobs.report(site.run, tmp_path / "report.html", reviewed=file, limit=1)
+    [detail] = data_of(report.out)["details"]
+    assert [d["message"] for d in detail["differences"]] == [d["message"] for d in rest]
+
+
+def test_a_run_of_format_1_is_reported(demo_run, tmp_path):
+    old = as_format_1(demo_run, tmp_path / "old")
+    data = data_of(jobs.report(old, tmp_path / "old.html", limit=30).out)
+    for row, detail in zip(data["queue"], data["details"], strict=True):
+        assert [d["message"] for d in detail["differences"]] == [row["finding"]] * row["flagged"]
 
 
 @pytest.mark.parametrize("room", [150_000, 1_700_000])
@@ -106,7 +144,8 @@ def test_the_data_keep_to_their_room(awkward, tmp_path, monkeypatch, room):
     monkeypatch.setattr(sys.modules["polydrift.jobs.report"], "_DATA_BYTES", room)
     report = jobs.report(awkward.before, tmp_path / "report.html")
     assert size_of(data_of(report.out)) <= room + 100
-    assert (report.shortened == report.documents) == (room == 150_000)
+    sound = report.documents - table(awkward.before).flagged.sum()
+    assert (report.shortened >= sound) == (room == 150_000)
 
 
 def test_topics_give_way_from_the_smallest(demo_run, demo_data):
