@@ -17,22 +17,27 @@ class Measure(NamedTuple):
     own_megabytes: float
     worker_megabytes: float
     output: bytes
+    # Of all its processes, each as last seen.
+    cpu_seconds: float
 
 
 def measure(*command: object) -> Measure:
     own = workers = 0.0
+    cpu: dict[int, float] = {}
     began = time.perf_counter()
     with TemporaryFile() as output, psutil.Popen(list(map(str, command)), stdout=output) as process:
         while process.returncode is None:
             with suppress(psutil.Error, OSError):
                 own = max(own, _peak(process))
-                workers = max([workers, *map(_peak, process.children(recursive=True))])
+                children = process.children(recursive=True)
+                workers = max([workers, *map(_peak, children)])
+                cpu.update((one.pid, sum(one.cpu_times()[:2])) for one in (process, *children))
             with suppress(psutil.TimeoutExpired):
                 process.wait(0.1)
         if process.returncode:
             sys.exit(f"{command} failed.")
         output.seek(0)
-        return Measure(time.perf_counter() - began, own, workers, output.read())
+        return Measure(time.perf_counter() - began, own, workers, output.read(), sum(cpu.values()))
 
 
 def polydrift(*arguments: object) -> Measure:

@@ -17,6 +17,7 @@ from markdown_table import markdown_table
 PEER = ["uvx", "--quiet", "--from", "wikiextractor==3.1.0", "wikiextractor"]
 PEER_FLAGS = ["--processes", 2, "--no-templates", "--quiet"]
 HEADER = ["Input", "MB of wikitext", "Seconds", "MB/s", "Worker, MB", "wikiextractor, s", "Speed"]
+HEADER += ["Speed by CPU time"]
 
 
 def write_repeats(file: IO[bytes], megabytes: int) -> float:
@@ -55,10 +56,11 @@ def main() -> None:
                 megabytes = write_repeats(file, size * times)
             ours = polydrift("ingest", dump, "--out", f"{scratch}/a", "--workers", 2, "--quiet")
             row = [name, f"{megabytes:,.0f}", f"{ours.seconds:.1f}"]
-            row += [f"{megabytes / ours.seconds:.0f}", f"{ours.worker_megabytes:.0f}", "", ""]
+            row += [f"{megabytes / ours.seconds:.0f}", f"{ours.worker_megabytes:.0f}", "", "", ""]
             if times == 1:
-                peer = measure(*PEER, dump, "--output", f"{scratch}/b", *PEER_FLAGS).seconds
-                row[-2:] = f"{peer:.1f}", f"{peer / ours.seconds:.1f}×"
+                peer = measure(*PEER, dump, "--output", f"{scratch}/b", *PEER_FLAGS)
+                ratios = peer.seconds / ours.seconds, peer.cpu_seconds / ours.cpu_seconds
+                row[-3:] = f"{peer.seconds:.1f}", *(f"{ratio:.1f}×" for ratio in ratios)
         rows.append(row)
     print(markdown_table(HEADER, rows))
 

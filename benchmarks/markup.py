@@ -11,6 +11,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 from xml.sax.saxutils import escape
 
 import corpora
@@ -18,7 +19,8 @@ import fsspec
 from markdown_table import markdown_table
 
 from polydrift.ingest.dumps.pages import Site, read_pages, read_site
-from polydrift.ingest.wikitext import Cleaner
+from polydrift.ingest.dumps.titles import canonical_title
+from polydrift.ingest.wikitext import Cleaner, definition_of
 
 DUMPS = {
     "English": ("en", "enwiki-latest-*"),
@@ -46,22 +48,41 @@ PAGE = """<page>
 """
 
 
-def samples() -> Iterator[tuple[str, str, Site, list[str]]]:
-    """Each sample's name, language, header and articles."""
+class Sample(NamedTuple):
+    name: str
+    lang: str
+    site: Site
+    texts: list[str]
+    # Its template pages, by title.
+    definitions: dict[str, str]
+
+    def cleaner(self) -> Cleaner:
+        def definition(title: str) -> str | None:
+            return self.definitions.get(canonical_title(title, self.site.capitalizes))
+
+        return Cleaner(self.lang, self.site.namespaces, definition)
+
+
+def samples() -> Iterator[Sample]:
     folder = corpora.data_folder() / "dumps"
     sites = {}
     for name, (lang, pattern) in DUMPS.items():
         with fsspec.open(next((folder / "xml").glob(pattern)), compression="infer") as file:
             xml = [file.read()]
-        site = sites[lang] = read_site(xml) or Site()
-        texts = []
+        sites[lang] = read_site(xml) or Site()
+        sample = Sample(name, lang, sites[lang], [], {})
         with suppress(EOFError):  # three of the samples are cut off
-            for page in read_pages(xml, site):
+            for page in read_pages(xml, sample.site):
+                text = page.revision.text or ""
                 if page.namespace == 0 and not page.redirect:
-                    texts += [page.revision.text or ""]
-        yield name, lang, site, texts
+                    sample.texts.append(text)
+                elif page.namespace == 10:
+                    title = page.title.partition(":")[2]
+                    sample.definitions[title] = definition_of(text, page.redirect)
+        yield sample
     with gzip.open(folder / "wikitext/jawiki-country.json.gz") as lines:
-        yield "Japanese countries", "ja", sites["ja"], [json.loads(line)["text"] for line in lines]
+        texts = [json.loads(line)["text"] for line in lines]
+    yield Sample("Japanese countries", "ja", sites["ja"], texts, {})
 
 
 def wikiextractor(site: Site, texts: list[str]) -> list[str]:
@@ -93,9 +114,10 @@ def cell(texts: list[str]) -> str:
 def main() -> None:
     rows: list[list[str]] = []
     totals: list[list[str]] = [[], []]
-    for name, lang, site, texts in samples():
-        outputs = list(map(Cleaner(lang, site.namespaces).prose, texts)), wikiextractor(site, texts)
-        rows.append([name, f"{len(texts):,}", *map(cell, outputs)])
+    for sample in samples():
+        texts = sample.texts
+        outputs = list(map(sample.cleaner().prose, texts)), wikiextractor(sample.site, texts)
+        rows.append([sample.name, f"{len(texts):,}", *map(cell, outputs)])
         for total, output in zip(totals, outputs, strict=True):
             total += output
     rows.append(["All", f"{len(totals[0]):,}", *map(cell, totals)])

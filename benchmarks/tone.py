@@ -97,7 +97,7 @@ def scale(folder: Path) -> None:
             )
             part.to_parquet(source / f"{start}.parquet", use_dictionary=False)
         flags = ["--out", f"{source}-out", "--lexicon", lexicon("liu"), "--workers", 2, "--quiet"]
-        seconds, _, megabytes, _ = polydrift("tone", source, *flags)
+        seconds, _, megabytes, *_ = polydrift("tone", source, *flags)
         speed = f"{peer * n_reviews / seconds:.1f}×"
         rows.append([f"{n_reviews:,}", f"{seconds:.1f}", speed, round(megabytes)])
     header = ["Reviews", "Seconds", "Speed against `CountVectorizer`", "Largest worker, MB"]

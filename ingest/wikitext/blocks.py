@@ -34,7 +34,7 @@ def lay_out(text: str) -> tuple[str, Outline]:
     numbers = outline.numbers
     previous, end = _BREAK, 0
     for line in text.split("\n"):
-        if not line:
+        if not line or line == HOLE:
             previous = _BREAK
             continue
         asides = None
@@ -114,7 +114,7 @@ def _without_line_markup(line: str) -> tuple[int, int, str]:
 def plain(line: str) -> str:
     """A line without marks and entities."""
     if JOINT in line:
-        line = line.replace(f"({JOINT})", HOLE).replace(JOINT, "")
+        line = (line.replace(f"({JOINT})", HOLE) if "(" in line else line).replace(JOINT, "")
     if HOLE in line:
         line = close_holes(line)
     if "&" in line:

@@ -30,7 +30,7 @@ _TAG = re.compile(r"<(/?)(span|small|sup|strong|abbr|b|i)\b([^<>]*+)>", re.I)
 _APART = re.compile(r"\b(?:noprint|metadata|error|reference|sortkey|coordinates)\b|display: ?none")
 # A raised link or bracket is a note or a request to editors, as in "[citation needed]".
 _RAISED_NOTE = re.compile(r"(?:[\s'\x16]|<[^<>]*+>){0,12}+(?:\[|&#91;|&#x5[bB];)")
-_NOT_SHOWN = re.compile(r"<[^<>]*+>|\[\[[^\[\]|:]*+:[^\[\]]*+\]\]|\[\[[^\[\]|]*+\||\[\S*//\S*+")
+_NOT_SHOWN = re.compile(r"<[^<>]*+>|\[\[[^\[\]|:]*+:[^\[\]]*+\]\]|\[\[[^\[\]|]*+\||\[\w*+:?//\S*+")
 _UNKNOWN_ADDRESS = re.compile(rf"\[(?<!\[\[){UNKNOWN}")
 _UNKNOWN_ASIDE = re.compile(rf"[(（][^()（）{UNKNOWN}]*+{UNKNOWN}[^()（）]*+[)）]")
 

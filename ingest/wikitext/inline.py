@@ -3,6 +3,7 @@
 import re
 
 from polydrift.ingest.wikitext.marks import JOINT
+from polydrift.ingest.wikitext.nesting import holds
 
 _QUOTES = re.compile(r"(''+)")
 _SWITCH = re.compile(r"__([^\W_]++(?:_[^\W_]++){0,7}+)__(?!</(?:code|tt)>)")
@@ -55,7 +56,8 @@ def drop_switches(text: str) -> str:
         capitals = name == name.upper() and not name.isdigit()
         return JOINT if capitals or name.lower() in _ANY_CASE_SWITCHES else switch[0]
 
-    return _WIDE_SWITCH.sub("", _SWITCH.sub(shown, text)) if "_" in text or "＿" in text else text
+    text = _SWITCH.sub(shown, text) if holds(text, "__") else text
+    return _WIDE_SWITCH.sub("", text) if "＿" in text else text
 
 
 def choose_variants(text: str) -> str:

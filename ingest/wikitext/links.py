@@ -7,7 +7,7 @@ from mwconstants import WIKIPEDIA_LANGUAGES
 
 from polydrift.ingest.wikitext.marks import HOLE, aside
 from polydrift.ingest.wikitext.namespaces import folded
-from polydrift.ingest.wikitext.nesting import outermost, splice
+from polydrift.ingest.wikitext.nesting import holds, outermost, splice
 from polydrift.text.blocks import LINK
 
 _LANGUAGES = frozenset(WIKIPEDIA_LANGUAGES)
@@ -51,7 +51,9 @@ class Links:
             for start, end in outermost(text, "[[", "]]")
         ]
         text = splice(text, spans, (self._label(text[start + 2 : end - 2]) for start, end in spans))
-        return _UNCLOSED.sub(lambda link: self._label(link[1]), text).replace("]]", "")
+        if holds(text, "[["):
+            text = _UNCLOSED.sub(lambda link: self._label(link[1]), text)
+        return text.replace("]]", "") if holds(text, "]]") else text
 
     def _label(self, link: str) -> str:
         target, _, label = link.partition("|")

@@ -4,25 +4,38 @@ from collections.abc import Iterable
 
 Span = tuple[int, int]
 
+_MOST_NEAR_MISSES = 50
+
+
+def holds(text: str, markup: str) -> bool:
+    """As `in`, which is many times quicker to find one character than two."""
+    position = text.find(markup[0])
+    for _ in range(_MOST_NEAR_MISSES):
+        if position < 0 or text.startswith(markup, position):
+            return position >= 0
+        position = text.find(markup[0], position + 1)
+    return position >= 0 and text.find(markup, position) >= 0
+
 
 def outermost(text: str, opener: str, closer: str) -> list[Span]:
     """The closed pairs that lie in no other closed pair. A bracket without a partner is text."""
     spans: list[Span] = []
     starts: list[int] = []
-    find = text.find
-    opening = find(opener)
+    # Each search starts from the next first character, as in `holds`. From -1 it finds nothing.
+    find, first, last, width = text.find, opener[0], closer[0], len(opener)
+    opening = find(opener, find(first))
     closing = find(closer, opening) if opening >= 0 else -1
     while closing >= 0:
         while 0 <= opening < closing:
             starts.append(opening)
-            opening = find(opener, opening + len(opener))
+            opening = find(opener, find(first, opening + width))
         closing += len(closer)
         if starts:
             start = starts.pop()
             while spans and spans[-1][0] > start:
                 spans.pop()
             spans.append((start, closing))
-        closing = find(closer, closing)
+        closing = find(closer, find(last, closing))
     return spans
 
 

@@ -15,6 +15,8 @@ def drop_tables(text: str) -> str:
     """Remove tables, and the rows of those that a template opens or closes."""
     text = splice(text, _tables(text), repeat("\n\n"))
     text = _ROWS.sub(lambda rows: "\n" if "|" in rows[0] or "!!" in rows[0] else rows[0], text)
+    if "<" not in text:
+        return text
     text, count = _HTML_TABLE.subn(r"<\1table>", text)
     return splice(text, outermost(text, "<table>", "</table>"), repeat("\n\n")) if count else text
 

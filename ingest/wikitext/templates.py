@@ -9,7 +9,7 @@ from polydrift.ingest.wikitext.functions import FUNCTIONS, switch
 from polydrift.ingest.wikitext.infoboxes import FEWEST_FIELDS, fields_in
 from polydrift.ingest.wikitext.marks import EQUALS, ERROR, HOLE, JOINT, PIPE, literal
 from polydrift.ingest.wikitext.namespaces import folded
-from polydrift.ingest.wikitext.nesting import outermost
+from polydrift.ingest.wikitext.nesting import holds, outermost
 from polydrift.ingest.wikitext.places import Place, Site, place_of, starts_line
 from polydrift.ingest.wikitext.register import LONGEST_NAME, Register, Template
 from polydrift.ingest.wikitext.rules import disambiguation, given, unseen
@@ -42,7 +42,7 @@ class Expansion:
 
     def of_page(self, text: str) -> str:
         """`text` begins with a line break."""
-        self.is_disambiguation = "_" in text and DISAMBIGUATION in text
+        self.is_disambiguation = holds(text, DISAMBIGUATION)
         if self._title and "PAGENAME" in text:
             text = self._title.join(_PAGE_NAME.split(text))
         if "{{{" in text:
@@ -53,7 +53,7 @@ class Expansion:
 
     def of_value(self, text: str) -> str:
         text = self._expand(text, 0)
-        if "{" in text or "}" in text:
+        if holds(text, "{{") or holds(text, "}}"):
             text = _UNCLOSED.sub(HOLE, text).replace("}}", "")
         return text
 

@@ -42,6 +42,8 @@ class Transclusion:
 
     def output(self, template: Template, arguments: Frame) -> str:
         """Wikitext, with `UNKNOWN` for whatever needs Lua, a missing page or today's date."""
+        if self._allowance <= 0:
+            return UNKNOWN
         self._steps = granted = min(_STEPS_OF_A_CALL, self._allowance)
         try:
             return self._page(template, arguments, 0).replace(_UNSET, HOLE)

@@ -76,7 +76,9 @@ def _clean(task: _Task, wikis: Sequence[WikiFacts], folder: Location) -> Batch:
         cleaner = Cleaner(wiki.code, task.namespaces)
     views = read_arrow(folder / "wikitext" / name)
     titles = views["title"].to_pylist()
-    articles = map(cleaner.finish, (cell.as_py() for cell in views["text"]), titles)
+    articles = map(
+        cleaner.finish, (str(cell.as_buffer(), "utf-8") for cell in views["text"]), titles
+    )
     texts, outlines, fields, marks = zip(*articles, strict=True)
     views = views.set_column(views.column_names.index("text"), "text", pa.array(texts, pa.string()))
     text_bytes = views.nbytes

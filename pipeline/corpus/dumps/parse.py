@@ -158,7 +158,7 @@ def _views(listings: list[Listing], texts: list[bytes], span: Span, code: str) -
         {
             "lang": pa.repeat(code, len(listings)),
             "title": pa.array([page.title for page in listings], pa.string()),
-            "text": pa.array(texts, pa.string()),
+            "text": pa.array(texts, pa.binary()),
             "origin": pa.array([f"{file}, page {page.page_id}" for page in listings], pa.string()),
             "page_id": pa.array([page.page_id for page in listings], pa.int64()),
             "revision_id": pa.array([page.revision_id or None for page in listings], pa.int64()),
