@@ -35,7 +35,7 @@ def check_tree(tree: Url, settings: TreeCheckSettings) -> TreeCheck:
     commit = _start(checkout, settings.since)
     revisions = Revisions(checkout, commit, settings)
     for folder in revisions.unseen:
-        log.warning("%s is a submodule or a link. Its edits are not checked.", folder)
+        log.warning("The pages in %s are not checked: it is a submodule or a link.", folder)
     differences = [
         replace(difference, flagged=True) if difference.kind in settings.fail_on else difference
         for difference in Gate(revisions, settings.ignore).differences()

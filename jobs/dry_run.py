@@ -4,6 +4,7 @@ from dask.system import CPU_COUNT
 
 from polydrift.ingest.dumps.wikis import survey
 from polydrift.jobs.keywords import keywords
+from polydrift.pipeline.corpus.history import add_history
 from polydrift.pipeline.corpus.sources import find_corpus
 from polydrift.pipeline.detection import check_model_settings
 from polydrift.pipeline.execution.connection import connect
@@ -17,6 +18,7 @@ def dry_run(sources: Sources, settings: RunSettings) -> Forecast:
     """Check what `run` checks first, and forecast it from the sources' sizes. Writes nothing."""
     check_model_settings(settings)
     corpus = find_corpus(sources, settings)
+    add_history(corpus, settings)
     text_bytes, xml_bytes = sum(piece.text_bytes for piece in corpus.pieces), 0
     if corpus.dump_files:
         wikis = survey(corpus.dump_files, settings.langs, settings.wiki).wikis

@@ -32,7 +32,7 @@ class Revisions:
         self.langs = _langs(files + edited, settings)
         self.edited = [file for file in edited if file.lang in self.langs]
         # Git has one entry for a whole submodule or linked folder.
-        self.unseen = [path for path in changed if os.path.isdir((checkout.folder / path).path)]
+        self.unseen = [path for path in paths if _holds_views(checkout.folder.path, path, rules)]
         blobs = checkout.blobs([(commit, file.path) for file in self.edited])
         texts = checkout.texts(list(filter(None, blobs)))
         self._old_texts = {f: texts[b] for f, b in zip(self.edited, blobs, strict=True) if b}
@@ -79,6 +79,13 @@ class Revisions:
 
     def _substance(self, file: TreeFile, earlier: bool) -> set[tuple[str, str]]:
         return {(file.lang, substance(block)) for block in self.content(file, earlier).blocks}
+
+
+def _holds_views(root: str, path: str, rules: Patterns) -> bool:
+    return any(
+        fitting((os.path.relpath(f"{folder}/{name}", root) for name in names), rules)[0]
+        for folder, _, names in os.walk(f"{root}/{path}")
+    )
 
 
 def _langs(files: Sequence[TreeFile], settings: TreeCheckSettings) -> list[str]:

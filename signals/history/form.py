@@ -9,12 +9,14 @@ from polydrift.text.blocks import CODE, LINK, Block
 
 # Symbols such as % and < carry meaning, and so does the punctuation of 1.5, 2-3 and -1.
 _FORM = re.compile(
-    r"""((?<=\d)[-–.,:](?=\d)|(?<!\w)[-.](?=\d))|[-\s.,;:!?'"()\[\]*_‐-―‘-„«»、。「」『』]"""
+    r"""[\s;!?'"()\[\]*_‐‑—―‘-„«»、。「」『』]+
+      | [-–.,:](?!\d) | (?<!\d)[–,:] | (?<=[^\W\d])[-.]""",
+    re.VERBOSE,
 )
 
 
 def wording(text: str) -> str:
-    return _FORM.sub(r"\1", unicodedata.normalize("NFKC", text).casefold()).replace("–", "-")
+    return _FORM.sub("", unicodedata.normalize("NFKC", text).casefold()).replace("–", "-")
 
 
 def code_lines(code: str) -> list[str]:

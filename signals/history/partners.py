@@ -1,5 +1,6 @@
 """Where in a translation each edit of its source belongs, and whether it was edited there too."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -38,10 +39,11 @@ def partners(source: Revised, steps: Sequence[Step], translation: Revised) -> It
         new = range(edits[0].new.start, edits[-1].new.stop)
         window = then.window(range(edits[0].old.start, edits[-1].old.stop))
         free = [n for n in window if n in then.edited or n in then.spare]
-        now = _by_source(align(part(source.new, new), [translation.new[n] for n in free]))
+        candidates = [translation.new[n] for n in free]
+        now = _by_source(align(part(source.new, new), candidates)) if free else []
         position = window.start
         for step in edits:
-            found = now[step.new.start - new.start] if step.new else range(0)
+            found = now[step.new.start - new.start] if step.new and free else range(0)
             own = range(free[found.start], free[found[-1]] + 1) if found else range(0)
             is_edited = not then.edited.isdisjoint(own)
             if step.old and not is_edited:
@@ -58,6 +60,7 @@ class _Earlier:
     def __init__(self, source: Sequence[Block], translation: Revised) -> None:
         matches = align(source, translation.old)
         self._partners = _by_source(matches)
+        self._translated = [n for n, own in enumerate(self._partners) if own]
         self._steps: list[Step] = []
         self._size = len(translation.new)
         # Today's blocks that differ from the earlier ones, and those that stood for nothing.
@@ -77,10 +80,10 @@ class _Earlier:
 
     def window(self, source: range) -> range:
         """Today's blocks between those for the nearest translated neighbours."""
-        before = (self._partners[n] for n in reversed(range(source.start)))
-        after = (self._partners[n] for n in range(source.stop, len(self._partners)))
-        start = next((own.stop for own in before if own), 0)
-        stop = next((own.start for own in after if own), len(self._steps))
+        before, after = (bisect_left(self._translated, n) for n in (source.start, source.stop))
+        start = self._partners[self._translated[before - 1]].stop if before else 0
+        is_last = after == len(self._translated)
+        stop = len(self._steps) if is_last else self._partners[self._translated[after]].start
         # One block of the translation may stand for the blocks on both sides.
         start, stop = min(start, stop), max(start, stop)
         end = self._steps[stop].new.start if stop < len(self._steps) else self._size

@@ -128,6 +128,13 @@ def test_a_shallow_clone_is_named(site, tmp_path):
         jobs.check_tree(tmp_path / "shallow/docs", since="HEAD~", **TREE)
 
 
+def test_pages_that_git_does_not_hold_are_named(site, caplog):
+    site.commit({"elsewhere/logs.md": DE})
+    (site.folder / "docs/fr").symlink_to("../elsewhere")
+    assert found(site) == []
+    assert "The pages in fr are not checked" in caplog.text
+
+
 def test_git_is_needed(site, monkeypatch):
     shutil.rmtree(site.folder / ".git")
     with pytest.raises(jobs.InputError, match="--since needs a git checkout"):
