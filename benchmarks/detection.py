@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import corpora
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -23,8 +24,6 @@ from polydrift.pipeline.evaluation.faults import UNTOUCHED, Planted, plant
 from polydrift.pipeline.evaluation.metrics import Estimate, auc, proportion
 from polydrift.pipeline.evaluation.planted import label_scores
 from polydrift.pipeline.execution.connection import connect
-from polydrift.pipeline.review.explanation import Explainer
-from polydrift.pipeline.runs.run import Run
 from polydrift.pipeline.settings.execution import ExecutionSettings
 from polydrift.storage.location import Location
 
@@ -96,18 +95,16 @@ def flagged(rows: pa.Table, fault: str, goal: str = "") -> Figure:
     return f"`flagged`, {fault}", proportion(pc.sum(flags, min_count=0).as_py(), len(flags)), goal
 
 
-def first_passage(run_folder: Path, rows: pa.Table, goal: str = "") -> Figure:
-    """A passage is in the inserted text if nine tenths of it are. Showing none is a miss."""
-    run = Run.open(Location.of(run_folder))
-    labels = {row["doc_id"]: row for row in having(rows, "insertion").to_pylist()}
-    hits = 0
-    for explanation in Explainer(run).explain(run.documents("views", labels)):
-        label = labels[explanation.doc_id]
-        [changed] = [version for version in explanation.versions if version.lang == label["lang"]]
-        for passage in changed.passages[:1]:
-            inside = min(passage.end, label["end"]) - max(passage.start, label["start"])
-            hits += inside >= 0.9 * len(passage.text)
-    return "first passage of `explain` is in the insertion", proportion(hits, len(labels)), goal
+def located(run_folder: Path, rows: pa.Table, goal: str = "") -> Figure:
+    """Of the insertions for which an `extra` difference is listed in the changed version: whether
+    the likeliest of those lies mostly in the inserted text."""
+    found = pd.read_parquet(run_folder / "differences").query("kind == 'extra'")
+    found = found.sort_values("confidence").groupby(["doc_id", "lang"]).tail(1)
+    labels = having(rows, "insertion").select(["doc_id", "lang", "start", "end"]).to_pandas()
+    both = found.merge(labels, on=["doc_id", "lang"], suffixes=("", "_planted"))
+    inside = both[["end", "end_planted"]].min(axis=1) - both[["start", "start_planted"]].max(axis=1)
+    hits = int((inside > (both["end"] - both["start"]) / 2).sum())
+    return "a listed insertion is located", proportion(hits, len(both)), goal
 
 
 def dumps(bench: Bench, corpus: str) -> Iterator[Figure]:
@@ -137,16 +134,17 @@ def full_text(bench: Bench, corpus: str) -> Iterator[Figure]:
     yield area(rows, "priority", "insertion", "≥ 0.88")
     yield area(rows, "priority", "shortening")
     yield from (flagged(rows, fault) for fault in ("swap", UNTOUCHED))
-    yield first_passage(bench.work / corpus, rows, "≥ 0.8")
+    yield located(bench.work / corpus, rows, "≥ 0.8")
 
 
 def leads(bench: Bench, corpus: str) -> Iterator[Figure]:
     rows = bench.run(corpus, planted_in(corpus, MIXED))
     yield area(rows, "divergence", "swap")
     yield area(rows, "priority", "swap", "≥ 0.97")
-    yield from (area(rows, "priority", fault) for fault in ("insertion", "shortening"))
-    yield from (flagged(rows, fault) for fault in ("swap", UNTOUCHED))
-    yield first_passage(bench.work / corpus, rows)
+    yield area(rows, "priority", "insertion", "≥ 0.88")
+    yield area(rows, "priority", "shortening")
+    yield from (flagged(rows, fault) for fault in ("swap", "insertion", UNTOUCHED))
+    yield located(bench.work / corpus, rows)
 
 
 def near_swaps(bench: Bench, corpus: str, goal: str, suggestion: str = "") -> Iterator[Figure]:
@@ -154,6 +152,11 @@ def near_swaps(bench: Bench, corpus: str, goal: str, suggestion: str = "") -> It
     yield area(rows, "divergence", "near_swap")
     yield area(rows, "priority", "near_swap", goal)
     yield agreement(rows, "near_swap", "suggested_doc_id", "partner_doc_id", suggestion)
+
+
+def partner_absent(bench: Bench, corpus: str, goal: str) -> Iterator[Figure]:
+    rows = bench.run(f"{corpus}-absent", planted_in(corpus, {"near_swap_absent": 0.1}))
+    yield area(rows, "priority", "near_swap_absent", goal)
 
 
 def outliers(bench: Bench, corpus: str) -> Iterator[Figure]:
@@ -170,7 +173,7 @@ def translations(bench: Bench, corpus: str) -> Iterator[Figure]:
     yield area(rows, "priority", "insertion")
     yield flagged(rows, "swap", "≥ 0.9")
     yield flagged(rows, UNTOUCHED, "≤ 0.03")
-    yield first_passage(bench.work / corpus, rows)
+    yield located(bench.work / corpus, rows)
 
 
 def unseen(bench: Bench, corpus: str) -> Iterator[Figure]:
@@ -217,6 +220,7 @@ CASES: dict[str, tuple[Any, ...]] = {
     "near-en-vi": (near_swaps, "en-vi", "≥ 0.97", "≥ 0.9"),
     "near-en-ko": (near_swaps, "en-ko", "≥ 0.92"),
     "near-en-de": (near_swaps, "en-de", "≥ 0.82"),
+    "absent-en-de": (partner_absent, "en-de", "≥ 0.85"),
     "six": (outliers, "six"),
     "kyoto": (translations, "kyoto"),
     "unseen-en-vi": (unseen, "en-vi"),

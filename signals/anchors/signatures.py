@@ -74,7 +74,7 @@ def name_and_rest(signed: Rows) -> tuple[Rows, Rows]:
     return where(signed, is_name), where(signed, ~np.isin(plain, plain[is_name]))
 
 
-def count_figures(signed: Rows) -> Floats:
+def count_figures(signed: Rows) -> Ints:
     """How many numbers each signature holds."""
     return np.bincount(
         row_numbers(signed), channels(signed.indices) == Form.NUMBER, signed.shape[0]

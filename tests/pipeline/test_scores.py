@@ -1,3 +1,6 @@
+import json
+import shutil
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -14,7 +17,7 @@ from polydrift.pipeline.runs.run import Run
 from polydrift.storage.location import Location
 from tests.corpus import QUICK, generated, save, table
 
-TABLES = ("scores", "view_scores", "pair_scores")
+TABLES = ("scores", "view_scores", "pair_scores", "differences", "coverage", "evidence")
 
 SETTINGS = QUICK | {"sync_every": None}
 
@@ -58,8 +61,11 @@ def wiki(client, tmp_path_factory):
     corpus.write(7, "es", corpus.text(7, "de"))
     corpus.write(6, "es", "?")
     corpus.write(6, "de", "!")
+    # The topic model knows none of these words.
+    corpus.views.loc[(corpus.sound[8], "de"), ["title", "text"]] = "Xq", "Xq zzv wwk 7712 qqj."
+    corpus.views = corpus.views.drop((corpus.sound[8], "es"))
     simple = corpus.views.xs("en", level="lang").iloc[:60].assign(lang="simple")
-    simple = simple.drop([unlinked, corpus.sound[6]], errors="ignore").set_index(
+    simple = simple.drop([unlinked, corpus.sound[6], corpus.sound[8]], errors="ignore").set_index(
         "lang", append=True
     )
     corpus.views = pd.concat([corpus.views, simple])
@@ -69,7 +75,7 @@ def wiki(client, tmp_path_factory):
 def test_planted_faults_lead_the_queue_under_their_kinds(wiki):
     faults = pd.Series(wiki.faults)
     assert (wiki.scores.loc[faults.index, "kind"] == faults).mean() >= 0.9
-    sound = wiki.scores.loc[wiki.sound[8:]]
+    sound = wiki.scores.loc[wiki.sound[9:]]
     assert not sound["flagged"].any()
     assert wiki.scores.loc[faults.index, "priority"].min() > sound["priority"].max()
 
@@ -80,7 +86,7 @@ def test_a_misplaced_view_is_told_where_it_belongs(wiki):
     assert (wiki.row(0)["kind"], wiki.row(0)["outlier_lang"]) == ("different_subject", "de")
     assert views[a].dropna().to_dict() == {"de": b}
     assert views[wrong, "es"] == unlinked
-    assert views[wiki.sound[8:]].isna().all()
+    assert views[wiki.sound[9:]].isna().all()
 
 
 def test_half_untranslated_is_flagged_and_merely_shorter_is_not(wiki):
@@ -98,6 +104,46 @@ def test_what_cannot_be_scored_is_null_with_a_reason_and_nothing_is_nan(wiki):
     for name in TABLES:
         for column in pq.read_table(wiki.folder / name).columns:
             assert column.type != pa.float64() or np.isfinite(column.drop_null()).all()
+
+
+def test_a_view_that_the_topic_model_leaves_out_is_judged_by_the_rest(wiki):
+    row = wiki.row(8)
+    assert (row["reason"], np.isnan(row["score"])) == ("too_few_tokens", True)
+    assert row["priority"] > wiki.scores.loc[wiki.sound[9:], "priority"].max()
+
+
+def test_a_version_is_flagged_just_when_a_difference_in_it_is(wiki):
+    versions, differences = (
+        set(table(wiki.folder, name).query("flagged")[["doc_id", "lang"]].itertuples(index=False))
+        for name in ("view_scores", "differences")
+    )
+    assert versions == differences
+    assert {doc_id for doc_id, _ in versions} == set(wiki.scores.query("flagged == True").index)
+
+
+def test_differences_point_at_the_text_that_was_planted(wiki):
+    texts = wiki.views["text"]
+    found = table(wiki.folder, "differences").query("flagged").set_index("doc_id")
+    left = found.loc[[wiki.sound[4]]].query("kind == 'untranslated'").iloc[0]
+    assert texts[wiki.sound[4], "de"][left["start"] : left["end"]][-200:] in wiki.text(4, "en")
+    inserted = found[found.index.map(wiki.faults.get) == "extra_content"].query("kind == 'extra'")
+    assert len(inserted)
+    for doc_id, row in inserted.iterrows():
+        text = texts[doc_id, row["lang"]]
+        assert text[row["start"] : row["end"]] == row["text"]
+        last_section = len("\n\n".join(text.split("\n\n")[:-3]))
+        assert (row["start"] + row["end"]) / 2 > last_section
+
+
+def test_the_model_holds_the_weights_and_scoring_keeps_to_them(wiki, client, tmp_path):
+    model = shutil.copytree(wiki.folder, tmp_path / "model")
+    weights = json.loads((model / "model" / "weights.json").read_text())
+    assert weights["views"]["version"] >= 1
+    weights["views"]["findings"]["digression"] = {"bias": 5}
+    (model / "model" / "weights.json").write_text(json.dumps(weights))
+    source = save(wiki.views.loc[wiki.sound[9:10]].reset_index(), tmp_path / "one.parquet")
+    jobs.score(source, tmp_path / "one", model=model, client=client, sweeps=4)
+    assert table(tmp_path / "one")["kind"].tolist() == ["extra_content"]
 
 
 def test_parts_and_buckets_change_nothing(wiki, client, tmp_path, monkeypatch):
