@@ -19,14 +19,13 @@ from markdown_table import markdown_table
 from playwright.sync_api import sync_playwright
 
 from polydrift import jobs
-from polydrift.pipeline.corpus.tokens import document_starts
 from polydrift.pipeline.execution.shuffle import bucket_of
 from polydrift.pipeline.runs.manifest import TableFiles
 from polydrift.pipeline.runs.run import MANIFEST, Run
 from polydrift.storage.location import Location
 from polydrift.storage.parquet import part_file, write_parquet
 
-TABLES = ("views", "scores", "view_scores", "pair_scores")
+TABLES = ("views", "scores", "view_scores", "pair_scores", "differences")
 PARTS = 64
 WORST = 500
 # The characters of most views, and how many times the worst documents repeat their text.
@@ -38,13 +37,15 @@ def enlarge(demo: Run, out: Path, n_documents: int) -> int:
     """Write the large run, and return the bytes of its text."""
     for name in ("model", "topics"):
         shutil.copytree(Path(demo.root.path) / name, out / name)
-    originals = demo.read("pair_scores")["doc_id"].unique()
+    originals = demo.read("pair_scores")["doc_id"].unique().sort()
     doc_ids = pa.array(np.arange(n_documents)).cast(pa.string())
     parts = bucket_of(doc_ids, PARTS)
     manifest, text_bytes = demo.manifest.model_copy(deep=True), 0
     for name in TABLES:
         table = demo.read(name, where=pc.field("doc_id").isin(originals)).sort_by("doc_id")
-        starts, files = document_starts(table), TableFiles(rows=0, files=[])
+        owned = pc.index_in(table["doc_id"], originals).to_numpy()
+        starts = np.searchsorted(owned, np.arange(len(originals) + 1))
+        files = TableFiles(rows=0, files=[])
         for part in range(PARTS):
             numbers = np.flatnonzero(parts == part)
             sizes = np.diff(starts)[numbers % len(originals)]
@@ -66,10 +67,10 @@ def _copies(table: pa.Table, rows: np.ndarray, is_worst: np.ndarray) -> pa.Table
         return table.set_column(table.column_names.index(name), name, values)
 
     usual = worst = table
-    if "text" in table.column_names:
+    if "text_hash" in table.column_names:
         usual = changed("text", pc.utf8_slice_codeunits(table["text"], 0, SHORT))
         worst = changed("text", pc.binary_repeat(table["text"], LONG))
-    elif "flagged" in table.column_names:
+    elif "n_views" in table.column_names:
         worst = changed("priority", pc.max_element_wise(table["priority"], 1.0))
         usual = changed("priority", pc.min_element_wise(table["priority"], 0.99))
     return pa.concat_tables([usual, worst]).combine_chunks().take(rows + len(table) * is_worst)

@@ -124,17 +124,16 @@ def what_is_left(version: Row, standing: Standing) -> Row:
 
 
 def _unburied(rows: list[Row], flagged: Counter[str], limit: int) -> list[Row]:
-    first = [row for row in rows if row["first"]]
-    faulty = [row for row in rows if row["flagged"] and not row["first"]]
-    rest = [row for row in rows if not (row["flagged"] or row["first"])]
+    def may_move(row: Row) -> bool:
+        return row["flagged"] and not row["first"]
+
     floods = flooding_kinds(flagged)
-    mixed = [*first, *interleaved(faulty, floods), *rest]
-    if not floods or mixed[:limit] == rows[:limit]:
-        return rows
-    for kind in sorted(floods):
+    moved = interleaved(list(filter(may_move, rows)), floods)
+    mixed = [next(moved) if may_move(row) else row for row in rows]
+    if mixed[:limit] != rows[:limit]:
+        kind = next(row["kind"] for row, other in zip(rows, mixed, strict=True) if row is not other)
         log.warning(
-            "%s flagged documents are %s, so other kinds are moved up among them. "
-            "--kind %s lists them all, in order.",
-            *(f"{flagged[kind]:,}", kind, kind),
+            f"{flagged[kind]:,} flagged documents are {kind}, so other kinds are moved up among "
+            f"them. --kind {kind} lists them all, in order."
         )
     return mixed

@@ -50,23 +50,26 @@ class Verdicts:
 
     def standings(self, doc_ids: Collection[str]) -> dict[str, Standing]:
         differences = stored.differences(self._run, doc_ids)
-        source_lang = self._run.manifest.fact("source_lang")
-        former, found = former_hashes(self._run, doc_ids), {}
-        for doc_id, hashes in text_hashes(self._run, doc_ids).items():
-            both = hashes, former[doc_id]
-            names = [doc_id, *(document_fingerprint(doc_id, own) for own in both)]
-            is_judged = any((name, "") in self._names for name in names)
-            judged_langs = set()
-            # A language that lacks the page can be judged too.
-            for lang in {*hashes, *(d.lang for d in differences[doc_id])}:
-                own = [version_fingerprint(doc_id, lang, own, source_lang) for own in both]
-                wanted = [*((name, lang) for name in names + own), *((name, "") for name in own)]
-                if is_judged or not self._names.isdisjoint(wanted):
-                    judged_langs.add(lang)
-            flagged = [d for d in differences[doc_id] if stored.is_fault(d)]
-            left = [d for d in flagged if not self.covers(judged_langs, d.lang, d.difference_id)]
-            found[doc_id] = Standing(is_judged, judged_langs, flagged, left)
-        return found
+        # Hashes are read from the views, and only verdicts on wholes need them.
+        hashed = doc_ids if self._names else ()
+        hashes = text_hashes(self._run, hashed), former_hashes(self._run, hashed)
+        return {
+            doc_id: self._standing(doc_id, differences[doc_id], [own[doc_id] for own in hashes])
+            for doc_id in doc_ids
+        }
+
+    def _standing(self, doc_id: str, found: list[Difference], hashes: list[Hashes]) -> Standing:
+        names = [doc_id, *(document_fingerprint(doc_id, own) for own in hashes)]
+        is_judged = any((name, "") in self._names for name in names)
+        source_lang, judged_langs = self._run.manifest.fact("source_lang"), set()
+        for lang in {difference.lang for difference in found}:
+            own = [version_fingerprint(doc_id, lang, own, source_lang) for own in hashes]
+            wanted = [*((name, lang) for name in names + own), *((name, "") for name in own)]
+            if is_judged or not self._names.isdisjoint(wanted):
+                judged_langs.add(lang)
+        flagged = [difference for difference in found if stored.is_fault(difference)]
+        left = [d for d in flagged if not self.covers(judged_langs, d.lang, d.difference_id)]
+        return Standing(is_judged, judged_langs, flagged, left)
 
     def covers(self, judged_langs: Collection[str], lang: str, difference_id: str) -> bool:
         return lang in judged_langs or difference_id in self._difference_ids

@@ -154,6 +154,7 @@ def test_a_real_run_fails_on_a_second_fault_in_one_document(small_run, client, t
     views.loc[own & (views.lang == "de"), "text"] = views.text[own & (views.lang == "en")].item()
     source = save(views, tmp_path / "views.parquet")
     jobs.score(source, tmp_path / "new", model=small_run, client=client, sweeps=20)
+    assert len(jobs.check(small_run)) == table(small_run).flagged.sum()
     [change] = jobs.check(tmp_path / "new", baseline=small_run)
     assert (change.doc_id, change.kind, change.outlier_lang) == (doc_id, "untranslated", "de")
 
