@@ -1,5 +1,6 @@
 """Every signal, in the order in which they run. Each may read what earlier ones measured."""
 
+from polydrift.signals.alignment.signal import Alignment
 from polydrift.signals.dates import Dates
 from polydrift.signals.digression import Digression
 from polydrift.signals.disambiguation import Disambiguation
@@ -21,6 +22,7 @@ SIGNALS: list[Signal] = [
     Digression(),
     History(),
     Matching(),
+    Alignment(),
     Presence(),
 ]
 

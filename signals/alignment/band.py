@@ -4,7 +4,7 @@ from bisect import bisect_left
 
 import numpy as np
 
-from polydrift.signals.alignment.viterbi import Ints, Side
+from polydrift.signals.alignment.viterbi import Ints, Strand
 
 # In blocks. A landmark may be wrong, so the path may pass it by this far.
 MARGIN = 24
@@ -12,7 +12,7 @@ MARGIN = 24
 FURTHEST = 1000
 
 
-def band(source: Side, translation: Side, n_keys: int) -> tuple[Ints, Ints]:
+def band(source: Strand, translation: Strand, n_keys: int) -> tuple[Ints, Ints]:
     """For each number of the source's blocks, the fewest and most of the translation's."""
     n, m = len(source.kinds), len(translation.kinds)
     if min(n, m) <= 2 * MARGIN:
@@ -28,7 +28,7 @@ def band(source: Side, translation: Side, n_keys: int) -> tuple[Ints, Ints]:
     return np.maximum(low, line[:-2] - FURTHEST), np.minimum(high, line[2:] + FURTHEST)
 
 
-def _landmarks(source: Side, translation: Side, n_keys: int) -> tuple[Ints, Ints]:
+def _landmarks(source: Strand, translation: Strand, n_keys: int) -> tuple[Ints, Ints]:
     """The longest rising chain of pairs of blocks that are the only holders of some key."""
     rows, columns = _only_holders(source, n_keys), _only_holders(translation, n_keys)
     both = (rows >= 0) & (columns >= 0)
@@ -47,7 +47,7 @@ def _landmarks(source: Side, translation: Side, n_keys: int) -> tuple[Ints, Ints
     return rows[chain[::-1]], columns[chain[::-1]]
 
 
-def _only_holders(side: Side, n_keys: int) -> Ints:
+def _only_holders(side: Strand, n_keys: int) -> Ints:
     holders = np.full(n_keys, -1)
     holders[side.keys] = np.repeat(np.arange(len(side.kinds)), np.diff(side.starts))
     return np.where(np.bincount(side.keys, minlength=n_keys) == 1, holders, -1)

@@ -22,10 +22,10 @@ _MISSING, _EXTRA = 5, 6
 # Beside the step, a cell records whether each kind of gap that ends there began earlier.
 _STEP_BITS, _MISSING_GOES_ON, _EXTRA_GOES_ON = 7, 8, 16
 # The variance of a log length ratio is this, plus one over the source's length.
-_LEAST_VARIANCE = 0.0144
+LEAST_VARIANCE = 0.0144
 
 
-class Side(NamedTuple):
+class Strand(NamedTuple):
     """One version's blocks."""
 
     kinds: Ints
@@ -45,11 +45,12 @@ class Scoring(NamedTuple):
     # By kind: for being joined to the block before, and for having the block after joined to it.
     joining: Floats
     leading: Floats
+    # By the kind of a gap's first block.
+    gap_opening: Floats
     code_kind: int
     # The usual log ratio of lengths, and its spread as a multiple of the usual one.
     ratio: float
     spread: float
-    gap_opening: float
     gap_extension: float
     # Keys may speak against a pair only so far, since a small glossary misses many translations.
     floor: float
@@ -58,14 +59,14 @@ class Scoring(NamedTuple):
 @inlined
 def deviation(source: float, translation: float, ratio: float, spread: float) -> float:
     """By how many standard deviations a translation is longer than expected."""
-    sigma = spread * math.sqrt(_LEAST_VARIANCE + 1 / source)
+    sigma = spread * math.sqrt(LEAST_VARIANCE + 1 / source)
     return (math.log(translation / source) - ratio) / sigma
 
 
 @inlined
 def length_score(source: float, translation: float, ratio: float, spread: float) -> float:
     """Student's t with four degrees of freedom, against a flat density of 0.4."""
-    variance = spread * spread * (_LEAST_VARIANCE + 1 / source)
+    variance = spread * spread * (LEAST_VARIANCE + 1 / source)
     excess = math.log(translation / source) - ratio
     tail = 1 + excess * excess / (4 * variance)
     return 0.5 * math.log((0.375 / 0.4) ** 2 / (variance * tail**5))
@@ -73,7 +74,7 @@ def length_score(source: float, translation: float, ratio: float, spread: float)
 
 @inlined
 def _pair_score(
-    source: Side, other: Side, scoring: Scoring, i: int, j: int, step: int, shared: float
+    source: Strand, other: Strand, scoring: Scoring, i: int, j: int, step: int, shared: float
 ) -> float:
     """Of the step that ends before block i of the source and block j of the translation."""
     first, other_first = i - STEPS[step, 0], j - STEPS[step, 1]
@@ -99,7 +100,7 @@ def _pair_score(
 
 
 @compiled
-def best_path(source: Side, other: Side, scoring: Scoring, low: Ints, high: Ints) -> Ints:
+def best_path(source: Strand, other: Strand, scoring: Scoring, low: Ints, high: Ints) -> Ints:
     """The rows of `STEPS` that lead from (0, 0) to the end of both versions.
 
     After i blocks of the source, the path has taken from `low[i]` to `high[i]` of the translation.
@@ -128,6 +129,7 @@ def best_path(source: Side, other: Side, scoring: Scoring, low: Ints, high: Ints
         if i:
             for entry in range(source.starts[i - 1], source.starts[i]):
                 holders[source.keys[entry]] = i
+        opening = scoring.gap_opening[source.kinds[i - 1]] if i else -np.inf
         extra = -np.inf
         # What the last source block shares with the last one and two of the translation.
         with_one = with_two = 0.0
@@ -153,13 +155,13 @@ def best_path(source: Side, other: Side, scoring: Scoring, low: Ints, high: Ints
                     score += _pair_score(source, other, scoring, i, j, step, shared[step])
                     if score > top:
                         top, choice = score, step
-            opened = best[(i + WIDEST) % (WIDEST + 1), j] + scoring.gap_opening
+            opened = best[(i + WIDEST) % (WIDEST + 1), j] + opening
             if missing[j] + scoring.gap_extension >= opened:
                 opened, flags = missing[j] + scoring.gap_extension, _MISSING_GOES_ON
             missing[j] = opened
             if opened > top:
                 top, choice = opened, _MISSING
-            opened = row[j - 1] + scoring.gap_opening if j else -np.inf
+            opened = row[j - 1] + scoring.gap_opening[other.kinds[j - 1]] if j else -np.inf
             if extra + scoring.gap_extension >= opened:
                 opened, flags = extra + scoring.gap_extension, flags | _EXTRA_GOES_ON
             extra = opened
@@ -186,3 +188,21 @@ def _trace_back(choices: NDArray[np.uint8], offsets: Ints, low: Ints, j: int, pa
         path[first] = step
         i, j = i - STEPS[step, 0], j - STEPS[step, 1]
     return first
+
+
+@compiled
+def pair_scores(
+    source: Strand, other: Strand, scoring: Scoring, rows: Ints, columns: Ints
+) -> Floats:
+    """Of some blocks of the source, each with each of some blocks of the translation."""
+    scores = np.empty((len(rows), len(columns)))
+    holders = np.full(len(scoring.gains), -1)
+    for a, i in enumerate(rows):
+        for entry in range(source.starts[i], source.starts[i + 1]):
+            holders[source.keys[entry]] = i
+        for b, j in enumerate(columns):
+            shared = 0.0
+            for entry in range(other.starts[j], other.starts[j + 1]):
+                shared += scoring.gains[other.keys[entry]] * (holders[other.keys[entry]] == i)
+            scores[a, b] = _pair_score(source, other, scoring, i + 1, j + 1, 0, shared)
+    return scores

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from polydrift.signals.alignment.matching import Match, align
+from polydrift.signals.alignment.pairing import Bead, align
 from polydrift.signals.history.revision import Fate, Step, part, revision
 from polydrift.text.blocks import Block
 
@@ -94,5 +94,5 @@ class _Earlier:
         return self._steps[count - 1].new.stop if count else 0
 
 
-def _by_source(matches: Sequence[Match]) -> list[range]:
+def _by_source(matches: Sequence[Bead]) -> list[range]:
     return [match.translation for match in matches for _ in match.source]

@@ -34,7 +34,8 @@ def step_score(source, translation, scoring, i, j, step, before):
         return pair_score(
             source, translation, scoring, range(i, i + step[0]), range(j, j + step[1])
         )
-    return scoring.gap_extension if step == before else scoring.gap_opening
+    kind = source.kinds[i] if step == MISSING else translation.kinds[j]
+    return scoring.gap_extension if step == before else scoring.gap_opening[kind]
 
 
 def path_score(source, translation, scoring, steps):

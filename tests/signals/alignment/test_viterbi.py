@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from polydrift.signals.alignment.viterbi import STEPS, Scoring, Side, best_path
+from polydrift.signals.alignment.viterbi import STEPS, Scoring, Strand, best_path
 from tests.signals.alignment import naive
 
 KEYS, CODE = 6, 2
@@ -13,7 +13,7 @@ def random_side(rng, n):
     sizes = np.array([len(own) for own in keys], np.int64)
     losses = np.where(kinds == CODE, 3.0 * sizes, -rng.exponential(1.5, n))
     flat = np.concatenate([*keys, []]).astype(np.int64)
-    return Side(kinds, rng.uniform(5, 90, n), np.r_[0, sizes.cumsum()], flat, losses)
+    return Strand(kinds, rng.uniform(5, 90, n), np.r_[0, sizes.cumsum()], flat, losses)
 
 
 def random_case(rng):
@@ -22,7 +22,9 @@ def random_case(rng):
     affinity[CODE, :CODE] = affinity[:CODE, CODE] = -np.inf
     joining, leading = np.array([-0.5, -2, -np.inf]), np.array([0, -1, -np.inf])
     gains = rng.exponential(1.5, KEYS)
-    scoring = Scoring(gains, affinity, joining, leading, CODE, 0.1, 1.3, -3.0, -1.0, -2.0)
+    scoring = Scoring(
+        gains, affinity, joining, leading, rng.uniform(-4, -2, 3), CODE, 0.1, 1.3, -1.0, -2.0
+    )
     line, width = np.arange(n + 2) * m // (n + 1), rng.choice([0, 1, 9])
     low, high = (line[:-1] - width).clip(0), (line[1:] + width).clip(max=m)
     return random_side(rng, n), random_side(rng, m), scoring, low, high

@@ -1,0 +1,151 @@
+"""Translations whose faults are known, and the aligner's clues in them.
+
+Two documentation sites have really gone stale. Kyoto is flat text, with planted faults.
+"""
+
+import argparse
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from pathlib import Path
+
+import corpora
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from polydrift import jobs
+from polydrift.ingest.structure import blocks_of
+from polydrift.pipeline.evaluation.faults import UNTOUCHED, Planted, plant
+from polydrift.pipeline.scoring.learned import Learned
+from polydrift.signals.alignment.signal import Alignment
+from polydrift.signals.documents import Documents, Place
+from polydrift.signals.examine import nothing_learned
+from polydrift.signals.signal import Clue, Knowledge, Options
+from polydrift.storage.location import Location
+
+SITES = ("otel", "course")
+VERSION = ["doc_id", "lang"]
+KINDS = {finding.name: finding.difference_kind for finding in Alignment.findings}
+# The aligner reads no topics, so the runs spend little on them.
+_QUICK = {"sweeps": 50, "topics": 30, "workers": 1}
+
+
+@dataclass
+class Labelled:
+    name: str
+    source_lang: str
+    run: Path
+    # By VERSION: its `label`, which is `stale`, `current` or something unsure, and its `edits`.
+    labels: pd.DataFrame
+
+    def documents(self) -> Documents:
+        views = pq.read_table(self.run / "views")
+        return Documents.of(views, blocks_of, self.knowledge.langs, self.source_lang)
+
+    @cached_property
+    def knowledge(self) -> Knowledge:
+        return Learned(Location.of(self.run / "model")).knowledge(Options(self.source_lang))
+
+    @cached_property
+    def clues(self) -> pd.DataFrame:
+        """With all that the run has learned."""
+        return self._table(Alignment().measure(self.documents(), self.knowledge).clues)
+
+    @cached_property
+    def lone_clues(self) -> pd.DataFrame:
+        """Of each pair by itself, as `compare` sees it."""
+        documents, found = self.documents(), []
+        knowledge = nothing_learned(self.knowledge.langs, self.knowledge.options)
+        for row, pair in documents.pairs():
+            if pair.is_translation:
+                rows = [documents.references[row], row]
+                alone = replace(
+                    documents,
+                    views=[pair.reference, pair.view],
+                    references=np.array([1, 0]),
+                    is_source=documents.is_source[rows],
+                )
+                found += Alignment().measure(alone, knowledge).clues
+        return self._table(found)
+
+    def _table(self, clues: Sequence[Clue]) -> pd.DataFrame:
+        return pd.DataFrame(
+            {
+                "doc_id": clue.doc_id,
+                "lang": clue.lang,
+                "finding": clue.finding,
+                "clue": clue,
+                **clue.features,
+            }
+            for clue in clues
+        ).join(self.labels, VERSION)
+
+
+@cache
+def site(name: str, work: Path) -> Labelled:
+    pages = pd.read_parquet(corpora.data_folder() / "drift" / f"{name}.parquet")
+    tree = work / f"{name}-tree"
+    if not (work / name).exists():
+        for page in pages.itertuples():
+            file = tree / page.lang / f"{page.path}.md"
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(page.markdown)
+        jobs.run(tree, work / name, pattern="{lang}/{path}.md", source_lang="en", **_QUICK)
+    views = pd.read_parquet(work / name / "views", columns=[*VERSION, "file"])
+    pages["file"] = pages["lang"] + "/" + pages["path"] + ".md"
+    labels = views.merge(pages.query("lang != 'en'")[["file", "label", "edits"]]).set_index(VERSION)
+    return Labelled(name, "en", work / name, labels)
+
+
+@cache
+def kyoto(work: Path, has_lines: bool, start: int, documents: int) -> Labelled:
+    """Some of its documents, from `start` in a fixed shuffle. `edits` names the planted fault."""
+    name = f"kyoto-{'lines' if has_lines else 'flat'}-{start}-{documents}"
+    planted = planted_kyoto(has_lines, start, documents)
+    if not (work / name).exists():
+        pq.write_table(planted.views, work / f"{name}.parquet")
+        jobs.run(work / f"{name}.parquet", work / name, source_lang="ja", **_QUICK)
+    faults = planted.labels.to_pandas().assign(lang="en").set_index(VERSION)["fault"]
+    labels = faults.eq(UNTOUCHED).map({True: "current", False: "stale"})
+    return Labelled(name, "ja", work / name, pd.DataFrame({"label": labels, "edits": faults}))
+
+
+def planted_kyoto(has_lines: bool, start: int, documents: int) -> Planted:
+    views, earlier = (corpora.aligned("kyoto", ["en", "ja"], n) for n in (start + documents, start))
+    views = views.filter(~pc.field("doc_id").isin(earlier["doc_id"]))
+    if not has_lines:
+        texts = pc.replace_substring_regex(views["text"], "\n+", " ")
+        views = views.set_column(views.column_names.index("text"), "text", texts)
+    return plant(views, {"removal": 0.1, "insertion": 0.1}, 0, ["en"])
+
+
+def is_on_edit(clue: pd.Series) -> bool:
+    """Of a row of `Labelled.clues`. An edit has lines only if today's source has its block."""
+    if clue.label != "stale":
+        return False
+    if isinstance(clue.edits, str):
+        return KINDS[clue.finding] == {"removal": "missing", "insertion": "extra"}[clue.edits]
+    if clue.finding.startswith("extra"):
+        return any(edit["what"].endswith("removed") for edit in clue.edits)
+    if clue.finding == "link" and any(edit["what"] == "link changed" for edit in clue.edits):
+        return True
+    return any(overlaps(clue.clue.reference_place, edit) for edit in clue.edits)
+
+
+def overlaps(place: Place, edit: dict) -> bool:
+    return edit["line"] <= (place.last_line or place.line) and place.line <= edit["last_line"]
+
+
+@contextmanager
+def work_folder(description: str) -> Iterator[Path]:
+    """From the command line."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--work", type=Path, help="keep the runs here, and reuse those it holds")
+    with tempfile.TemporaryDirectory() as scratch:
+        work = parser.parse_args().work or Path(scratch)
+        work.mkdir(parents=True, exist_ok=True)
+        yield work

@@ -1,0 +1,86 @@
+"""Numbers, dates and versions that one of two paired blocks has, and the other has not."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from polydrift.signals.alignment.hints import Aligned, Hint
+from polydrift.signals.alignment.links import ADDRESS
+from polydrift.signals.alignment.literals import changed
+from polydrift.signals.alignment.skeleton import Skeleton
+from polydrift.text.blocks import CODE
+from polydrift.text.values import VERSION, Value, agree, spelled_values, values
+
+_FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
+_DIGIT = re.compile(r"\d")
+# Every language has words for these, and uses them where another has digits or nothing.
+_SMALL = 12
+
+
+def numbers(aligned: Aligned) -> Iterator[Hint]:
+    for bead in aligned.prose_pairs:
+        figures = (
+            _FIGURE.findall(aligned.source.text(bead.source)),
+            _FIGURE.findall(aligned.translation.text(bead.translation)),
+        )
+        if set(figures[0]) == set(figures[1]):
+            continue
+        source, translation = (_without_code(*side) for side in aligned.sides(bead))
+        ours, theirs = values(source, aligned.source_lang), values(translation, aligned.lang)
+        lost = _not_in(ours, source, theirs, translation, figures[1], aligned.lang)
+        gained = _not_in(theirs, translation, ours, source, figures[0], aligned.source_lang)
+        if not lost and not gained:
+            continue
+        written = [
+            list(dict.fromkeys(text[value.start : value.end] for value in own))
+            for text, own in ((source, lost), (translation, gained))
+        ]
+        nearby = [o.text(range(max(b.start - 1, 0), b.stop + 1)) for o, b in aligned.sides(bead)]
+        features = {
+            "is_replaced": float(bool(lost and gained)),
+            "is_only_gained": float(not lost),
+            "is_small": float(all(map(_is_small, lost + gained))),
+            "is_version": float(any(value.kind == VERSION for value in lost)),
+            # As in "0600" and "06:00".
+            "has_same_digits": float(_digits(written[0]) == _digits(written[1])),
+            "is_nearby": float(all(map(_are_in, written, nearby[::-1]))),
+        }
+        yield Hint("number", bead, changed(aligned, *written), features)
+
+
+def _without_code(skeleton: Skeleton, blocks: range) -> str:
+    text = ADDRESS.sub(" ", " ".join(skeleton.blocks[n].text for n in blocks))
+    for kind, code in skeleton.literals(blocks):
+        if kind == CODE and _DIGIT.search(code):
+            text = re.sub(rf"(?<![\d.]){re.escape(code)}(?!\.?\d)", " ", text)
+    return text
+
+
+def _digits(written: Sequence[str]) -> str:
+    return "".join(_DIGIT.findall("".join(written))).lstrip("0")
+
+
+def _are_in(written: Sequence[str], text: str) -> bool:
+    return set(_FIGURE.findall(" ".join(written))) <= set(_FIGURE.findall(text))
+
+
+def _not_in(
+    own: Sequence[Value],
+    text: str,
+    others: Sequence[Value],
+    other_text: str,
+    other_figures: Sequence[str],
+    other_lang: str,
+) -> list[Value]:
+    """The same digits are the same value, however differently their surroundings are read."""
+    left = [
+        value
+        for value in own
+        if not set(_FIGURE.findall(text, value.start, value.end)) <= set(other_figures)
+        and not any(agree(value, other, exactly=True) for other in others)
+    ]
+    spelled = spelled_values(other_text, other_lang) if left else []
+    return [v for v in left if not any(agree(v, other, exactly=True) for other in spelled)]
+
+
+def _is_small(value: Value) -> bool:
+    return value.kind != VERSION and all(a <= _SMALL and a % 1 == 0 for a in value.amounts[:1])
