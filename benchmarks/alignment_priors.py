@@ -7,7 +7,13 @@ _BLOCKS = {"has_heading": 0.5, "has_code": 0.5, "has_literal": 0.3, "is_row": 0.
 _LENGTH = {"deviation": 0.6, "sentences": 0.5, "excess": 0.3, "made_up": -1.0, "shortfall": 0.8}
 _WORDS = {"unrendered": 0.8, "unrendered_too": 0.3, "looseness": -0.5, "is_flat": -0.5}
 _NUMBER = {"is_small": -2.0, "is_version": 1.0, "has_same_digits": -3.0, "is_nearby": -1.0}
-_INLINE = {"is_new": 0.7, "is_gone": 0.3, "is_translated": -3.0, "is_plain": -0.7}
+_INLINE = {
+    "is_new": 0.7,
+    "is_gone": 0.3,
+    "is_translated": -3.0,
+    "is_plain": -0.7,
+    "is_inflected": -2,
+}
 _LINK = {"is_new": 0.5, "is_image": -1.5, "is_other_site": -1.0, "is_broken": 2.0}
 _CODE = {"size": 0.4, "has_no_word": -1.5, "is_replaced": 0.3, "is_translated": -4.0}
 _COPY = {"size": 0.7, "share": 4.0, "is_sentence": 1.0, "is_listed": -1.5, "is_confirmed": -1.0}

@@ -31,7 +31,7 @@ SITES = ("otel", "course")
 VERSION = ["doc_id", "lang"]
 KINDS = {finding.name: finding.difference_kind for finding in Alignment.findings}
 # The aligner reads no topics, so the runs spend little on them.
-_QUICK = {"sweeps": 50, "topics": 30, "workers": 1}
+_QUICK = {"sweeps": 20, "topics": 30, "workers": 1}
 
 
 @dataclass
@@ -49,6 +49,11 @@ class Labelled:
     @cached_property
     def knowledge(self) -> Knowledge:
         return Learned(Location.of(self.run / "model")).knowledge(Options(self.source_lang))
+
+    def priorities(self) -> pd.Series:
+        """The run's own, from all signals and the shipped weights."""
+        scores = pd.read_parquet(self.run / "view_scores").set_index(VERSION)
+        return scores["priority"].reindex(self.labels.index)
 
     @cached_property
     def clues(self) -> pd.DataFrame:
@@ -89,7 +94,7 @@ class Labelled:
 def site(name: str, work: Path) -> Labelled:
     pages = pd.read_parquet(corpora.data_folder() / "drift" / f"{name}.parquet")
     tree = work / f"{name}-tree"
-    if not (work / name).exists():
+    if not (work / name / "_manifest.json").exists():
         for page in pages.itertuples():
             file = tree / page.lang / f"{page.path}.md"
             file.parent.mkdir(parents=True, exist_ok=True)
@@ -106,7 +111,7 @@ def kyoto(work: Path, has_lines: bool, start: int, documents: int) -> Labelled:
     """Some of its documents, from `start` in a fixed shuffle. `edits` names the planted fault."""
     name = f"kyoto-{'lines' if has_lines else 'flat'}-{start}-{documents}"
     planted = planted_kyoto(has_lines, start, documents)
-    if not (work / name).exists():
+    if not (work / name / "_manifest.json").exists():
         pq.write_table(planted.views, work / f"{name}.parquet")
         jobs.run(work / f"{name}.parquet", work / name, source_lang="ja", **_QUICK)
     faults = planted.labels.to_pandas().assign(lang="en").set_index(VERSION)["fault"]
@@ -140,12 +145,15 @@ def overlaps(place: Place, edit: dict) -> bool:
     return edit["line"] <= (place.last_line or place.line) and place.line <= edit["last_line"]
 
 
+def parser(description: str) -> argparse.ArgumentParser:
+    own = argparse.ArgumentParser(description=description)
+    own.add_argument("--work", type=Path, help="keep the runs here, and reuse those it holds")
+    return own
+
+
 @contextmanager
-def work_folder(description: str) -> Iterator[Path]:
-    """From the command line."""
-    parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--work", type=Path, help="keep the runs here, and reuse those it holds")
+def work_folder(given: Path | None) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as scratch:
-        work = parser.parse_args().work or Path(scratch)
+        work = given or Path(scratch)
         work.mkdir(parents=True, exist_ok=True)
         yield work

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from alignment_priors import CLEAR, EXPECTED
-from drift_corpora import SITES, VERSION, Labelled, is_on_edit, kyoto, site, work_folder
+from drift_corpora import SITES, VERSION, Labelled, is_on_edit, kyoto, parser, site, work_folder
 from fitting import write_weights
 from scipy import sparse
 from scipy.optimize import minimize
@@ -26,8 +26,9 @@ Findings = dict[str, dict[str, float]]
 
 # How strongly a weight is drawn, in labels.
 _PULL = 4.0
-# Labels are weighed as if each corpus had these odds of a stale page: those of the first site.
-_STALE_ODDS = 0.17
+# Labels are weighed as if each corpus had these odds of a stale page. They are about half of
+# the first site's, since a false alarm costs a team more than a miss.
+_STALE_ODDS = 0.08
 # The least log odds of a difference in `CLEAR`, and what falling short of them costs.
 _CLEARLY, _UNCLEAR = 0.25, 300.0
 
@@ -103,10 +104,10 @@ def fit(corpora: Sequence[Labelled]) -> Findings:
 
 def planted(work: Path) -> list[Labelled]:
     """Documents beyond the 2,000 that the benchmarks score."""
-    return [kyoto(work, True, 2000, 1000), kyoto(work, False, 3000, 1000)]
+    return [kyoto(work, True, 2000, 700), kyoto(work, False, 2700, 700)]
 
 
 if __name__ == "__main__":
-    with work_folder(__doc__) as folder:
+    with work_folder(parser(__doc__).parse_args().work) as folder:
         fitted = fit([*(site(name, folder) for name in SITES), *planted(folder)])
     write_weights("alignment", 1, [*SITES, "kyoto"], fitted)

@@ -26,6 +26,8 @@ _NOUNS = {
 _SHORT = 45
 # In standard deviations. A greater one says no more.
 _MOST = 6.0
+# In steps of the path: as far as a translator moves a phrase or a list item.
+_NEARBY = 2
 
 
 class _Run(NamedTuple):
@@ -36,6 +38,8 @@ class _Run(NamedTuple):
     # All that lies between two pairs, on both sides, and those pairs.
     stretch: Bead
     neighbours: Sequence[Bead]
+    # The other version's blocks that have no partners either, there or a few steps away.
+    opposite: Sequence[range]
 
 
 def gaps(aligned: Aligned, is_ignored: Callable[[Block], bool]) -> Iterator[Hint]:
@@ -63,9 +67,14 @@ def _runs(aligned: Aligned, is_ignored: Callable[[Block], bool]) -> Iterator[_Ru
         neighbours = [path[n] for n in (steps.start - 1, steps.stop) if 0 <= n < len(path)]
         for side, (skeleton, blocks) in enumerate(aligned.sides(stretch)):
             states = [((side, n) in moved, is_ignored(skeleton.blocks[n])) for n in blocks]
+            opposite = [
+                bead[1 - side]
+                for bead in path[max(steps.start - _NEARBY, 0) : steps.stop + _NEARBY]
+                if not bead[side] and (1 - side, bead[1 - side].start) not in moved
+            ]
             for (has_moved, _), run in _ranges(states, blocks.start):
                 if not has_moved:
-                    yield _Run(side, run, stretch, neighbours)
+                    yield _Run(side, run, stretch, neighbours, opposite)
 
 
 def _ranges(states: Sequence[State], start: int) -> Iterator[tuple[State, range]]:
@@ -80,7 +89,7 @@ def _features(aligned: Aligned, run: _Run) -> dict[str, float]:
     # Towards the source's side, lengths fall by the ratio and a surplus counts against the run.
     sign = 2 * run.side - 1
     length = own.length(run.blocks)
-    opposite = other.length(run.stretch[1 - run.side])
+    opposite = sum(map(other.length, run.opposite))
     opposite *= math.exp(sign * aligned.pairing.proportion.ratio)
     blocks = own.blocks[run.blocks.start : run.blocks.stop]
     edges = [blocks[0], *own.blocks[run.blocks.stop : run.blocks.stop + 1]]

@@ -41,6 +41,7 @@ def _inline_code(
         "is_translated": float(any(map(aligned.has_own_words, gained))),
         "is_plain": float(all(map(_PLAIN_WORDS.fullmatch, [*lost, *gained]))),
     }
+    features["is_inflected"] = float(set(map(_uninflected, lost)) == set(map(_uninflected, gained)))
     message = changed(aligned, [f"`{c}`" for c in lost], [f"`{c}`" for c in gained])
     yield Hint("inline_code", bead, message, features, repr((lost, gained)))
 
@@ -57,6 +58,11 @@ def _code_not_in(codes: Sequence[str], others: Sequence[str], text: str) -> list
 
 def _bare(code: str) -> str:
     return _FORM.sub("", unicodedata.normalize("NFKC", code))
+
+
+def _uninflected(code: str) -> str:
+    """English prose puts a name in the plural, or capitalises it, and a translation undoes that."""
+    return code.casefold().removesuffix("s") if code.isalpha() else code
 
 
 def _stands_in(code: str, text: str, codes: Sequence[str]) -> bool:
