@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from polydrift.ingest.wikitext.marks import unmarked
 from polydrift.ingest.wikitext.namespaces import folded
 from polydrift.ingest.wikitext.nesting import outermost
 from polydrift.ingest.wikitext.register import LONGEST_NAME, Register
@@ -38,7 +39,7 @@ def fields_in(call: str, register: Register, depth: int = 0) -> Iterator[Field]:
                 yield from inner
                 continue
         if is_infobox and key and named.get(key) == value and not _FILE.search(value[-5:]):
-            yield Field(template.name, folded(key), value)
+            yield Field(template.name, folded(unmarked(key)), value)
 
 
 def _spreads_over_lines(value: str) -> bool:

@@ -11,7 +11,7 @@ PIPE, EQUALS = "\x1a", "\x1b"
 UNKNOWN, ERROR = "\x13", "\x14"
 # Around what belongs to a line's block and not to its text.
 ASIDE, _ASIDE_END = "\x17", "\x18"
-_ASIDE = re.compile(f"{ASIDE}([a-z]++) ([0-9a-f]*+){_ASIDE_END}")
+_ASIDE = re.compile(f"{ASIDE}([0-9a-fA-F]*+)({_ASIDE_END}?)")
 # Kinds of aside besides literals: a code block with its language, and a line that shows that code.
 LISTING, LISTING_LINE = "listing", "line"
 
@@ -33,12 +33,15 @@ def literal(text: str) -> str:
 
 def aside(kind: str, text: str = "") -> str:
     """Carry text to the last pass, in hexadecimal so that no pass before it finds markup there."""
-    return f"{ASIDE}{kind} {text.encode().hex()}{_ASIDE_END}"
+    return ASIDE + f"{kind} {text}".encode().hex() + _ASIDE_END
 
 
 def without_asides(line: str) -> tuple[str, list[tuple[str, str]]]:
-    """The line, and the kind and text of each of its asides."""
+    """The line, and the kind and text of each aside that no parser function has cut short."""
     pieces = _ASIDE.split(line)
-    texts = (bytes.fromhex(digits).decode() for digits in pieces[2::3])
-    rest = "".join(pieces[::3]).replace(ASIDE, "").replace(_ASIDE_END, "")
-    return rest, list(zip(pieces[1::3], texts, strict=True))
+    asides = []
+    for digits, end in zip(pieces[1::3], pieces[2::3], strict=True):
+        if end:
+            kind, _, text = bytes.fromhex(digits).decode().partition(" ")
+            asides.append((kind, text))
+    return "".join(pieces[::3]), asides

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from polydrift.ingest.wikitext.definitions import BOX, INFOBOX, REDIRECT
+from polydrift.ingest.wikitext.marks import unmarked
 from polydrift.ingest.wikitext.namespaces import folded
 from polydrift.ingest.wikitext.rules import Rule, Rules
 from polydrift.ingest.wikitext.syntax import Nodes, parse
@@ -53,7 +54,7 @@ class Register:
                 title = self.bare(text.removeprefix(REDIRECT).partition("#")[0]).strip()
                 rule, text = self._rules.find(title) or rule, self._definitions(title)
         has_page = text is not None and not text.startswith(REDIRECT)
-        name = folded(title)
+        name = folded(unmarked(title))
         if not has_page and (":" in name or name.startswith("#")):
             name = name.partition(":")[0] if name.startswith("#") else ""
         is_infobox = text == INFOBOX or name.startswith("infobox")

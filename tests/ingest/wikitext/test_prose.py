@@ -120,6 +120,7 @@ BLOCKS = [
 UNCLOSED = [
     ("en", "{{Infobox\n| a = {{b}}\n| c = d\nProse {{lang|fr|ici}}.", "Prose ici."),
     ("en", "A {{cite web|url=b|date=2001 boat {{sails", "A boat sails"),
+    ("en", "A {{b|c=<pre>d</pre> boat {{uc:<pre>oar</pre>}}", "A boat OAR"),
     ("en", "A [[boat and [[oar|oars]] or [[sail] b c}}", "A boat and oars or sail b c"),
     ("en", "[[File:a.jpg|thumb|A [[b]]\nA [[c|boat", "A boat"),
     ("en", "A <ref>boat <math>and <nowiki>''oars", "A boat and oars"),
