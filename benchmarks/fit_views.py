@@ -50,8 +50,9 @@ FAULTS = {
     "digression": ["insertion"],
 }
 SOUND = [UNTOUCHED, "shortening"]
-# The share of versions that are taken to have each finding in a corpus that nobody has spoilt.
-PREVALENCE = {"subject": 0.01, "namesake": 0.005, "digression": 0.005}
+# The share of versions that are taken to have each finding, which sets where flags begin. These
+# flag about one sound document in 300.
+PREVALENCE = {"subject": 0.03, "namesake": 0.01, "digression": 0.015}
 SEED, SWEEPS, RIDGE = 1, 300, 10.0
 SCORE = "split"
 

@@ -16,6 +16,8 @@ _ALL = (*_BOTH, "digression")
 _OPENING_CHARACTERS = 300
 # Half of the fit that a name of one word gives two texts.
 _SHARED_NAME = 0.09
+# The log odds of a `mismatch` of 0.12. Versions that fit still better are no surer for that.
+_CLEAR_FIT = -2
 
 
 class Subject(Signal):
@@ -34,6 +36,7 @@ class Subject(Signal):
         Measure("topic_gap", _ALL, Expectation(0.15, 0.1, 0.05), sign=1),
         # Texts with few numbers are mostly on general notions, which fit poorly when all is well.
         Measure("figures", _BOTH, sign=1),
+        Measure("misfit_of_figures", _BOTH, sign=1),
         Measure("split", _ALL, sign=1),
     )
     needs_corpus = True
@@ -43,7 +46,8 @@ class Subject(Signal):
         suspects = (given["has_words"] > 0) & ~documents.is_source & given["may_be_odd"]
         # A list of meanings fits no article, and is reported as what it is.
         suspects &= given["lists_meanings"] + given["lists_meanings"][documents.references] == 0
-        figures = given["n_figures"]
+        own = np.arcsinh(given["n_figures"])
+        figures = np.minimum(own, documents.of_references(own))
         shares_name = given["name_fit"] >= _SHARED_NAME
         measures = {
             "misfit": given["mismatch_log_odds"],
@@ -52,7 +56,8 @@ class Subject(Signal):
             "log_rival_fit": np.log(given["rival_fit"] + CHANCE_FIT),
             "rest_misfit": -np.log(given["rest_fit"] + CHANCE_FIT_OF_WORDS),
             "topic_gap": np.sqrt(given["divergence"].clip(0)),
-            "figures": np.arcsinh(np.minimum(figures, documents.of_references(figures))),
+            "figures": figures,
+            "misfit_of_figures": figures * np.maximum(given["mismatch_log_odds"], _CLEAR_FIT),
             "split": given["score"],
         }
         return Evidence(measures, {"subject": suspects, "namesake": suspects & shares_name})
