@@ -33,6 +33,9 @@ _RAISED_NOTE = re.compile(r"(?:[\s'\x16]|<[^<>]*+>){0,12}+(?:\[|&#91;|&#x5[bB];)
 _NOT_SHOWN = re.compile(r"<[^<>]*+>|\[\[[^\[\]|:]*+:[^\[\]]*+\]\]|\[\[[^\[\]|]*+\||\[\w*+:?//\S*+")
 _UNKNOWN_ADDRESS = re.compile(rf"\[(?<!\[\[){UNKNOWN}")
 _UNKNOWN_ASIDE = re.compile(rf"[(（][^()（）{UNKNOWN}]*+{UNKNOWN}[^()（）]*+[)）]")
+# Straight after a template's last tag come its checks of the arguments, which only add categories.
+_UNKNOWN_TAIL = re.compile(rf">{UNKNOWN}++\Z")
+_WORD = re.compile(r"\w")
 
 
 def definition_of(page: str, redirect: str | None = None) -> str:
@@ -59,11 +62,13 @@ def seen(output: str) -> str | None:
     """What of a template's output belongs to the prose. None if some of that is not known."""
     if "<" in output:
         output = _without_elements_apart(output)
-    output = output.replace(ERROR, UNKNOWN)
+    # Pages write a space so, to keep it from being trimmed.
+    output = output.replace("&#32;", " ").replace(ERROR, UNKNOWN)
     if UNKNOWN in output:
         # A remark in brackets, such as an age or a converted measure, can be spared.
         output = _UNKNOWN_ASIDE.sub(HOLE, _UNKNOWN_ADDRESS.sub(f"[//{HOLE}", output))
-        if UNKNOWN in _NOT_SHOWN.sub("", output):
+        shown = _NOT_SHOWN.sub("", _UNKNOWN_TAIL.sub(">", output))
+        if UNKNOWN in shown or not _WORD.search(shown):
             return None
     return output.replace(UNKNOWN, HOLE)
 

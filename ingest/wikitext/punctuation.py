@@ -13,6 +13,7 @@ _EMPTY_BRACKETS = re.compile(
     rf"[{re.escape(_OPENERS)}]{{1,2}}+(?:{_FILLER}{HOLE})++{_FILLER}[{re.escape(_CLOSERS)}]{{1,2}}"
 )
 _STOP = re.compile(rf"[{_SEPARATORS}.。)）](?!(?<=[.,])\w)")
+_OPEN_ENTITY = re.compile(r"&#?[A-Za-z0-9]++\Z")
 _WORD = re.compile(r"\w")
 
 
@@ -44,6 +45,9 @@ def _after_hole(kept: list[str], piece: str) -> str:
         return piece
     last = ""
     while kept and not last:
-        last = kept.pop().rstrip(_SEPARATORS + _SPACES)
+        whole = kept.pop()
+        last = whole.rstrip(_SEPARATORS + _SPACES)
+        if whole.startswith(";", len(last)) and _OPEN_ENTITY.search(last[-34:]):
+            last += ";"
     kept.append(last)
     return words[1:] if stop[0] in ".。" and last.endswith(stop[0]) else words

@@ -5,12 +5,12 @@ from collections import Counter
 
 from polydrift.ingest.wikitext import shapes
 from polydrift.ingest.wikitext.definitions import DISAMBIGUATION, is_box, seen
+from polydrift.ingest.wikitext.footing import Footing, Surroundings, footing_of, starts_line
 from polydrift.ingest.wikitext.functions import FUNCTIONS, switch
 from polydrift.ingest.wikitext.infoboxes import FEWEST_FIELDS, fields_in
 from polydrift.ingest.wikitext.marks import EQUALS, ERROR, HOLE, JOINT, PIPE, literal
 from polydrift.ingest.wikitext.namespaces import folded
 from polydrift.ingest.wikitext.nesting import holds, outermost
-from polydrift.ingest.wikitext.places import Place, Site, place_of, starts_line
 from polydrift.ingest.wikitext.register import LONGEST_NAME, Register, Template
 from polydrift.ingest.wikitext.rules import disambiguation, given, unseen
 from polydrift.ingest.wikitext.transclusion import Transclusion
@@ -22,9 +22,9 @@ _PARAMETER = re.compile(r"\{\{\{[^{}|]*+(?:\|([^{}]*+))?\}\}\}")
 _PAGE_NAME = re.compile(r"\{\{\s*+(?:FULL|BASE|SUB)?PAGENAME(?:BASE)?\s*+\}\}")
 _UNCLOSED = re.compile(r"\{\{++(?:(?:[^|{\n]*+\|)++(?:[\w ]++=\S*+)?|[^|{\n]*+(?=\n\s*+\|))?")
 _OWN_PIPES = re.compile(r"\[\[[^\[\]]*+(?:\[\[[^\[\]]*+\]\][^\[\]]*+)*+\]\]|-\{[^{}]*+\}-")
-_APART = (Place.ALONE, Place.BESIDE)
-# Outside a sentence, what is indented, small or in italics is a hatnote or a notice.
-_NOTICE = re.compile(rf"[\s{HOLE}{JOINT}]*+(?::|''(?!')|<(?:i|em|small)\b|\[\[[^\[\]|]*+:)")
+_APART = (Footing.ALONE, Footing.BESIDE)
+# Outside a sentence, what opens with an indent, small type, italics or an icon is a notice.
+_NOTICE = re.compile(rf"[\s{HOLE}{JOINT}]*+(?::|''(?!')|<(?:i|em|small)\b|\[\[[^\[\]|:]*+:)")
 
 
 class Expansion:
@@ -102,22 +102,24 @@ class Expansion:
             return switch(*parts)
         return FUNCTIONS[name](lambda index: parts[index] if index < len(parts) else "")
 
-    def _call(self, template: Template, name: str, rest: str, depth: int, site: Site) -> str:
+    def _call(
+        self, template: Template, name: str, rest: str, depth: int, around: Surroundings
+    ) -> str:
         rule = template.rule
         words = arguments = None
         if template.has_page and not template.is_box:
             arguments = self._arguments(rest, depth)
-            words = self._from_page(template, arguments, site)
+            words = self._from_page(template, arguments, around)
         if rule is disambiguation:
             self.is_disambiguation = True
         elif words is None and rule and rule is not unseen:
             words = rule(given(arguments or self._arguments(rest, depth), name))
         elif words is None and not rule and rest and template.may_have_shape:
-            place = place_of(*site)
-            if place in (Place.WITHIN, Place.DOUBTFUL):
+            footing = footing_of(*around)
+            if footing in (Footing.WITHIN, Footing.DOUBTFUL):
                 values = given(arguments or self._arguments(rest, depth), name)
                 words = shapes.figure_in(values, self._lang)
-                if not words and place is Place.WITHIN:
+                if not words and footing is Footing.WITHIN:
                     words = shapes.words_in(values)
         if not words:
             if template.name:
@@ -126,14 +128,17 @@ class Expansion:
         # Emphasis inside a template must not join with emphasis around it.
         return JOINT + words + JOINT if words.strip("'") != words else words
 
-    def _from_page(self, template: Template, arguments: dict[str, str], site: Site) -> str | None:
+    def _from_page(
+        self, template: Template, arguments: dict[str, str], around: Surroundings
+    ) -> str | None:
         """None if the page does not tell."""
         output = self._pages.output(template, arguments)
         self.is_disambiguation |= DISAMBIGUATION in output
-        if is_box(output):
-            return None if template.rule else ""
-        words = seen(output)
-        return "" if words and _NOTICE.match(words) and place_of(*site) in _APART else words
+        if not is_box(output):
+            words = seen(output)
+            if not (words and _NOTICE.match(words) and footing_of(*around) in _APART):
+                return words
+        return None if template.rule else ""
 
     def _arguments(self, text: str, depth: int) -> dict[str, str]:
         """Under their names, or their positions from "1"."""

@@ -44,7 +44,7 @@ def clean_pages(
         _Task(batch, source.wiki, source.part.dump.site.namespaces, source.wiki in sources)
         for source, parsed in results
         for batch in parsed.batches
-        if batch.is_wikitext
+        if batch.kind == Listing.__name__
     ]
     cleaned = {batch.name: batch for batch in job.map("clean pages", _clean, tasks, wikis, folder)}
     (folder / "wikitext").remove()
@@ -54,14 +54,7 @@ def clean_pages(
         names.setdefault(wikis[task.wiki].code, []).append(task.batch.name)
     counts = job.map("count templates", _most_dropped, list(names.values()), folder)
     job.facts["dropped_templates"] = dict(sorted(zip(names, counts, strict=True)))
-
-    batches = [batch for _, parsed in results for batch in parsed.batches]
-    if any(batch.kind == Listing.__name__ and not batch.is_wikitext for batch in batches):
-        job.warn(
-            "An earlier release read some of the pages, so they lack infobox fields and the words "
-            "of some templates. --overwrite reads them anew."
-        )
-    return [cleaned.get(batch.name, batch) for batch in batches]
+    return [cleaned.get(batch.name, batch) for _, parsed in results for batch in parsed.batches]
 
 
 def _clean(task: _Task, wikis: Sequence[WikiFacts], folder: Location) -> Batch:
@@ -93,7 +86,7 @@ def _clean(task: _Task, wikis: Sequence[WikiFacts], folder: Location) -> Batch:
     )
     dropped = {"name": list(cleaner.dropped), "count": list(cleaner.dropped.values())}
     write_arrow(folder / "dropped" / name, pa.table(dropped))
-    return replace(task.batch, text_bytes=text_bytes, is_wikitext=False)
+    return replace(task.batch, text_bytes=text_bytes)
 
 
 def _most_dropped(names: list[str], folder: Location) -> dict[str, int]:

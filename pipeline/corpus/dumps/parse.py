@@ -49,9 +49,8 @@ class Batch:
     kind: str
     name: str
     rows: int
+    # Of the prose, which is known once the pages are cleaned.
     text_bytes: int = 0
-    # Whether that text still waits to be cleaned. Format 1 cleaned pages as it read them.
-    is_wikitext: bool = False
 
 
 @dataclass
@@ -81,7 +80,6 @@ def parse(source: Source, wikis: Sequence[WikiFacts], folder: Location, lenient:
         else:
             write_arrow(folder / "wikitext" / f"{batch.name}-listings", table_from(records, kind))
             write_arrow(folder / "wikitext" / batch.name, text)
-            batch.is_wikitext = True
         parsed.batches.append(batch)
 
     if source.kind == "pages":

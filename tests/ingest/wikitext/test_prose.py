@@ -131,6 +131,7 @@ HOLES = [
     ("en", "Ys ({{IPAc-en|i}}; {{respell|ees}}) sank (<ref>a</ref>) (({{b}})).", "Ys sank."),
     ("en", "Ys ({{a}}; 400–500, {{b}}) and (Is ({{c}}))", "Ys (400–500) and (Is)"),
     ("en", "a, {{b}}, {{c}}, d <math>e</math>. The U.S.{{f}}, {{g}} .NET", "a, d. The U.S., .NET"),
+    ("en", "A caf&eacute;{{a}}, then", "A café, then"),
     ("ja", "湖（{{a}}、{{b}}）は「{{c}}」深い。", "湖は深い。"),
     ("en", "Call f() or g( ) , then{{a}} stop", "Call f() or g( ) , then stop"),
 ]

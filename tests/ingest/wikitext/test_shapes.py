@@ -35,6 +35,7 @@ KEPT = [
     ("cs", "{{x|Modrá hora|青山}} je vrch.", "Modrá hora (青山) je vrch."),
     ("fr", 'Vue de l\'{{x|Île (Ys)|île}} et "{{x|Ys}}".', 'Vue de l\'île et "Ys".'),
     ("ja", "首都は{{x|青山市}}である。", "首都は青山市である。"),
+    ("fi", "Hän syntyi\n{{x|9|7|1931}}\nja kuoli.", "Hän syntyi\n9. heinäkuuta 1931\nja kuoli."),
     ("en", "* {{x|1931|7|9}}: opened", "9 July 1931: opened"),
 ]
 DROPPED = [

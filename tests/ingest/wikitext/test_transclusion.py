@@ -36,6 +36,7 @@ def cleaner(pages, redirects=None):
         ("{{lang|en|{{{1}}}}}!", "|bridge", "bridge!"),
         ('{{{1}}}<sup class="noprint"><sup>?</sup> Beleg</sup>', "|alt", "alt"),
         ("<sup>[[Hilfe:Belege|Beleg?]]</sup>[[Kategorie:Unbelegt]]", "|Grund", ""),
+        ("<b>{{{name}}}</b>{{#invoke:Prüfung}}", "|name=Ys", "Ys"),
         ("<div>{{{1}}}</div>", "|Kasten", ""),
         ("a\n{|\n|{{{1}}}\n|}", "|Kasten", ""),
         # What the page cannot tell is left to the shape.
@@ -61,11 +62,11 @@ def test_alone_on_a_line_prose_stays_and_notices_go():
         "Satz": "Der Ort hat {{{1}}} Einwohner.",
         "Haupt": ":''Siehe [[{{{1}}}]]''",
         "Leiste": "{{Navi|" + "[[a]] " * 6 + "}}",
+        "Karte": "[[Datei:Karte.png|9px]] Hier klicken",
         "Navi": "{{{1}}}",
     }
-    assert (
-        cleaner(pages).prose("{{Haupt|Ys}}\n{{Satz|90}}\n{{Leiste}}") == "Der Ort hat 90 Einwohner."
-    )
+    page = "{{Haupt|Ys}}\n{{Satz|90}}\n{{Leiste}}\n{{Karte}}"
+    assert cleaner(pages).prose(page) == "Der Ort hat 90 Einwohner."
 
 
 def test_a_page_can_mark_a_disambiguation():

@@ -1,4 +1,3 @@
-import json
 from collections import Counter
 
 import pyarrow as pa
@@ -8,7 +7,6 @@ from polydrift.ingest.dumps import spans
 from polydrift.pipeline.corpus import dumps
 from polydrift.pipeline.corpus.hashes import format_1_hashes, text_hashes_of
 from polydrift.pipeline.settings.corpus import SourceSettings
-from polydrift.storage.arrays import read_arrow, write_arrow
 from polydrift.storage.location import Location
 from tests.wiki_files import dump, long_pages, page
 
@@ -56,18 +54,3 @@ def test_an_edit_to_a_field_is_an_edit(job, folder):
     first, reordered, edited = text_hashes_of(views)
     assert first == reordered != edited
     assert len(set(format_1_hashes(views))) == 1
-
-
-def test_pages_that_format_1_read_are_kept_as_they_are(job, folder):
-    (folder / "a.xml").write(dump([page(1, text=BOX % 80)]))
-    read(job, folder)
-    text, marker = job.work / "dumps/text/0-0", job.work / "done/read-dumps/0"
-    write_arrow(text, read_arrow(text).drop_columns(["blocks", "fields"]))
-    batch = {"kind": "Listing", "name": "0-0", "rows": 1, "text_bytes": 99}
-    marker.write(json.dumps({"spills": {}, "left_out": {}, "batches": [batch]}).encode())
-    for stage in ("clean-pages", "count-templates"):
-        (job.work / "done" / stage).remove()
-    views = read(job, folder)
-    assert views["text"].to_pylist() == ["Ys liegt 80 hoch."]
-    assert "fields" not in views.column_names
-    assert "An earlier release read some of the pages" in job.warnings[-1]

@@ -24,16 +24,14 @@ _ABBREVIATION = re.compile(r"(?:\b[^\W\d]{1,3}|\(\w+)\.\Z")
 _NEXT = re.compile(
     rf"(?:[ \t{HOLE}{JOINT}]++|</\w++>|\{{\{{[^{{}}]*+\}}\}}){{0,12}}+('*+)(.?)", re.S
 )
-
-
 # The characters before a template that tell its place.
 _CONTEXT = 48
 
-# The arguments of `place_of`.
-Site = tuple[list[str], str, int]
+# The arguments of `footing_of`.
+Surroundings = tuple[list[str], str, int]
 
 
-class Place(Enum):
+class Footing(Enum):
     # On a line that has no text: a box or a banner.
     ALONE = auto()
     # Beside a sentence, or joined to the end of a word: a note, a hatnote or a request to editors.
@@ -57,7 +55,7 @@ def _before(parts: list[str]) -> str:
     return before
 
 
-def place_of(parts: list[str], text: str, end: int) -> Place:
+def footing_of(parts: list[str], text: str, end: int) -> Footing:
     """`parts` are the text so far, and the template ends at `end` of `text`.
 
     Unless `text` is a page, which begins with a line break, it is a value: all of it is to be read.
@@ -70,30 +68,29 @@ def place_of(parts: list[str], text: str, end: int) -> Place:
     bare = lead.rstrip(" \t")
     is_page = text[0] == "\n"
     if not bare and not is_page:
-        return Place.WITHIN
+        return Footing.WITHIN
     _, newline, line = bare.rpartition("\n")
     ends_line = after in ("", "\n", "{")
     opens_sentence = after.isupper() or after == "[" or (quotes != "" and "''" not in before[-5:])
     if not bare or (newline and not line.strip("*#:; ")):
         if not is_page:
-            return Place.WITHIN
+            return Footing.WITHIN
         if line:  # an item that opens with a template is mostly a flag, or a link with its id
-            return Place.DOUBTFUL
-        return Place.ALONE if ends_line else Place.BESIDE if opens_sentence else Place.WITHIN
+            return Footing.DOUBTFUL
+        if after == "\n" and text[found.end() : found.end() + 1].islower():
+            return Footing.DOUBTFUL  # in a sentence that is wrapped over lines
+        return Footing.ALONE if ends_line else Footing.BESIDE if opens_sentence else Footing.WITHIN
     if bare[-1] in _STOPS and _UNSPACED.match(bare[-1]):
-        return Place.BESIDE if ends_line else Place.DOUBTFUL
+        return Footing.BESIDE if ends_line else Footing.DOUBTFUL
     if bare[-1] in _STOPS and lead != bare:
         if _ABBREVIATION.search(bare):
-            return Place.DOUBTFUL if ends_line else Place.WITHIN
-        return Place.BESIDE if ends_line or opens_sentence else Place.WITHIN
+            return Footing.DOUBTFUL if ends_line else Footing.WITHIN
+        return Footing.BESIDE if ends_line or opens_sentence else Footing.WITHIN
     if bare[-1] == "]" and not bare.endswith("]]") and ends_line:  # a remark on a link
-        return Place.BESIDE
+        return Footing.BESIDE
     if _OPEN.search(lead[-10:]):
-        return Place.WITHIN
+        return Footing.WITHIN
     if _UNSPACED.match(lead[-1]):
-        return Place.DOUBTFUL if ends_line or after in _STOPS + "、，" else Place.WITHIN
-    return (
-        Place.DOUBTFUL
-        if _ABBREVIATION.search(bare) and after in ",;)–—" and after
-        else Place.BESIDE
-    )
+        return Footing.DOUBTFUL if ends_line or after in _STOPS + "、，" else Footing.WITHIN
+    goes_on = after != "" and after in ",;)–—"
+    return Footing.DOUBTFUL if goes_on and _ABBREVIATION.search(bare) else Footing.BESIDE
