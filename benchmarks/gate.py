@@ -1,9 +1,8 @@
 """`check --since` and `run --history` on two sites whose real edits are replayed in git.
 
-python benchmarks/gate.py
+uv run python benchmarks/drift.py gate
 """
 
-import argparse
 import random
 import resource
 import subprocess
@@ -14,7 +13,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import mkdtemp
 
 import corpora
 import pandas as pd
@@ -137,6 +136,7 @@ def timings(work: Path) -> dict[str, str]:
 
 
 def tables(work: Path) -> Iterator[str]:
+    work = Path(mkdtemp(dir=work))  # A replay cannot be laid over an earlier one.
     for name, figures in (
         ("check --since", gate_figures),
         ("run --history", history_figures),
@@ -193,10 +193,3 @@ def _timed(*arguments: object) -> str:
             sys.exit(done.stderr.decode())
         taken.append([now - before for now, before in zip(clocks(), began, strict=True)])
     return "{:.1f} s, {:.1f} s of CPU".format(*map(min, zip(*taken[1:], strict=True)))
-
-
-if __name__ == "__main__":
-    argparse.ArgumentParser(description=__doc__).parse_args()
-    with TemporaryDirectory() as folder:
-        for table in tables(Path(folder)):
-            print(table, end="\n\n", flush=True)

@@ -13,7 +13,7 @@ from polydrift.pipeline.corpus.views import Views, regroup
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.execution.progress import log
 from polydrift.pipeline.runs.run import Run
-from polydrift.pipeline.scoring import is_complete, run_signals
+from polydrift.pipeline.scoring.stages import is_complete, run_signals
 from polydrift.pipeline.settings.model import (
     HistorySettings,
     ModelSettings,

@@ -20,6 +20,7 @@ from polydrift.signals import documents, signal
 from polydrift.signals.examine import examine, nothing_learned
 from polydrift.storage.location import Location
 from tests.corpus import generated
+from tests.git import Repository
 from tests.mirror import serve
 
 ROOT = Path(__file__).parent.parent
@@ -90,6 +91,8 @@ def test_the_documentation_walk_through(client, tmp_path, monkeypatch):
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(f"---\ntitle: {view.title}\n---\n{view.text}")
     Path("polydrift.toml").write_text(blocks(ROOT / "docs" / "walkthrough-docs.md", "toml")[0])
+    site = Repository(Path("site"))
+    site.git("branch", "origin/main", site.commit({}))
     follow("walkthrough-docs.md", client)
     assert (tmp_path / "runs" / "change" / "_manifest.json").exists()
 

@@ -1,0 +1,58 @@
+"""The order in which signals learn, measure and write."""
+
+from collections.abc import Mapping
+from functools import cache
+
+from polydrift.pipeline.anchors.search import Search
+from polydrift.pipeline.execution.job import Job
+from polydrift.pipeline.execution.shuffle import Bucket
+from polydrift.pipeline.scoring.given import gather_given
+from polydrift.pipeline.scoring.learned import Learned
+from polydrift.pipeline.scoring.learning import learn, learns, sample_pairs
+from polydrift.pipeline.scoring.measuring import measure
+from polydrift.pipeline.scoring.parts import Parts, has_norms
+from polydrift.pipeline.scoring.writing import write_tables
+from polydrift.pipeline.topics.estimates import EstimatesFile
+from polydrift.signals.catalogue import signals_for
+from polydrift.signals.signal import Options
+from polydrift.storage.location import Location
+
+
+def run_signals(
+    job: Job,
+    search: Search,
+    rivals: list[Bucket],
+    estimates: list[EstimatesFile],
+    aligned: Mapping[str, int],
+    options: Options,
+    trained: Location | None,
+) -> None:
+    """`aligned` counts each language's views in documents that have several.
+
+    Signals learn only what the model `trained`, of which this run has a copy, does not hold.
+    """
+    model, signals = Learned(job.out / "model"), signals_for(options)
+    known = Learned(trained) if trained else None
+    parts = Parts(search.views, model, options, job.work / "evidence")
+    model.write_weights(model.weights())
+    gather_given(job, parts, search, rivals, estimates)
+
+    samples = cache(
+        lambda: sample_pairs(job, search.views, search.model, aligned, options.source_lang)
+    )
+    for n, signal in enumerate(signals):
+        if learns(signal) and not (known and known.has_tables(signal.name)):
+            learn(job, signal, samples(), parts)
+        is_known = known and known.has_norms(signal.name)
+        measure(job, signal, signals[:n], parts, {} if is_known else aligned)
+    write_tables(job, signals, parts, estimates)
+
+
+def is_complete(trained: Location, options: Options) -> bool:
+    """Whether a model holds all that the signals learn. One from an earlier release may not."""
+    model = Learned(trained)
+    return all(
+        (model.has_tables(signal.name) or not learns(signal))
+        and (model.has_norms(signal.name) or not has_norms(signal))
+        for signal in signals_for(options)
+    )
