@@ -6,6 +6,7 @@ from polydrift.signals.digression import Digression
 from polydrift.signals.disambiguation import Disambiguation
 from polydrift.signals.history import History
 from polydrift.signals.length import Length
+from polydrift.signals.matching.passages import Passages
 from polydrift.signals.matching.signal import Matching
 from polydrift.signals.presence import Presence
 from polydrift.signals.signal import Options, Signal
@@ -23,6 +24,7 @@ SIGNALS: list[Signal] = [
     History(),
     Matching(),
     Alignment(),
+    Passages(),
     Presence(),
 ]
 

@@ -178,6 +178,15 @@ class Documents:
         judged = np.flatnonzero((self.references >= 0) & ~self.is_source)
         return ((row, self.pair(row)) for row in judged.tolist())
 
+    def distinct_pairs(self) -> Iterator[tuple[list[int], Pair]]:
+        """As `pairs`, but two views that are each other's reference come once, with both rows."""
+        for row, pair in self.pairs():
+            other = int(self.references[row])
+            if pair.is_translation or self.references[other] != row:
+                yield [row], pair
+            elif pair.view.lang < pair.reference.lang:
+                yield [row, other], pair
+
 
 def references_of(starts: Ints, ranks: Ints) -> Ints:
     """For each view, the row of its document's other view of the lowest rank; else -1."""

@@ -31,7 +31,7 @@ class Matching(Signal):
     def measure(self, documents: Documents, knowledge: Knowledge) -> Evidence:
         of_names = np.full((len(documents), len(NameMisfits._fields)), np.nan)
         of_stretch = np.full((len(documents), len(_OF_STRETCH)), np.nan)
-        for rows, pair in _distinct_pairs(documents):
+        for rows, pair in documents.distinct_pairs():
             _, match = _matched(pair, knowledge)
             of_names[rows] = name_misfits(match)
             if not pair.is_translation:
@@ -50,16 +50,6 @@ def digression_span(pair: Pair, knowledge: Knowledge) -> tuple[int, int] | None:
     if stretch := next(_stretches(match)):
         return own.spans[stretch.first - 1][0], own.spans[stretch.last - 1][1]
     return None
-
-
-def _distinct_pairs(documents: Documents) -> Iterator[tuple[list[int], Pair]]:
-    """Two views that are each other's reference are matched once, and both rows are given."""
-    for row, pair in documents.pairs():
-        other = int(documents.references[row])
-        if pair.is_translation or documents.references[other] != row:
-            yield [row], pair
-        elif pair.view.lang < pair.reference.lang:
-            yield [row, other], pair
 
 
 def _matched(pair: Pair, knowledge: Knowledge) -> tuple[Excerpt, Match]:

@@ -1,0 +1,67 @@
+"""Fit the weights of a word's novelty, on a third of the pages of two labelled sets.
+
+uv run python benchmarks/fit_passages.py [--work DIR] [--workers N]
+
+`passages.py` reports on the other two thirds.
+"""
+
+import argparse
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from fitting import log_odds, logistic, write_weights
+from labelled_words import SETS, XPARADE, at_tokens, f1, labelled_tokens
+from passages import pairs_of, run_on
+
+from polydrift.signals.documents import Pair
+from polydrift.signals.matching.passages import LEARNED, UNLEARNED, pair_features
+from polydrift.signals.signal import Knowledge
+from polydrift.signals.weights import BIAS
+
+VERSION = 1
+# Each set counts as so many tokens against the ridge: neighbours are far from independent.
+TOKENS, RIDGE = 5000, 10.0
+LABELS = ["doc_id", "lang", "start", "label", "pair", "for_fitting", "set"]
+
+
+def features(name: str, pairs: list[Pair], knowledge: Knowledge) -> pd.DataFrame:
+    words = [
+        pd.DataFrame({"doc_id": view.doc_id, "lang": view.lang, "start": starts, **own})
+        for pair in pairs
+        for view, (text, own) in zip(pair[:2], pair_features(pair, knowledge), strict=True)
+        for starts in [np.append(0, text.starts[1:])]
+    ]
+    return at_tokens(labelled_tokens(name).query("for_fitting"), pd.concat(words))
+
+
+def fit(tokens: pd.DataFrame) -> dict[str, float]:
+    """To the graded labels. Then the bias moves, so that 0.5 is where X-PARADE's F1 is best."""
+    shares = TOKENS / tokens.groupby("set")["label"].transform("size")
+    weights = logistic(tokens.drop(columns=LABELS), tokens["label"], shares, ridge=RIDGE)
+    own = tokens[tokens["set"] == XPARADE]
+    odds = log_odds(own, weights)
+    weights[BIAS] += max(np.arange(-1, 1.5, 0.1), key=lambda n: f1(own["label"], odds + n >= 0))
+    return weights
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--work", type=Path, help="keep the runs here, and reuse those it holds")
+    parser.add_argument("--workers", type=int)
+    arguments = parser.parse_args()
+    tokens: dict[str, list[pd.DataFrame]] = {LEARNED: [], UNLEARNED: []}
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in SETS:
+            pairs, knowledge = pairs_of(run_on(name, arguments.work or Path(scratch), arguments.workers))
+            tokens[LEARNED].append(features(name, pairs, knowledge))
+            glossary_only = replace(knowledge, learned=lambda signal, lang: {})
+            tokens[UNLEARNED].append(features(name, pairs, glossary_only))
+    weights = {kind: fit(pd.concat(own, ignore_index=True)) for kind, own in tokens.items()}
+    write_weights("passages", VERSION, [f"a third of {name}" for name in SETS], weights)
+
+
+if __name__ == "__main__":
+    main()
