@@ -13,8 +13,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from fitting import log_odds, logistic, write_weights
-from labelled_words import SETS, XPARADE, at_tokens, f1, labelled_tokens
-from passages import pairs_of, run_on
+from labelled_words import SETS, SWISSGOV, XPARADE, at_tokens, f1, labelled_tokens
+from passages import documents_of, run_on
 
 from polydrift.signals.documents import Pair
 from polydrift.signals.matching.passages import LEARNED, UNLEARNED, pair_features
@@ -23,7 +23,7 @@ from polydrift.signals.weights import BIAS
 
 VERSION = 1
 # Each set counts as so many tokens against the ridge: neighbours are far from independent.
-TOKENS, RIDGE = 5000, 10.0
+TOKENS, RIDGE = {SWISSGOV: 5000, XPARADE: 3000}, 20.0
 LABELS = ["doc_id", "lang", "start", "label", "pair", "for_fitting", "set"]
 
 
@@ -38,9 +38,14 @@ def features(name: str, pairs: list[Pair], knowledge: Knowledge) -> pd.DataFrame
 
 
 def fit(tokens: pd.DataFrame) -> dict[str, float]:
-    """To the graded labels. Then the bias moves, so that 0.5 is where X-PARADE's F1 is best."""
-    shares = TOKENS / tokens.groupby("set")["label"].transform("size")
-    weights = logistic(tokens.drop(columns=LABELS), tokens["label"], shares, ridge=RIDGE)
+    """To the graded labels. Then the bias moves, so that 0.5 is where X-PARADE's F1 is best.
+
+    Each set has a bias of its own meanwhile, or the weights would be spent on telling them apart.
+    """
+    shares = tokens["set"].map(TOKENS) / tokens.groupby("set")["label"].transform("size")
+    columns = tokens.drop(columns=LABELS).assign(set=tokens["set"] == SWISSGOV)
+    weights = logistic(columns, tokens["label"], shares, ridge=RIDGE)
+    del weights["set"]
     own = tokens[tokens["set"] == XPARADE]
     odds = log_odds(own, weights)
     weights[BIAS] += max(np.arange(-1, 1.5, 0.1), key=lambda n: f1(own["label"], odds + n >= 0))
@@ -55,7 +60,9 @@ def main() -> None:
     tokens: dict[str, list[pd.DataFrame]] = {LEARNED: [], UNLEARNED: []}
     with tempfile.TemporaryDirectory() as scratch:
         for name in SETS:
-            pairs, knowledge = pairs_of(run_on(name, arguments.work or Path(scratch), arguments.workers))
+            run = run_on(name, arguments.work or Path(scratch), workers=arguments.workers)
+            documents, knowledge = documents_of(run)
+            pairs = [pair for _, pair in documents.distinct_pairs()]
             tokens[LEARNED].append(features(name, pairs, knowledge))
             glossary_only = replace(knowledge, learned=lambda signal, lang: {})
             tokens[UNLEARNED].append(features(name, pairs, glossary_only))

@@ -20,7 +20,7 @@ from polydrift.pipeline.settings.model import (
     SamplingSettings,
     ScoreSettings,
 )
-from polydrift.pipeline.settings.signals import SignalSettings
+from polydrift.pipeline.settings.signals import PassageSettings, SignalSettings
 from polydrift.pipeline.topics.estimates import fit_and_estimate
 from polydrift.pipeline.topics.shards import Shards, cut_shards, require_tokens
 from polydrift.pipeline.topics.stored_model import StoredModel
@@ -108,7 +108,8 @@ def _some_views(job: Job, run: Run) -> Views:
 
 def options_of(settings: SignalSettings, source_lang: str | None) -> Options:
     history = isinstance(settings, HistorySettings) and settings.history
-    return Options(source_lang, ignore=tuple(settings.ignore), history=history)
+    passages = isinstance(settings, PassageSettings) and settings.passages
+    return Options(source_lang, ignore=tuple(settings.ignore), history=history, passages=passages)
 
 
 def require_known(langs: list[str], model: StoredModel) -> None:

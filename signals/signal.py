@@ -106,6 +106,8 @@ class Options:
     ignore: tuple[str, ...] = ()
     # Whether translations come with the revision of the source that they were made from.
     history: bool = False
+    # Whether every word is judged, for `passages/`.
+    passages: bool = False
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from polydrift.pipeline.settings.base import Lang, Path, Repeated, Settings
 from polydrift.pipeline.settings.corpus import CorpusSettings, SourceSettings
-from polydrift.pipeline.settings.signals import SignalSettings
+from polydrift.pipeline.settings.signals import PassageSettings, SignalSettings
 
 _PAPER_BURN_IN_SHARE = 256 / 1000
 
@@ -72,7 +72,7 @@ class HistorySettings(Settings):
     )
 
 
-class RunSettings(ModelSettings, CorpusSettings, HistorySettings):
+class RunSettings(ModelSettings, CorpusSettings, HistorySettings, PassageSettings):
     """The model"""
 
     init_from: Path | None = Field(
@@ -88,7 +88,7 @@ class RunSettings(ModelSettings, CorpusSettings, HistorySettings):
         return self
 
 
-class ScoreSettings(SamplingSettings, SignalSettings, SourceSettings):
+class ScoreSettings(SamplingSettings, SignalSettings, SourceSettings, PassageSettings):
     """Sampling"""
 
     model: Path = Field(title="RUN", description="The run whose model the documents are judged by.")

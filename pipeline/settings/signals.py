@@ -30,3 +30,12 @@ class IgnoreSettings(Settings):
 
 class SignalSettings(IgnoreSettings):
     """Differences"""
+
+
+class PassageSettings(Settings):
+    """Differences"""
+
+    passages: bool = Field(
+        default=False,
+        description="Also write passages/: how new each word is beside the other version.",
+    )

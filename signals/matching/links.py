@@ -99,7 +99,7 @@ def _meanings(
             if pairs.stem[row] != stem:
                 break
             keys[n], strengths[n] = pairs.translation[row], pairs.strength[row] / UNIT
-            n += 1
+            n += strengths[n] > 0
         starts[term + 1] = n
     return starts, keys[:n], strengths[:n]
 

@@ -13,7 +13,7 @@ from polydrift.signals.matching.path import Bars, partners
 from polydrift.signals.matching.similarity import SentencePairs, similar_sentences
 from polydrift.signals.matching.stems import Stemmed
 
-BARS = Bars(in_order=0.07, moved=0.5)
+BARS = Bars(in_order=0.03, moved=0.5)
 
 
 @dataclass(frozen=True)

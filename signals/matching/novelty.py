@@ -12,7 +12,8 @@ import numpy as np
 from scipy.ndimage import correlate1d
 from scipy.special import expit
 
-from polydrift.signals.anchors.rows import Floats
+from polydrift.signals.anchors.rows import Floats, Ints
+from polydrift.signals.matching.claims import won_matches
 from polydrift.signals.matching.links import Side
 from polydrift.signals.matching.match import Match
 from polydrift.signals.matching.similarity import SentencePairs
@@ -22,6 +23,8 @@ from polydrift.signals.weights import BIAS
 NEW = 0.5
 # Gaussian windows by their deviation in words: a phrase, a clause, a sentence, a paragraph.
 _WINDOWS = {n: np.exp(-((np.arange(-3 * n, 3 * n + 1) / n) ** 2) / 2) for n in (2, 5, 12, 40)}
+# The end of a sentence parts two words as so many words would.
+_PAUSE = 8
 # Added to a word's rarity, to its usual match, and to a sentence's characters, so that none is 0.
 _RARITY, _USUAL, _CHARACTERS = 0.5, 0.1, 10
 # In nats: sentences that are further out of proportion say no more.
@@ -43,7 +46,7 @@ def supports(match: Match) -> tuple[Support, Support]:
     """For the words of either text."""
     pairs = match.candidates, match.partners
     turned = (SentencePairs(other, own, similarity) for own, other, similarity in pairs)
-    own, other = zip(match.found_in(match.partners), match.found_anywhere(), strict=True)
+    own, other = zip(won_matches(match), match.found_anywhere(), strict=True)
     return Support(*pairs, *own), Support(next(turned), next(turned), *other)
 
 
@@ -55,13 +58,15 @@ def word_features(
     weights = side.rarities[side.text.terms] + _RARITY
     features = {name: own[sentences] for name, own in _of_sentences(side, other, support).items()}
     features |= {"rarity": weights / weights.max(), "miss": 1 - support.in_partners}
-    features |= {"miss.2": _nearby(features["miss"], weights, 2)}
+    features |= {"miss.2": _nearby(features["miss"], weights, sentences, 2)}
     misses = [features["miss"], 1 - support.anywhere]
     if usual is not None:
         features["usual"], weights = usual, weights * usual
         misses = [1 - np.minimum(1, (1 - miss) / (usual + _USUAL)) for miss in misses]
     for name, miss, widths in zip(("here", "anywhere"), misses, ((2, 12, 40), (5,)), strict=True):
-        features |= {f"{name}.{width}": _nearby(miss, weights, width) for width in widths}
+        features |= {
+            f"{name}.{width}": _nearby(miss, weights, sentences, width) for width in widths
+        }
         sums, sizes = np.bincount(sentences, weights * miss, n), np.bincount(sentences, weights, n)
         features[f"{name}.sentence"] = sums[sentences] / sizes[sentences]
         features[f"{name}.text"] = np.full(len(miss), sums.sum() / sizes.sum())
@@ -73,8 +78,11 @@ def novelties(features: Mapping[str, Floats], weights: Mapping[str, float]) -> F
     return np.asarray(expit(weights[BIAS] + sum(terms)))
 
 
-def _nearby(values: Floats, weights: Floats, width: int) -> Floats:
-    sums = correlate1d(np.array([values * weights, weights]), _WINDOWS[width], mode="constant")
+def _nearby(values: Floats, weights: Floats, sentences: Ints, width: int) -> Floats:
+    places = np.arange(len(values)) + _PAUSE * sentences
+    spread = np.zeros((2, places[-1] + 1))
+    spread[:, places] = values * weights, weights
+    sums = correlate1d(spread, _WINDOWS[width], mode="constant")[:, places]
     return np.asarray(sums[0] / sums[1])
 
 

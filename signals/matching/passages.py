@@ -44,7 +44,10 @@ class Passages(Signal):
                 continue
             ours, theirs = [], []
             for view, reference, _ in own:
-                texts = stemmed(first_bytes(view.text, size)), stemmed(first_bytes(reference.text, size))
+                texts = (
+                    stemmed(first_bytes(view.text, size)),
+                    stemmed(first_bytes(reference.text, size)),
+                )
                 found = supports(_match(view, reference, texts, knowledge))
                 ours.append((texts[0], found[0], view.fold))
                 theirs.append((texts[1], found[1], view.fold))

@@ -11,7 +11,7 @@ from polydrift.signals.matching.similarity import SentencePairs
 from polydrift.signals.matching.stems import Stemmed
 
 # What a pair pays for each nat by which its lengths are out of proportion.
-_UNEVEN = 0.15
+_UNEVEN = 0.1
 # And for sharing a sentence with the pair before it.
 _SHARED = 0.1
 

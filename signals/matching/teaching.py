@@ -28,7 +28,7 @@ _LEAST_STRENGTH = 0.25
 _TRANSLATIONS = 4
 _PRIOR = 0.5
 _SEED = 0.5
-_PAD = 0.5
+_PAD = 0.1
 
 
 class Lesson(NamedTuple):

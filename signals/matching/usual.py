@@ -14,7 +14,7 @@ from polydrift.signals.matching.stems import Stemmed
 # A stem's mean is drawn to that of an unseen word, as if by so many more uses.
 _PRIOR_USES = 2
 # An unseen word is matched less well than the mean word. With no words at all, by a guess.
-_OF_UNSEEN, _GUESS = 0.8, 0.4
+_OF_UNSEEN, _GUESS = 0.4, 0.2
 
 
 def learn_usual(texts: Iterable[tuple[Stemmed, Support, int]]) -> pa.Table:

@@ -10,6 +10,7 @@ from polydrift.signals.catalogue import SIGNALS
 from polydrift.signals.documents import Documents, Place
 from polydrift.signals.examine import examine, nothing_learned
 from polydrift.signals.features import feature_names
+from polydrift.signals.matching import passages
 from polydrift.signals.signal import Clue, Evidence, Finding, Measure, Options, Signal
 from polydrift.signals.weights import Fitted, by_finding, shipped_weights
 
@@ -112,7 +113,8 @@ def test_names_are_unique_and_every_finding_has_weights():
     assert len({measure.name for measure in measures}) == len(measures)
     assert {name for measure in measures for name in measure.bears_on} <= set(names)
     weights = by_finding(shipped_weights())
-    assert {f.name for f in findings if not f.counted_by} <= set(weights) <= set(names)
+    assert {f.name for f in findings if not f.counted_by} <= set(weights)
+    assert set(weights) <= {*names, passages.LEARNED, passages.UNLEARNED}
     assert all(fitted.fitted_on for fitted in shipped_weights().values())
     for finding in findings:
         if finding.is_of_view:

@@ -1,0 +1,68 @@
+"""How well `run --passages` finds the words that people labelled as new, and how fast.
+
+uv run python benchmarks/passages.py [--work DIR] [--workers N]
+"""
+
+import argparse
+import tempfile
+import time
+from pathlib import Path
+
+import pandas as pd
+import pyarrow.parquet as pq
+from labelled_words import SETS, SWISSGOV, at_tokens, figures, labelled_tokens, unlabelled
+from markdown_table import markdown_table
+
+from polydrift import jobs
+from polydrift.ingest.structure import blocks_of
+from polydrift.pipeline.scoring.learned import Learned
+from polydrift.signals.documents import Documents
+from polydrift.signals.matching.passages import Passages
+from polydrift.signals.signal import Knowledge, Options
+from polydrift.storage.location import Location
+
+# Topics play no part in `passages/`.
+SWEEPS = 12
+
+
+def run_on(name: str, work: Path, **settings: object) -> Path:
+    """A run that is in `work` is not repeated."""
+    work.mkdir(parents=True, exist_ok=True)
+    jobs.run(unlabelled(name, work), work / name, passages=True, sweeps=SWEEPS, **settings)
+    return work / name
+
+
+def documents_of(run: Path) -> tuple[Documents, Knowledge]:
+    knowledge = Learned(Location.of(run / "model")).knowledge(Options(passages=True))
+    views = pq.read_table(run / "views")
+    return Documents.of(views, blocks_of, knowledge.langs, None), knowledge
+
+
+def words_a_second(run: Path) -> float:
+    """In CPU time, from texts to rows, once the kernels and the glossary are loaded."""
+    documents, knowledge = documents_of(run)
+    Passages().measure(documents, knowledge)
+    began = time.process_time()
+    words = len(Passages().measure(documents, knowledge).tables["passages"])
+    return words / (time.process_time() - began)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--work", type=Path, help="keep the runs here, and reuse those it holds")
+    parser.add_argument("--workers", type=int)
+    arguments = parser.parse_args()
+    rows = []
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in SETS:
+            run = run_on(name, arguments.work or Path(scratch), workers=arguments.workers)
+            tokens = labelled_tokens(name).query("not for_fitting")
+            found = figures(name, at_tokens(tokens, pd.read_parquet(run / "passages")))
+            mean, metric = found.pop("mean"), "Spearman's ρ" if name == SWISSGOV else "F1"
+            each = ", ".join(f"{lang} {value:.3f}" for lang, value in found.items())
+            rows.append([name, metric, f"{mean:.3f}", each, f"{words_a_second(run):,.0f}"])
+    print(markdown_table(["Set", "Metric", "Mean", "By language", "Words a CPU second"], rows))
+
+
+if __name__ == "__main__":
+    main()
