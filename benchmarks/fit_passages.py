@@ -44,7 +44,9 @@ def fit(tokens: pd.DataFrame) -> dict[str, float]:
     """
     shares = tokens["set"].map(TOKENS) / tokens.groupby("set")["label"].transform("size")
     columns = tokens.drop(columns=LABELS).assign(set=tokens["set"] == SWISSGOV)
-    weights = logistic(columns, tokens["label"], shares, ridge=RIDGE)
+    # A worse match never makes a word less new, whatever a small sample suggests.
+    signs = {name: 1 for name in columns if name != "set"} | {"similarity": -1}
+    weights = logistic(columns, tokens["label"], shares, signs=signs, ridge=RIDGE)
     del weights["set"]
     own = tokens[tokens["set"] == XPARADE]
     odds = log_odds(own, weights)

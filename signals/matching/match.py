@@ -13,6 +13,7 @@ from polydrift.signals.matching.path import Bars, partners
 from polydrift.signals.matching.similarity import SentencePairs, similar_sentences
 from polydrift.signals.matching.stems import Stemmed
 
+# Chosen on the sets of `benchmarks/passages.py`.
 BARS = Bars(in_order=0.03, moved=0.5)
 
 

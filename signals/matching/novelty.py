@@ -1,7 +1,7 @@
 """How new each word of a text is beside another, from 0 to 1.
 
 A word's own match says little: synonyms go unmatched, and common words match by chance. So it is
-weighed with its neighbours' matches, its sentence's and its text's. `benchmarks/fit_passages.py`
+weighed with its neighbours' matches and its sentence's. `benchmarks/fit_passages.py`
 fits the weights. Any measure of similarity may supply a `Support`.
 """
 
@@ -35,7 +35,6 @@ class Support(NamedTuple):
     """What another text offers to one text's sentences and words. Matches run from 0 to 1."""
 
     # With this text's sentences as `own`, in any order.
-    candidates: SentencePairs
     partners: SentencePairs
     # For each word, its best match in its sentence's partners, and in the whole text.
     in_partners: Floats
@@ -44,10 +43,10 @@ class Support(NamedTuple):
 
 def supports(match: Match) -> tuple[Support, Support]:
     """For the words of either text."""
-    pairs = match.candidates, match.partners
-    turned = (SentencePairs(other, own, similarity) for own, other, similarity in pairs)
+    pairs = match.partners
+    turned = SentencePairs(pairs.other, pairs.own, pairs.similarity)
     own, other = zip(won_matches(match), match.found_anywhere(), strict=True)
-    return Support(*pairs, *own), Support(next(turned), next(turned), *other)
+    return Support(pairs, *own), Support(turned, *other)
 
 
 def word_features(
@@ -69,7 +68,6 @@ def word_features(
         }
         sums, sizes = np.bincount(sentences, weights * miss, n), np.bincount(sentences, weights, n)
         features[f"{name}.sentence"] = sums[sentences] / sizes[sentences]
-        features[f"{name}.text"] = np.full(len(miss), sums.sum() / sizes.sum())
     return features
 
 
@@ -89,9 +87,8 @@ def _nearby(values: Floats, weights: Floats, sentences: Ints, width: int) -> Flo
 def _of_sentences(side: Side, other: Side, support: Support) -> dict[str, Floats]:
     n, pairs = side.text.n_sentences, support.partners
     lengths, theirs = (np.diff(s.text.spans)[:, 0] + _CHARACTERS for s in (side, other))
-    similarity, best = np.zeros(n), np.zeros(n)
+    similarity = np.zeros(n)
     np.maximum.at(similarity, pairs.own, pairs.similarity)
-    np.maximum.at(best, support.candidates.own, support.candidates.similarity)
     # A partner of several sentences is shared among them by their lengths.
     sharers = np.bincount(pairs.other, lengths[pairs.own])[pairs.other]
     ratios = np.log(sharers / theirs[pairs.other])
@@ -103,8 +100,6 @@ def _of_sentences(side: Side, other: Side, support: Support) -> dict[str, Floats
     return {
         "alone": is_alone.astype(np.float64),
         "similarity": similarity,
-        "best_similarity": best,
-        "text_similarity": np.full(n, (similarity * lengths).sum() / lengths.sum()),
         "longer": uneven.clip(0, _MOST_UNEVEN),
         "shorter": (-uneven).clip(0, _MOST_UNEVEN),
     }

@@ -21,14 +21,17 @@ from polydrift.signals.matching.stems import Stemmed
 
 # There are two rounds. The first has only to improve the matching, and reads so many lessons.
 _FIRST_LESSONS = 400
-_LEAST_SIMILARITY = 0.05
-_LONGEST_SENTENCE = 80
-_LEAST_COUNT = 0.2
-_LEAST_STRENGTH = 0.25
-_TRANSLATIONS = 4
-_PRIOR = 0.5
-_SEED = 0.5
-_PAD = 0.1
+# Partners teach from this similarity, and up to so many words: the work is their lengths' product.
+_LEAST_SIMILARITY, _LONGEST_SENTENCE = 0.05, 80
+# Links of this strength guide the training, as a prior would.
+_GUIDING = 0.5
+# What a stem keeps. The figures of `benchmarks/passages.py` hardly move with these.
+_LEAST_COUNT, _LEAST_STRENGTH, _TRANSLATIONS = 0.2, 0.25, 4
+# Words that only share documents are often related, and no translations. Matching is best without
+# them, and signatures are best with them at half their strength.
+_OF_SEED = 0.5
+# Added to the count of a pair's words, which a fold may leave at 0.
+_PADDING = 0.1
 
 
 class Lesson(NamedTuple):
@@ -70,7 +73,7 @@ def _sentences(match: Match, fold: int) -> _Sentences:
     for sentences, length in zip(pairs[:2], lengths, strict=True):
         is_clear &= np.bincount(sentences)[sentences] == 1
         is_clear &= length[sentences] <= _LONGEST_SENTENCE
-    is_strong = links.strengths >= _PRIOR
+    is_strong = links.strengths >= _GUIDING
     ones, columns = np.ones(is_strong.sum(), np.int64), []
     for text, sentences, length, terms in zip(
         (own, other), pairs[:2], lengths, (links.sources, links.targets), strict=True
@@ -87,7 +90,10 @@ def _sentences(match: Match, fold: int) -> _Sentences:
 
 
 def _word_pairs(sentences: _Sentences) -> WordPairs:
-    """A fold's pairs are counted in the other folds' sentences."""
+    """A fold's pairs are counted in the other folds' sentences.
+
+    A pair has full strength if it aligns in half of its words' uses: synonyms share the rest.
+    """
     stems, own = np.unique(sentences.own, return_inverse=True)
     translations, other = np.unique(sentences.other, return_inverse=True)
     starts = (np.append(0, np.cumsum(n)) for n in (sentences.own_lengths, sentences.other_lengths))
@@ -101,7 +107,7 @@ def _word_pairs(sentences: _Sentences) -> WordPairs:
         both = aligned.counts[:, is_taught].sum(axis=1)
         here = np.bincount(own, is_taught[own_folds])[aligned.own]
         there = np.bincount(other, is_taught[other_folds])[aligned.other]
-        strength = np.minimum(1, np.sqrt(2 * both / (np.sqrt(here * there) + _PAD)))
+        strength = np.minimum(1, np.sqrt(2 * both / (np.sqrt(here * there) + _PADDING)))
         rows = np.flatnonzero(strength >= _LEAST_STRENGTH)
         pairs = stems[aligned.own[rows]], translations[aligned.other[rows]]
         found.append((np.full(len(rows), fold), *pairs, UNIT * strength[rows]))
@@ -110,7 +116,7 @@ def _word_pairs(sentences: _Sentences) -> WordPairs:
 
 def _joined(seed: WordPairs, aligned: WordPairs) -> WordPairs:
     """Each stem's strongest translations, by either account."""
-    seed = seed._replace(strength=(seed.strength * _SEED).astype(np.int32))
+    seed = seed._replace(strength=(seed.strength * _OF_SEED).astype(np.int32))
     pairs = WordPairs(*map(np.concatenate, zip(seed, aligned, strict=True)))
     stems = pairs.fold.astype(np.int64) << 28 | pairs.stem
     order = np.lexsort((-pairs.strength, stems << 28 | pairs.translation))

@@ -6,9 +6,10 @@ from itertools import product
 
 import numpy as np
 import pytest
+from scipy.ndimage import convolve
 
 from polydrift.signals.anchors.glossary import FOLDS, WordPairs, Worths, empty_glossary
-from polydrift.signals.matching import links, model_one, path, similarity, stretches
+from polydrift.signals.matching import claims, links, model_one, path, similarity, stretches
 from polydrift.signals.matching.match import Match
 from polydrift.signals.matching.stems import stemmed, stemmed_texts
 
@@ -184,3 +185,19 @@ def test_the_strangest_stretch_is_the_best_of_all(seed):
             options.append((math.asinh(ratios[inside].sum() / 3), contrast, math.sqrt(cohesion)))
     best = max(options, key=lambda option: option[1] + s.ODDS_SHARE * option[0])
     assert s.strangest_stretch(side, found, 50)[2:] == pytest.approx(best)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_words_win_partners_by_their_neighbours(seed):
+    match, _ = random_match(seed, 12)
+    own, other, strengths = match.own.text, match.other.text, rows_of(match.links)
+    links = np.array([[strengths[a][b] for b in other.terms] for a in own.terms], float)
+    is_pair = np.zeros((12, 12))
+    is_pair[match.partners[:2]] = 1
+    links *= is_pair[own.sentence_of_words][:, other.sentence_of_words]
+    around = convolve(links, np.ones((2 * claims.NEAR + 1,) * 2), mode="constant") - links
+    claimed = links * (claims.ALONE + around)
+    for axis, found in enumerate(claims.won_matches(match)):
+        expected = links * claimed / (claimed.max(axis, keepdims=True) + 1e-12)
+        assert expected.any()
+        assert found == pytest.approx(expected.max(1 - axis), abs=1e-6)
