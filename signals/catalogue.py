@@ -4,6 +4,7 @@ from polydrift.signals.alignment.signal import Alignment
 from polydrift.signals.dates import Dates
 from polydrift.signals.digression import Digression
 from polydrift.signals.disambiguation import Disambiguation
+from polydrift.signals.gaps import Gaps
 from polydrift.signals.history import History
 from polydrift.signals.length import Length
 from polydrift.signals.matching.passages import Passages
@@ -20,6 +21,8 @@ SIGNALS: list[Signal] = [
     Disambiguation(),
     Untranslated(),
     Subject(),
+    # It passes over the versions that those above have flagged.
+    Gaps(),
     Digression(),
     History(),
     Matching(),
