@@ -1,6 +1,7 @@
 """Every signal, in the order in which they run. Each may read what earlier ones measured."""
 
 from polydrift.signals.alignment.signal import Alignment
+from polydrift.signals.conflicts import Conflicts
 from polydrift.signals.dates import Dates
 from polydrift.signals.digression import Digression
 from polydrift.signals.disambiguation import Disambiguation
@@ -29,6 +30,7 @@ SIGNALS: list[Signal] = [
     Alignment(),
     Passages(),
     Presence(),
+    Conflicts(),
 ]
 
 

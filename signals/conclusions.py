@@ -69,7 +69,7 @@ def _flags(found: Weighed | _Listed) -> bool:
 def _borne_out(found: Sequence[Weighed], log_odds: float) -> list[Weighed]:
     """A version's findings as they are reported."""
     found = list(found)
-    counted = [n for n, weighed in enumerate(found) if weighed.finding.version_kind]
+    counted = [n for n, weighed in enumerate(found) if weighed.raises_priority]
     if log_odds >= 0 and not any(map(_flags, found)):
         # Several hints together flag it, and the likeliest of them is where to start reading.
         likeliest = max(counted, key=lambda n: found[n].log_odds)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
 from scipy.special import expit
 
 from polydrift.signals.anchors.glossary import empty_glossary
@@ -57,6 +58,10 @@ def with_priority(
     weights: Weights,
     options: Options,
 ) -> Documents:
-    """For a signal that rereads."""
-    log_odds = join(earlier, documents, clues, weights, options).log_odds
-    return knowing(documents, {"priority": expit(log_odds)})
+    """For a signal that rereads. `is_stray` marks views that are flagged for their subject."""
+    joined = join(earlier, documents, clues, weights, options)
+    is_stray = np.zeros(len(documents), bool)
+    for _, finding, log_odds, row, _ in joined.weighed:
+        if finding.version_kind == "different_subject" and log_odds >= 0:
+            is_stray[row] = True
+    return knowing(documents, {"priority": expit(joined.log_odds), "is_stray": is_stray})

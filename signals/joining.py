@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from math import isnan
+from math import isnan, log, tanh
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +29,11 @@ class Weighed(NamedTuple):
     # None for a finding of a whole view, which has not been located yet.
     clue: Clue | None
 
+    @property
+    def raises_priority(self) -> bool:
+        finding = self.finding
+        return finding.version_kind is not None and (finding.counts_hints or self.log_odds >= 0)
+
 
 @dataclass(frozen=True)
 class Joined:
@@ -52,9 +57,9 @@ def join(
     """`documents.measured` holds the signals' features and suspects."""
     weighed = [*_weigh(signals, documents, clues, by_finding(weights), options)]
     found: defaultdict[tuple[int, str], list[float]] = defaultdict(list)
-    for _, finding, log_odds, row, _ in weighed:
-        if finding.version_kind and row is not None:
-            found[row, finding.name].append(log_odds)
+    for one in weighed:
+        if one.raises_priority and one.row is not None:
+            found[one.row, one.finding.name].append(one.log_odds)
     totals = np.full(len(documents), -np.inf)
     for (row, _), alike in found.items():
         # Findings of one kind on one page tend to share a cause, so the nth counts for 1/n.
@@ -90,7 +95,14 @@ def _weigh(
                 start = own.get(BIAS, 0.0) if row is None else float(of_views[row])
                 known = ((own.get(name), value) for name, value in clue.features.items())
                 log_odds = start + sum(w * value for w, value in known if w and not isnan(value))
-                yield Weighed(signal, finding, log_odds, row, clue)
+                yield Weighed(signal, finding, _bounded(log_odds, finding.surest), row, clue)
+
+
+def _bounded(log_odds: float, surest: float) -> float:
+    if log_odds <= 0 or surest == 1:
+        return log_odds
+    most = log(surest / (1 - surest))
+    return most * tanh(log_odds / most)
 
 
 def _settling(signals: Sequence[Signal], signal: Signal, finding: Finding) -> Iterator[str]:

@@ -34,6 +34,10 @@ class Finding(NamedTuple):
     is_mutual: bool = False
     # For what is counted and not estimated: the measure or feature that is its log odds.
     counted_by: str | None = None
+    # The confidence that its clues approach, however strong their features. Even odds stay even.
+    surest: float = 1.0
+    # Whether clues that are not flagged raise a version's priority too.
+    counts_hints: bool = True
 
 
 class Measure(NamedTuple):

@@ -53,7 +53,8 @@ def document_rows(
             priority, kind, cause, message = versions[worst]
             outlier = worst if cause or source_lang else max(rows, key=odd.__getitem__)
             # Of two versions that merely disagree, neither is the odd one.
-            if len(rows) > 2 or source_lang or (cause and not cause.is_mutual):
+            has_third = len(rows) > 2 and kind != "conflicting_facts"
+            if has_third or source_lang or (cause and not cause.is_mutual):
                 scores["outlier_lang"] = documents.views[outlier].lang
                 misplaced = documents.views[outlier] if kind == "different_subject" else None
             if not cause and any(versions[row].kind == "shorter" for row in rows):

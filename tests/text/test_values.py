@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from datetime import date
 from itertools import pairwise
 
@@ -10,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from polydrift.text.values import agree, spelled_values, values
+from polydrift.text.values.units import conversion
 
 LANGS = "ar bg bn ca cs de el en es fa fi fr he hi hu id it ja ka ko lt lv nl pl pt ru ta tr vi zh"
 
@@ -108,6 +107,10 @@ def test_the_ends_of_a_range_share_their_scale_and_unit():
     assert [value.days for value in values("3–5 May 1990", "en")] == [((5, 3),), ((5, 5),)]
 
 
+def test_a_list_of_days_is_parted_at_its_commas():
+    assert [v.days for v in values("May 11, June 20", "en")] == [((5, 11),), ((6, 20),)]
+
+
 def test_offsets_count_characters_of_the_text():
     text = "İzmir 😀 had 4.4\xa0million people on 31 December 2020."
     found = [text[value.start : value.end] for value in values(text, "en")]
@@ -155,10 +158,20 @@ def test_every_digit_lies_in_one_value_that_agrees_with_itself(text, lang):
     assert all(agree(a, b) == agree(b, a) for a, b in pairwise(found))
 
 
-def test_pint_is_not_loaded_until_a_unit_must_be_converted():
-    script = (
-        "import sys; from polydrift.text.values import agree, values;"
-        "a, b, c = values('5 km, 6 km, 7 kg', 'en'); agree(a, b); agree(a, c);"
-        "sys.exit('pint' in sys.modules)"
-    )
-    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+@pytest.mark.parametrize(
+    ("unit", "into", "expected"),
+    [
+        ("length-inch", "length-millimeter", 254),
+        ("area-square-mile", "area-acre", 6400),
+        ("mass-pound", "mass-ounce", 160),
+        ("volume-gallon", "volume-liter", 37.854),
+        ("speed-knot", "speed-kilometer-per-hour", 18.52),
+        ("duration-millisecond", "duration-second", 0.01),
+        ("power-horsepower", "power-kilowatt", 7.457),
+        ("digital-gigabyte", "digital-megabyte", 10_000),
+        ("temperature-celsius", "temperature-fahrenheit", 50),
+    ],
+)
+def test_ten_of_a_unit(unit, into, expected):
+    factor, offset = conversion(unit, into)
+    assert 10 * factor + offset == pytest.approx(expected, rel=1e-3)

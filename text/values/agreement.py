@@ -4,8 +4,8 @@ from polydrift.text.values.calendars import gregorian_days
 from polydrift.text.values.units import conversion, dimension
 from polydrift.text.values.value import DATE, VERSION, Value
 
-# Whoever converts a measure rounds it again, and may have started from a finer figure.
-_CONVERSION_SLACK = 0.02
+# Whoever converts a measure rounds it again. It also covers the 1,024 bytes of a kilobyte.
+_CONVERSION_SLACK = 0.025
 
 
 def agree(a: Value, b: Value, *, exactly: bool = False) -> bool:

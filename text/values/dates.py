@@ -104,7 +104,7 @@ def _years(year: int, calendar: Calendar, notation: Notation) -> tuple[float, ..
 def _from_day(text: str, start: int, notation: Notation) -> Value | None:
     """12 February 1809."""
     day = _day_at(text, start)
-    if not day:
+    if not day or text[day[1] : day[1] + 1] == ",":
         return None
     if month := _month_after(text, day[1], notation):
         years, end = _year_after(text, month[1], notation)
@@ -112,7 +112,8 @@ def _from_day(text: str, start: int, notation: Notation) -> Value | None:
     other = notation.other_months.after(text, day[1])
     if other and (year := _YEAR.match(text, _onward(text, other[1], notation))):
         word = notation.years_after.after(text, year.end())
-        return _dated(start, word[1] if word else year.end(), other[0].years(int(year[1])))
+        found = _dated(start, word[1] if word else year.end(), other[0].years(int(year[1])))
+        return found._replace(is_converted=True)
     return None
 
 
@@ -142,16 +143,23 @@ def _from_year(text: str, start: int, end: int, after: int, notation: Notation) 
     if year > _LATEST_YEAR:
         return None
     years, end = _years(year, calendar, notation), word[1] if word else end
-    if not notation.is_year_first:
-        return _dated(start, end, years)
-    at, day = _onward(text, end, notation), None
+    found = _dated(start, end, years)
+    if notation.is_year_first and (rest := _month_and_day(text, end, notation)):
+        month, day, end = rest
+        if calendar is GREGORIAN or years[0] >= FIRST_SOLAR_YEAR:
+            found = _dated(start, end, years, (month, day))
+        else:
+            # The last lunar months reach into the next Gregorian year.
+            found = _dated(start, end, (*years, years[0] + 1) if month >= 11 else years)
+    return found if calendar is GREGORIAN else found._replace(is_converted=True)
+
+
+def _month_and_day(text: str, at: int, notation: Notation) -> tuple[int, int, int] | None:
+    """Those that follow a year, in either order, and their end."""
+    at, day = _onward(text, at, notation), None
     if month := notation.months.after(text, at):
         day = _day_at(text, month[1])
     elif day := _day_at(text, at):
         month = _month_after(text, day[1], notation)
-    if not month:
-        return _dated(start, end, years)
-    end = max(month[1], day[1] if day else 0)
-    if calendar is not GREGORIAN and years[0] < FIRST_SOLAR_YEAR:
-        return _dated(start, end, (*years, years[0] + 1) if month[0] >= 11 else years)
-    return _dated(start, end, years, (month[0], day[0] if day else 0))
+    number, end = day or (0, 0)
+    return (month[0], number, max(month[1], end)) if month else None

@@ -1,55 +1,27 @@
-"""The units that are read, and their conversion."""
+"""The units that are read, and their conversion, which is ICU's."""
 
+import re
 from functools import cache
-from typing import Any
 
-# CLDR's name, which starts with what it measures, and pint's. Of two that share a symbol in some
-# language, the later is taken.
-UNITS = {
-    "area-acre": "acre",
-    "area-hectare": "hectare",
-    "area-square-foot": "ft**2",
-    "area-square-kilometer": "km**2",
-    "area-square-meter": "m**2",
-    "area-square-mile": "mile**2",
-    "concentr-percent": "percent",
-    "digital-gigabyte": "GB",
-    "digital-kilobyte": "kB",
-    "digital-megabyte": "MB",
-    "digital-terabyte": "TB",
-    "duration-day": "day",
-    "duration-hour": "hour",
-    "duration-millisecond": "ms",
-    "duration-minute": "minute",
-    "duration-second": "second",
-    "mass-gram": "gram",
-    "mass-kilogram": "kg",
-    "mass-ounce": "ounce",
-    "mass-pound": "pound",
-    "mass-tonne": "tonne",
-    "power-horsepower": "hp",
-    "power-kilowatt": "kW",
-    "power-megawatt": "MW",
-    "speed-kilometer-per-hour": "km/hour",
-    "speed-knot": "knot",
-    "speed-meter-per-second": "m/s",
-    "speed-mile-per-hour": "mph",
-    "temperature-celsius": "degC",
-    "temperature-fahrenheit": "degF",
-    "volume-cubic-kilometer": "km**3",
-    "volume-cubic-meter": "m**3",
-    "volume-gallon": "gallon",
-    "volume-liter": "liter",
-    "length-nautical-mile": "nautical_mile",
-    "length-centimeter": "cm",
-    "length-foot": "foot",
-    "length-inch": "inch",
-    "length-kilometer": "km",
-    "length-meter": "meter",
-    "length-mile": "mile",
-    "length-millimeter": "mm",
-    "length-yard": "yard",
+from icu4py.messageformat import MessageFormat
+
+# CLDR's names, by what they measure. Of two that share a symbol in a language, the later is taken.
+_NAMES = {
+    "area": "acre hectare square-foot square-kilometer square-meter square-mile",
+    "concentr": "percent",
+    "digital": "gigabyte kilobyte megabyte terabyte",
+    "duration": "day hour millisecond minute second",
+    "mass": "gram kilogram ounce pound tonne",
+    "power": "horsepower kilowatt megawatt",
+    "speed": "kilometer-per-hour knot meter-per-second mile-per-hour",
+    "temperature": "celsius fahrenheit",
+    "volume": "cubic-kilometer cubic-meter gallon liter",
+    "length": "nautical-mile centimeter foot inch kilometer meter mile millimeter yard",
 }
+UNITS = [f"{kind}-{name}" for kind, names in _NAMES.items() for name in names.split()]
+# ICU writes a measure in the unit that a region prefers for its size. At this size, and in a
+# metric region, that is the same unit for all of one dimension.
+_HUGE = 1e12
 
 
 def dimension(unit: str) -> str:
@@ -59,13 +31,17 @@ def dimension(unit: str) -> str:
 @cache
 def conversion(unit: str, into: str) -> tuple[float, float]:
     """The factor and then the offset that turn one unit into another of its dimension."""
-    zero, one = (_registry().Quantity(n, UNITS[unit]).to(UNITS[into]).magnitude for n in (0, 1))
-    return one - zero, zero
+    (factor, offset), (other_factor, other_offset) = _to_metric(unit), _to_metric(into)
+    return factor / other_factor, (offset - other_offset) / other_factor
 
 
-@cache
-def _registry() -> Any:
-    # It takes about a second to load, and most texts never need it.
-    import pint
-
-    return pint.UnitRegistry()
+def _to_metric(unit: str) -> tuple[float, float]:
+    kind, _, name = unit.partition("-")
+    if kind == "digital":  # for which no region has a preference
+        return 1000.0 ** "kmgt".index(name[0]), 0.0
+    written = MessageFormat(f"{{n,number,::unit/{name} usage/default {'@' * 17}}}", "en_CA")
+    once, twice = (
+        float(re.sub(r"[^\d.].*", "", written.format({"n": n * _HUGE}).replace(",", "")))
+        for n in (1, 2)
+    )
+    return (twice - once) / _HUGE, round(2 * once - twice, 2) if kind == "temperature" else 0.0

@@ -22,6 +22,8 @@ class Value(NamedTuple):
     unit: str | None = None
     # Whether the text says that it is not exact.
     is_hedged: bool = False
+    # Whether the text counts the year in another calendar than the Gregorian.
+    is_converted: bool = False
 
     @property
     def is_time(self) -> bool:

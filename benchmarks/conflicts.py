@@ -1,0 +1,126 @@
+"""Conflicts in real corpora: known ones, false ones in biographies, and planted ones.
+
+uv run python benchmarks/conflicts.py [--work DIR] [--workers N] [--sample 50 --seed 0]
+
+`--sample` also lists so many flagged conflicts of the untouched articles and leads, to be read.
+"""
+
+import argparse
+import re
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from conflict_corpora import DOCUMENTS, KNOWN_CONFLICTS, is_for_fitting, run_on, views_of
+from markdown_table import markdown_table
+
+from polydrift.ingest.structure import blocks_of
+from polydrift.pipeline.evaluation.faults import plant
+from polydrift.pipeline.scoring.learned import Learned
+from polydrift.signals.conflicts import Conflicts
+from polydrift.signals.documents import Documents
+from polydrift.signals.examine import examine
+from polydrift.signals.signal import Options
+from polydrift.storage.location import Location
+
+SEED = 2
+# In each corpus, at most.
+PLANTED = 300
+# Deliberately not the product's reader: the first brackets, and two years in them.
+_BRACKETS = re.compile(r"[^(（\n]{0,150}[(（]([^)）]*)[)）]")
+_YEAR = re.compile(r"(?<!\d)(?:1\d|20)\d\d(?!\d)")
+
+
+def flagged_conflicts(run: Path) -> pd.DataFrame:
+    rows = pd.read_parquet(run / "differences")
+    rows = rows[(rows["kind"] == "conflict") & rows["flagged"]]
+    return rows.sort_values(["doc_id", "lang", "start"], ignore_index=True)
+
+
+def agreeing_biographies(views: pa.Table) -> set[str]:
+    """Two versions or more open with two years, and all that do give the same two."""
+
+    def life(text: str) -> tuple[str, ...] | None:
+        found = _BRACKETS.match(text)
+        years = tuple(_YEAR.findall(found[1])) if found else ()
+        return years if len(years) == 2 else None
+
+    rows = views.to_pandas()
+    lives = rows["text"].map(life).dropna().groupby(rows["doc_id"]).agg(["size", "nunique"])
+    return set(lives.index[(lives["size"] > 1) & (lives["nunique"] == 1)]) - set(KNOWN_CONFLICTS)
+
+
+def planted_found(corpus: str, run: Path) -> tuple[int, int]:
+    """In documents that no fit has seen: a flagged conflict names the changed figure in its place.
+
+    The signal runs alone, with the glossaries of the run on the untouched corpus.
+    """
+    views, knowledge = views_of(corpus), Learned(Location.of(run) / "model").knowledge(Options())
+    views = views.filter([not is_for_fitting(doc_id) for doc_id in views["doc_id"].to_pylist()])
+    planted = plant(views, {"changed_figure": PLANTED / len(views["doc_id"].unique())}, SEED)
+    labels = planted.labels.filter(pc.field("fault") == "changed_figure").to_pylist()
+    found = 0
+    for label in labels:
+        own = planted.views.filter(pc.field("doc_id") == label["doc_id"])
+        documents = Documents.of(own, blocks_of, knowledge.langs, None)
+        (text,) = (view.text for view in documents.views if view.lang == label["lang"])
+        figure = text[label["start"] : label["end"]]
+        found += any(
+            lang == label["lang"] and start <= label["start"] < end
+            for d in examine(documents, knowledge, signals=[Conflicts()]).differences
+            if d.flagged and figure in d.message
+            for lang, start, end in (
+                (d.lang, d.start, d.end),
+                (d.reference_lang, d.reference_start, d.reference_end),
+            )
+        )
+    return found, len(labels)
+
+
+def share(part: int, whole: int) -> str:
+    return f"{part} of {whole:,} ({part / whole:.1%})"
+
+
+def figures(runs: dict[str, Path]) -> list[tuple[str, str, str]]:
+    conflicts, lives = (
+        flagged_conflicts(runs["fulltext"]),
+        agreeing_biographies(views_of("fulltext")),
+    )
+    openings = conflicts[conflicts["check"].str.endswith("opening")]
+    known = len(set(KNOWN_CONFLICTS) & set(openings["doc_id"]))
+    rows = [("Known conflicts found", share(known, len(KNOWN_CONFLICTS)), "at least 80%")]
+    for where, own, goal in ("the opening", openings, "at most 2%"), ("any place", conflicts, ""):
+        name = f"Biographies whose years agree, with a conflict in {where}"
+        rows.append((name, share(len(lives & set(own["doc_id"])), len(lives)), goal))
+    for corpus, run in runs.items():
+        found = share(*planted_found(corpus, run))
+        rows.append((f"Planted figures found, {corpus}", found, "at least 80%"))
+        flagged = flagged_conflicts(run)["doc_id"].nunique()
+        documents = len(pd.read_parquet(run / "scores", columns=["doc_id"]))
+        rows.append(
+            (f"Untouched documents with a conflict, {corpus}", share(flagged, documents), "")
+        )
+    return rows
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--work", type=Path, help="keep the runs here, and reuse those it holds")
+    parser.add_argument("--workers", type=int)
+    parser.add_argument("--sample", type=int, default=0)
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        work, workers = arguments.work or Path(scratch), arguments.workers
+        runs = {name: run_on(views_of(name), work / name, workers=workers) for name in DOCUMENTS}
+        print(markdown_table(("", "Found", "Goal"), figures(runs)))
+        flagged = pd.concat([flagged_conflicts(runs[name]) for name in ("fulltext", "leads")])
+    for row in flagged.sample(arguments.sample, random_state=arguments.seed).itertuples():
+        print(f"\n{row.doc_id} ({row.confidence:.2f}): {row.message}")
+        print(f"  {row.lang}: {row.text}\n  {row.reference_lang}: {row.reference_text}")
+
+
+if __name__ == "__main__":
+    main()

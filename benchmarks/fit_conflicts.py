@@ -1,0 +1,148 @@
+"""Fit the weights of conflicts in openings and sentences, on figures changed in real articles.
+
+uv run python benchmarks/fit_conflicts.py [--work DIR] [--workers N]
+
+One figure is changed in each document of the fitting half, and one date in each opening. The
+dispute over it is a conflict, and every other is taken to be none, though a few are. Fields are
+counted, and need no weights.
+"""
+
+import argparse
+import tempfile
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from conflict_corpora import is_for_fitting, run_on, views_of
+from fitting import logistic, write_weights
+
+from polydrift.ingest.structure import blocks_of
+from polydrift.pipeline.evaluation.faults import plant
+from polydrift.pipeline.evaluation.figures import shared_figures
+from polydrift.pipeline.scoring.learned import Learned
+from polydrift.signals.conflicts import finding_name
+from polydrift.signals.conflicts.claims import OPENING, SENTENCE, unmatched
+from polydrift.signals.conflicts.comparison import Comparison
+from polydrift.signals.conflicts.figures import Figures
+from polydrift.signals.conflicts.openings import opening_dates, opening_disputes
+from polydrift.signals.documents import Documents, View
+from polydrift.signals.signal import Options
+from polydrift.signals.weights import BIAS
+from polydrift.storage.location import Location
+from polydrift.text.values import Value
+
+VERSION, SEED, RIDGE = 1, 1, 2.0
+CORPORA = ("fulltext", "leads")
+# What a changed figure weighs against one other dispute. It sets the bias, and was chosen so that
+# about half of what is just flagged in the untouched corpora is real.
+WEIGHTS = {OPENING: 1.0, SENTENCE: 0.4}
+MOST_FIGURES = 20
+# The weight of a dispute between the openings of two subjects, a mislink that went unnoticed.
+MISLINKED = 0.1
+SETTLED = "is_settled"
+# Planting changes no unit, month or hedge, so left alone the fit would draw false lessons on them.
+SIGNS = dict.fromkeys([SETTLED, "similarity", "same_unit", "agreeing", "one_part_differs"], 1)
+SIGNS |= dict.fromkeys(["is_hedged", "choices", "one_is_dated", "far_apart"], -1)
+
+
+def sentence_examples(run: Path, views: pa.Table) -> Iterator[dict[str, object]]:
+    """With the glossaries of a run on the untouched corpus."""
+    knowledge = Learned(Location.of(run) / "model").knowledge(Options())
+    planted = plant(views, {"changed_figure": 1}, SEED)
+    labels = {label["doc_id"]: label for label in planted.labels.to_pylist()}
+    documents = Documents.of(planted.views, blocks_of, knowledge.langs, None)
+    for first, end in pairwise(documents.starts.tolist()):
+        versions = [Figures(row, documents.views[row], knowledge) for row in range(first, end)]
+        versions.sort(key=lambda version: knowledge.langs.index(version.view.lang))
+        label = labels[versions[0].view.doc_id]
+        changed = next((v.row for v in versions if v.view.lang == label["lang"]), None)
+        texts = {row: views["text"][row].as_py() for row in range(first, end)}
+        before = texts.pop(changed, "")
+        old, n_figures = before[label["start"] : label["end"]], None
+        for conflict in Comparison(versions, lambda *langs: {}).conflicts():
+            if conflict.source != SENTENCE:
+                continue
+            row = _example(SENTENCE, conflict.features) | {SETTLED: conflict.is_settled}
+            for claim, other in (conflict[:2], conflict[1::-1]):
+                if claim.row == changed and claim.value.start <= label["start"] < claim.value.end:
+                    n_figures = n_figures or len(shared_figures(before, texts.values()))
+                    if _digits(old) in _digits(other.written):
+                        # It stands for all that its document could have had changed.
+                        row |= {"is_conflict": True, "weight": min(n_figures, MOST_FIGURES)}
+            yield row
+
+
+def opening_examples(views: pa.Table) -> Iterator[dict[str, object]]:
+    """Each version against the one before it in the table: as it is, and with a date changed."""
+    rng = np.random.default_rng(SEED)
+    own = (View(views, row, blocks_of) for row in range(len(views)))
+    dated = [(view, dates) for row, view in enumerate(own) if (dates := opening_dates(row, view))]
+    for (other, theirs), (view, ours) in pairwise(dated):
+        is_one_subject = view.doc_id == other.doc_id
+        for dispute in opening_disputes(ours, theirs, (view.lang, other.lang)):
+            yield _example(OPENING, dispute.features, weight=1 if is_one_subject else MISLINKED)
+        agreeing = [claim for claim in ours if claim not in unmatched(ours, theirs)]
+        if is_one_subject and agreeing:
+            old = agreeing[rng.integers(len(agreeing))]
+            new = old._replace(value=_mistaken(old.value, rng))
+            changed = [new if claim is old else claim for claim in ours]
+            for dispute in opening_disputes(changed, theirs, (view.lang, other.lang)):
+                if dispute.claim is new:
+                    yield _example(OPENING, dispute.features, is_conflict=True)
+
+
+def _mistaken(date: Value, rng: np.random.Generator) -> Value:
+    """Another day or another year. Small steps are likelier."""
+    step = int(31 ** rng.random())
+    if date.days and date.days[0][1] and rng.random() < 0.5:
+        month, day = date.days[0]
+        return date._replace(days=((month, (day + step - 1) % 31 + 1),))
+    step *= int(rng.choice([-1, 1]))
+    years = tuple(year + step for year in date.amounts)
+    return date._replace(amounts=years, low=date.low + step, high=date.high + step)
+
+
+def _example(source: str, features: Mapping[str, float], **more: float) -> dict[str, object]:
+    return {"source": source, "is_conflict": False, "weight": 1, **features, **more}
+
+
+def _digits(text: str) -> str:
+    return "".join(str(int(character)) for character in text if character.isdecimal())
+
+
+def fit(rows: pd.DataFrame) -> dict[str, dict[str, float]]:
+    findings = {}
+    for source, weight in WEIGHTS.items():
+        own = rows[rows["source"] == source].dropna(axis="columns", how="all")
+        labels = own.pop("is_conflict")
+        shares = own.pop("weight") * np.where(labels, weight, 1)
+        weights = logistic(own.drop(columns="source"), labels, shares, signs=SIGNS, ridge=RIDGE)
+        settled = weights.pop(SETTLED, 0)
+        findings[finding_name(source, False)] = weights
+        findings[finding_name(source, True)] = weights | {BIAS: weights[BIAS] + settled}
+    return findings
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--work", type=Path, help="keep the runs here, and reuse those it holds")
+    parser.add_argument("--workers", type=int)
+    arguments = parser.parse_args()
+    rows = []
+    with tempfile.TemporaryDirectory() as scratch:
+        for corpus in CORPORA:
+            views = views_of(corpus)
+            run = run_on(
+                views, (arguments.work or Path(scratch)) / corpus, workers=arguments.workers
+            )
+            views = views.filter(list(map(is_for_fitting, views["doc_id"].to_pylist())))
+            rows += [*sentence_examples(run, views), *opening_examples(views)]
+    fitted_on = [f"half of {corpus}, with changed figures" for corpus in CORPORA]
+    write_weights("conflicts", VERSION, fitted_on, fit(pd.DataFrame(rows)))
+
+
+if __name__ == "__main__":
+    main()
