@@ -44,7 +44,9 @@ MOST_FIGURES = 20
 MISLINKED = 0.1
 SETTLED = "is_settled"
 # Planting changes no unit, month or hedge, so left alone the fit would draw false lessons on them.
-SIGNS = dict.fromkeys([SETTLED, "similarity", "same_unit", "agreeing", "one_part_differs"], 1)
+SIGNS = dict.fromkeys(
+    [SETTLED, "similarity", "lone_similarity", "same_unit", "agreeing", "one_part_differs"], 1
+)
 SIGNS |= dict.fromkeys(["is_hedged", "choices", "one_is_dated", "far_apart"], -1)
 
 

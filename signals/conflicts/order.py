@@ -46,7 +46,7 @@ class FigureOrders:
     def shared(self) -> float:
         """The share of the figures that both give, in the text that has fewer strays."""
         shared = len(self.own.figures) - self.strays[0].total()
-        return (shared + 1) / (shared + 1 + min(strays.total() for strays in self.strays))
+        return (shared + 0.3) / (shared + 0.3 + min(strays.total() for strays in self.strays))
 
     def in_like_places(self) -> Iterator[tuple[int, int]]:
         """The starts of two strays between the same figures. In close texts, one will do."""

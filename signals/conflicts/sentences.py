@@ -137,6 +137,10 @@ class MatchedSentences:
                 "one_is_elsewhere": float(max(seen) > 0),
             }
             features |= self._orders.features(a.value[1:3], b.value[1:3])
+            # Without a figure beside it that both give, the words alone must make the match.
+            features["lone_similarity"] = (
+                0 if features["same_figures_beside"] else shared["similarity"]
+            )
             yield Dispute(a, b, shared | features | likeness(a.value, b.value))
 
     @cached_property
