@@ -95,4 +95,7 @@ def _lines(name: str, line: int | None, last_line: int | None) -> str:
 
 def _quoted(text: str) -> str:
     text = " ".join(text.split())
-    return text if len(text) <= _QUOTED else text[: _QUOTED - 1] + "…"
+    if len(text) <= _QUOTED:
+        return text
+    text = text[: _QUOTED - 1] + "…"
+    return text + "⟧" if text.rfind("⟦") > text.rfind("⟧") else text

@@ -66,13 +66,15 @@ def _print_differences(explanation: "Explanation", most_hints: int) -> None:
 
 def _new_words(explanation: "Explanation") -> dict[tuple[str, str], str]:
     """Each passage that has new words, with them marked, by its difference and language."""
+    quoted = {text for d in explanation.differences for text in (d.text, d.reference_text)}
     return {
         (passage.difference_id, version.lang): marked(
             passage.text, [(a - passage.start, b - passage.start) for a, b in passage.new_spans]
         )
         for version in explanation.versions
         for passage in version.passages
-        if passage.new_spans
+        # A quote that holds code is more than the passage.
+        if passage.new_spans and passage.text in quoted
     }
 
 

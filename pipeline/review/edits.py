@@ -65,6 +65,11 @@ class Edits:
         """Whether each of a difference's places was edited; None where that cannot be told."""
         if not _has_place(d):
             return [None]
+        # Code and link targets have no place in the text, and change while it stays the same.
+        if (d.text and d.start == d.end) or (
+            d.reference_text and d.reference_start == d.reference_end
+        ):
+            return [None]
         own = None if d.kind == "missing" else d.text
         reference = None if d.kind == "extra" else d.reference_text
         sides = [
@@ -78,13 +83,14 @@ class Edits:
     ) -> bool | None:
         if lang not in self.langs:
             return False
-        text = self.here.get(lang, "")
-        # Code and link targets are no part of the text.
-        if not words or start is None or not end or words.split() != text[start:end].split():
+        if not words:
             return None
-        stop = text.find("\n", end - 1)
+        text = self.here.get(lang, "")
+        span, stop = text[start:end], text.find("\n", (end or 1) - 1)
         lines = text[text.rfind("\n", 0, start) + 1 : stop if stop >= 0 else None].splitlines()
-        return any(line in self._lines_only_here[lang] for line in lines if line)
+        has_new_line = any(line in self._lines_only_here.get(lang, ()) for line in lines if line)
+        # Words that are not just those of their span hold code too.
+        return has_new_line or (None if words.split() != span.split() else False)
 
     @cached_property
     def _lines_only_here(self) -> dict[str, Counter[str]]:

@@ -108,6 +108,17 @@ def test_differences_come_first_with_both_places(small_run, tmp_path):
     assert {v.lang: len(v.passages) for v in versions} == {"de": 2, "en": 1, "es": 0}
 
 
+def test_the_new_words_of_a_passage_are_marked(demo_run, explained):
+    texts = table(demo_run, "views").set_index(["doc_id", "lang"])["text"]
+    added = [doc_id for doc_id, kind in generate_wiki().faults.items() if kind == "extra_content"]
+    for doc_id in added:
+        longest = max(explained[doc_id].versions, key=lambda version: version.n_characters)
+        passage, text = longest.passages[0], texts[doc_id, longest.lang]
+        assert all(passage.start <= a < b <= passage.end for a, b in passage.new_spans)
+        assert passage.words[0] in text[slice(*passage.new_spans[0])].lower()
+    assert "⟦" in CliRunner().invoke(app, ["explain", str(demo_run), added[0]]).stdout
+
+
 def test_a_run_of_format_1_is_explained_by_its_finding(demo_run, tmp_path):
     [worst] = jobs.top(old := as_format_1(demo_run, tmp_path / "old"), limit=1)
     explanation = jobs.explain(old, worst["doc_id"])

@@ -52,6 +52,23 @@ CASES = {
         ("drifted", [cut]),
     ),
     "a link": ([STALE], {"en": PAGE["en"] + "<!--/new"}, [STALE, LINK], ("drifted", [LINK])),
+    "a link taken from its words": (
+        [],
+        {"es": PAGE["es"] + "<!--"},
+        [unlinked := found("a", "es", "changed", 0.9, "Inicio.", "/start")],
+        ("drifted", [unlinked]),
+    ),
+    "a section with code": (
+        [STALE],
+        NEW_PARAGRAPH,
+        [
+            STALE,
+            coded := found(
+                "a", "es", "missing", 0.9, None, "New. run()", reference_start=0, reference_end=4
+            ),
+        ],
+        ("drifted", [coded]),
+    ),
     "a hint that leaps": ([unsure(LINK, 0.3)], ELSEWHERE, [LINK], ("drifted", [LINK])),
     "noise": ([], {}, [STALE], None),
     "noise the other way": ([STALE], {}, [], None),
@@ -101,6 +118,7 @@ def test_news_is_what_an_edit_brought_about(case, tmp_path):
     [
         ("a second language", True),
         ("a second place", True),
+        ("a section with code", True),
         ("a number cut short", True),
         ("noise", False),
         ("noise beside an edit elsewhere", False),

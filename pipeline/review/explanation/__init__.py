@@ -1,7 +1,7 @@
 """Why documents rank where they do, from a finished run alone. No cluster is needed."""
 
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, islice
 from operator import itemgetter
 
 import pyarrow as pa
@@ -10,12 +10,15 @@ from scipy.special import logit
 from polydrift.pipeline.anchors.words import view_anchors
 from polydrift.pipeline.review import stored
 from polydrift.pipeline.review.explanation.folding import FixedTopics, TopicCounts
-from polydrift.pipeline.review.explanation.passages import Side, unmatched_in
+from polydrift.pipeline.review.explanation.passages import NewWords, Side, unmatched_in
 from polydrift.pipeline.review.explanation.values import Explanation, Passage, Suggestion, Version
 from polydrift.pipeline.review.stored import Row
 from polydrift.pipeline.runs.run import Run
+from polydrift.pipeline.scoring.learned import Learned
 from polydrift.pipeline.tone.reading import document_tones
 from polydrift.signals.differences import Difference
+from polydrift.signals.signal import Options
+from polydrift.text.tokenizers import splitter
 
 _COLUMNS = ("doc_id", "lang", "title", "text", "url", "revision_id", "file")
 _ANCHORS, _WORDS = 12, 4
@@ -29,6 +32,8 @@ class Explainer:
     def __init__(self, run: Run, tone: Run | None = None, n_passages: int = 3) -> None:
         self._run, self._tone, self._n_passages = run, tone, n_passages
         self._topics = FixedTopics(run)
+        self._source_lang = run.manifest.fact("source_lang")
+        self._knowledge = Learned(run.root / "model").knowledge(Options(self._source_lang))
 
     def explain(self, views: pa.Table) -> list[Explanation]:
         """An explanation of each aligned document in `run.documents("views", doc_ids)`."""
@@ -65,24 +70,26 @@ class Explainer:
             for start, end in [(0, None), *((side.start, side.end) for side in row["sides"])]
         ]
         counts = iter(self._topics.fold_in(texts))
+        new_words = NewWords(views, self._knowledge, self._source_lang)
         for row in rows:
             row["topic_counts"] = next(counts)
             row["passages"] = [
-                _passage(row["text"], side, next(counts), []) for side in row["sides"]
+                _passage(row, side, next(counts), new_words.within(side)) for side in row["sides"]
             ]
         return rows
 
 
 def _passage(
-    text: str, side: Side, counts: TopicCounts, new_spans: list[tuple[int, int]]
+    view: Row, side: Side, counts: TopicCounts, new_spans: list[tuple[int, int]]
 ) -> Passage:
-    difference = side.difference
+    text, difference, split = view["text"], side.difference, splitter(view["lang"])
+    new_words = (word for start, end in new_spans for word in split(text[start:end]))
     return Passage(
         start=side.start,
         end=side.end,
         text=text[side.start : side.end],
         heading=difference.section,
-        words=list(dict.fromkeys(text[start:end] for start, end in new_spans))[:_WORDS],
+        words=list(islice(dict.fromkeys(new_words), _WORDS)),
         topic=int(counts.argmax()) if counts.any() else None,
         evidence=float(logit(min(difference.confidence, _SUREST))),
         is_clear=difference.confidence >= 0.5,

@@ -1,10 +1,17 @@
 """The parts of a version's text that its document's differences point at."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
+import pyarrow as pa
+
+from polydrift.ingest.structure import blocks_of
 from polydrift.pipeline.review.stored import PAGE_KINDS
 from polydrift.signals.differences import Difference
+from polydrift.signals.documents import Pair, View
+from polydrift.signals.matching.passages import Spans, new_passages
+from polydrift.signals.signal import Knowledge
 
 
 class Side(NamedTuple):
@@ -36,3 +43,23 @@ def unmatched_in(lang: str, differences: Sequence[Difference]) -> list[Side]:
         if side.start < side.end and side.difference.kind in ("missing", "extra", "changed"):
             found.setdefault((side.start, side.end), side)
     return list(found.values())
+
+
+class NewWords:
+    """The words within a side that the other version has no counterpart for."""
+
+    def __init__(self, views: pa.Table, knowledge: Knowledge, source_lang: str | None) -> None:
+        own = (View(views, row, blocks_of) for row in range(len(views)))
+        self._views = {(view.doc_id, view.lang): view for view in own}
+        self._knowledge, self._source_lang = knowledge, source_lang
+        self._in_pair = cache(self._match)
+
+    def within(self, side: Side) -> Spans:
+        d = side.difference
+        spans = self._in_pair(d.doc_id, d.lang, d.reference_lang)[side.other_lang == d.lang]
+        clipped = ((max(start, side.start), min(end, side.end)) for start, end in spans)
+        return [(start, end) for start, end in clipped if start < end]
+
+    def _match(self, doc_id: str, lang: str, reference_lang: str) -> tuple[Spans, Spans]:
+        views = self._views[doc_id, lang], self._views[doc_id, reference_lang]
+        return new_passages(Pair(*views, reference_lang == self._source_lang), self._knowledge)
