@@ -115,7 +115,7 @@ def test_the_new_words_of_a_passage_are_marked(demo_run, explained):
         longest = max(explained[doc_id].versions, key=lambda version: version.n_characters)
         passage, text = longest.passages[0], texts[doc_id, longest.lang]
         assert all(passage.start <= a < b <= passage.end for a, b in passage.new_spans)
-        assert passage.words[0] in text[slice(*passage.new_spans[0])].lower()
+        assert passage.words[0] in text[slice(*passage.new_spans[0])].casefold()
     assert "⟦" in CliRunner().invoke(app, ["explain", str(demo_run), added[0]]).stdout
 
 
