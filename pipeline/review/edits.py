@@ -83,14 +83,20 @@ class Edits:
     ) -> bool | None:
         if lang not in self.langs:
             return False
+        # What a version lacks, it cannot have lost by only gaining lines.
         if not words:
-            return None
+            return False if lang in self._only_gained else None
         text = self.here.get(lang, "")
         span, stop = text[start:end], text.find("\n", (end or 1) - 1)
         lines = text[text.rfind("\n", 0, start) + 1 : stop if stop >= 0 else None].splitlines()
         has_new_line = any(line in self._lines_only_here.get(lang, ()) for line in lines if line)
         # Words that are not just those of their span hold code too.
         return has_new_line or (None if words.split() != span.split() else False)
+
+    @cached_property
+    def _only_gained(self) -> set[str]:
+        lost = Edits(self.there, self.here)._lines_only_here
+        return {lang for lang in lost if self._lines_only_here.get(lang) and not lost[lang]}
 
     @cached_property
     def _lines_only_here(self) -> dict[str, Counter[str]]:

@@ -73,7 +73,7 @@ CASES = {
     "noise": ([], {}, [STALE], None),
     "noise the other way": ([STALE], {}, [], None),
     "noise beside another language's edit": ([], {"ja": "。"}, [STALE], None),
-    "noise beside an edit elsewhere": ([], ELSEWHERE, [PORT], None),
+    "noise beside an edit elsewhere": ([], ELSEWHERE, [PORT, STALE], None),
     "noise beside an edit of the source": ([], NEW_PARAGRAPH, [STALE], None),
     "a hint that tips over": ([unsure(LINK, 0.45)], ELSEWHERE, [unsure(LINK, 0.55)], None),
     "old differences": ([STALE, LINK, PORT], ELSEWHERE, [STALE, LINK, PORT], None),
