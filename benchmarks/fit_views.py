@@ -45,15 +45,17 @@ SHARES = dict.fromkeys(("swap", "near_swap", "near_swap_absent", "shortening"), 
 SHARES["insertion"] = 0.08
 NAMESAKES = 0.04
 FAULTS = {
-    "subject": ["swap", "near_swap", "near_swap_absent"],
+    # Random swaps are left out: whatever finds these two finds them too.
+    "misplaced": ["near_swap"],
+    "subject": ["near_swap_absent"],
     "namesake": ["namesake"],
     "digression": ["insertion"],
 }
 SOUND = [UNTOUCHED, "shortening"]
-# The share of versions that are taken to have each finding, which sets where flags begin. These
-# flag about one sound document in 300.
-PREVALENCE = {"subject": 0.03, "namesake": 0.01, "digression": 0.015}
-SEED, SWEEPS, RIDGE = 1, 300, 10.0
+# The share of versions that are taken to have each finding. It sets where flags begin, and how the
+# findings rank against each other. These flag about one sound document in 200.
+PREVALENCE = {"misplaced": 0.03, "subject": 0.01, "namesake": 0.005, "digression": 0.004}
+SEED, SWEEPS, RIDGE = 1, 300, 3.0
 SCORE = "split"
 
 

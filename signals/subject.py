@@ -12,6 +12,7 @@ from polydrift.text.blocks import CODE, HEADING
 from polydrift.text.sentences import sentences
 
 _BOTH = ("subject", "namesake")
+_WRONG_LINKS = ("misplaced", *_BOTH)
 _ALL = (*_BOTH, "digression")
 _OPENING_CHARACTERS = 300
 # Half of the fit that a name of one word gives two texts.
@@ -22,13 +23,15 @@ _CLEAR_FIT = -2
 
 class Subject(Signal):
     name = "subject"
-    findings = (
-        Finding("subject", "different_subject", "different_subject", True, is_mutual=True),
-        Finding("namesake", "different_subject", "different_subject", True, is_mutual=True),
+    # Another document fits a view better; or none fits it; or its own fits it in name only.
+    findings = tuple(
+        Finding(name, "different_subject", "different_subject", is_of_view=True, is_mutual=True)
+        for name in ("misplaced", "subject", "namesake")
     )
     # Expectations are the medians and spreads of sound articles in the fitting corpora.
     measures = (
-        Measure("misfit", _BOTH, Expectation(-1.4, 1.0, 0.2), sign=1),
+        Measure("misfit_as_is", ("misplaced",), sign=1),
+        Measure("misfit", _WRONG_LINKS, Expectation(-1.4, 1.0, 0.2), sign=1),
         Measure("log_fit", _BOTH, sign=-1),
         Measure("log_name_fit", _BOTH),
         Measure("log_rival_fit", _BOTH, sign=1),
@@ -36,7 +39,7 @@ class Subject(Signal):
         Measure("topic_gap", _ALL, Expectation(0.15, 0.1, 0.05), sign=1),
         # Texts with few numbers are mostly on general notions, which fit poorly when all is well.
         Measure("figures", _BOTH, sign=1),
-        Measure("misfit_of_figures", _BOTH, sign=1),
+        Measure("misfit_of_figures", _WRONG_LINKS, sign=1),
         Measure("split", _ALL, sign=1),
     )
     needs_corpus = True
@@ -50,6 +53,7 @@ class Subject(Signal):
         figures = np.minimum(own, documents.of_references(own))
         shares_name = given["name_fit"] >= _SHARED_NAME
         measures = {
+            "misfit_as_is": given["mismatch_log_odds"],
             "misfit": given["mismatch_log_odds"],
             "log_fit": np.log(given["fit"] + CHANCE_FIT),
             "log_name_fit": np.log(given["name_fit"] + CHANCE_FIT),
@@ -60,7 +64,8 @@ class Subject(Signal):
             "misfit_of_figures": figures * np.maximum(given["mismatch_log_odds"], _CLEAR_FIT),
             "split": given["score"],
         }
-        return Evidence(measures, {"subject": suspects, "namesake": suspects & shares_name})
+        of_findings = {"misplaced": suspects, "subject": suspects}
+        return Evidence(measures, of_findings | {"namesake": suspects & shares_name})
 
     def locate(self, finding: str, documents: Documents, row: int, knowledge: Knowledge) -> Clue:
         pair = documents.pair(row)
