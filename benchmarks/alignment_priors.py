@@ -3,7 +3,7 @@
 _TEAM = {"expected": -0.5, "habit": -0.5, "is_confirmed": 1.0, "dissent": -0.4}
 _GAP = _TEAM | {"size": 0.8, "brevity": -1.5, "share": 2.0, "replaced": -1.0, "absorbed": -0.5}
 _LITERAL = _TEAM | {"is_replaced": 1.5, "is_only_gained": -0.7, "recurrences": -1.0}
-_BLOCKS = {"has_heading": 0.5, "has_code": 0.5, "has_literal": 0.3, "is_row": 0.7, "imbalance": 0.1}
+_BLOCKS = {"has_heading": 0.5, "has_code": 0.5, "has_literal": 0.3, "imbalance": 0.1}
 _LENGTH = {"deviation": 0.6, "sentences": 0.5, "excess": 0.3, "made_up": -1.0, "shortfall": 0.8}
 _WORDS = {"unrendered": 0.8, "unrendered_too": 0.3, "looseness": -0.5, "is_flat": -0.5}
 _NUMBER = {"is_small": -2.0, "is_version": 1.0, "has_same_digits": -3.0, "is_nearby": -1.0}
@@ -39,7 +39,7 @@ _PAGE = {"expected": 0.6}
 _RENAMED = _PAGE | {"is_replaced": 1, "is_new": 1, "dissent": 0.33}
 CLEAR: list[tuple[str, dict[str, float]]] = [
     ("missing", _PAGE | {"size": 0.7, "share": 0.03, "dissent": 1}),
-    ("missing", _PAGE | {"brevity": 0.7, "share": 0.02, "is_row": 1}),
+    ("missing", _PAGE | {"has_heading": 1, "dissent": 0.33}),
     ("extra", _PAGE | {"size": 1.0, "share": 0.05, "dissent": 0.33}),
     ("missing_sentences", {"size": 0.7, "share": 0.15, "imbalance": 1.5, "is_paragraph": 1}),
     ("extra_sentences", {"size": 1.0, "share": 0.2, "imbalance": 2.0, "is_paragraph": 1}),

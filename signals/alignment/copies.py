@@ -27,7 +27,7 @@ def copies(aligned: Aligned) -> Iterator[Hint]:
         is_copy = source.text(bead.source) == translation.text(bead.translation)
         return is_copy, any(o.blocks[n].ignored for o, own in aligned.sides(bead) for n in own)
 
-    for (is_copy, _), group in groupby(aligned.pairing.path, state):
+    for (is_copy, _), group in groupby(aligned.path, state):
         run = [(bead, _words(aligned, bead)) for bead in group] if is_copy else []
         prose = [n for n, (_, words) in enumerate(run) if words >= _FEWEST_WORDS]
         if not prose:

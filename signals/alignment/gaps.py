@@ -58,7 +58,7 @@ def gaps(aligned: Aligned, is_ignored: Callable[[Block], bool]) -> Iterator[Hint
 
 def _runs(aligned: Aligned, is_ignored: Callable[[Block], bool]) -> Iterator[_Run]:
     """Ignored blocks form runs of their own, and so hide no others."""
-    path = aligned.pairing.path
+    path = aligned.path
     moved = {(side, bead[side].start) for bead in aligned.moves for side in (0, 1)}
     for is_pair, steps in _ranges([all(bead) for bead in path], 0):
         if is_pair:
@@ -96,12 +96,11 @@ def _features(aligned: Aligned, run: _Run) -> dict[str, float]:
     surplus = aligned.pairing.imbalance(*(each.prose_length for each in aligned.skeletons))
     return {
         "size": math.log(max(length / _SHORT, 1)),
-        "brevity": math.log(max(_SHORT / length, 1)),
+        "brevity": math.log(max(_SHORT / length, 1)) * (not any(map(_is_short_by_nature, blocks))),
         "share": length / own.length(range(len(own))),
         "has_heading": float(any(block.kind == HEADING for block in blocks)),
         "has_code": float(any(block.kind == CODE for block in blocks)),
         "has_literal": float(any(block.literals for block in blocks)),
-        "is_row": float(blocks[0].kind == ROW),
         "is_paragraph": float(all(block.kind != SENTENCE for block in edges)),
         # The other version has as much left over here, which may be the same in another form.
         "replaced": min(length, opposite) / max(length, opposite),
@@ -110,6 +109,10 @@ def _features(aligned: Aligned, run: _Run) -> dict[str, float]:
         # The whole page is too short, or too long.
         "imbalance": max(-_MOST, min(_MOST, sign * surplus)),
     }
+
+
+def _is_short_by_nature(block: Block) -> bool:
+    return bool(block.level) or block.kind in (CODE, ROW)
 
 
 def _absorption(aligned: Aligned, run: _Run, pair: Bead) -> float:

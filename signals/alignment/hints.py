@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from textwrap import shorten
 
+from polydrift.signals.alignment.moves import with_moves
 from polydrift.signals.alignment.pairing import Bead, Pairing
 from polydrift.signals.alignment.skeleton import Skeleton
 from polydrift.signals.documents import Place
@@ -37,8 +38,8 @@ class Aligned:
         self.pairing, self.source_lang, self.lang = pairing, source_lang, lang
         self.source, self.translation = pairing.source, pairing.translation
         self.skeletons = self.source, self.translation
-        self.moves = pairing.moves()
-        self.pairs = [bead for bead in pairing.path if all(bead)] + self.moves
+        self.path, self.moves = with_moves(pairing)
+        self.pairs = [bead for bead in self.path if all(bead)] + self.moves
 
     @cached_property
     def prose_pairs(self) -> Sequence[Bead]:

@@ -12,7 +12,9 @@ from polydrift.signals.alignment.scoring import Proportion, proportion_of, score
 from polydrift.signals.alignment.skeleton import Skeleton
 from polydrift.signals.alignment.viterbi import (
     STEPS,
+    WIDEST,
     Floats,
+    Ints,
     Scoring,
     Strand,
     best_path,
@@ -33,9 +35,6 @@ _OTHER_RATIO, _MOST_ROUNDS = 0.08, 4
 _PAGE_VARIANCE = 0.005
 # In standard deviations: a length this far off is mended by a gap that brings it this near.
 _FAR_OFF, _NEAR = 4.0, 1.5
-# A block has moved if it scores this much elsewhere. Its neighbours need only a positive score.
-_MOVED = 5.0
-_MOST_PAIRS_TRIED = 1_000_000
 
 
 class Bead(NamedTuple):
@@ -90,50 +89,34 @@ class Pairing:
         sigma = self.usual.spread * math.sqrt(_PAGE_VARIANCE + 1 / (source + 1))
         return (math.log((translation + 1) / (source + 1)) - self.usual.ratio) / sigma
 
-    def moves(self) -> list[Bead]:
-        """Pairs among the blocks that the path leaves over."""
-        rows = np.array([s.start for s, t in self.path if not t], np.int64)
-        columns = np.array([t.start for s, t in self.path if not s], np.int64)
-        if not 0 < len(rows) * len(columns) <= _MOST_PAIRS_TRIED:
-            return []
-        scores = pair_scores(*self._sides, self._scoring, rows, columns)
-        seeds = np.argwhere(scores > _MOVED)
-        moved: dict[int, int] = {}
-        for a, b in seeds[np.argsort(-scores[scores > _MOVED], kind="stable")].tolist():
-            waiting = [(a, b)]
-            while waiting:
-                a, b = waiting.pop()
-                if scores[a, b] > 0:
-                    moved[int(rows[a])] = int(columns[b])
-                    scores[a, :] = scores[:, b] = 0
-                    waiting += [
-                        (a + step, b + step)
-                        for step in (-1, 1)
-                        if 0 <= a + step < len(rows) and 0 <= b + step < len(columns)
-                        if rows[a + step] - rows[a] == step == columns[b + step] - columns[b]
-                    ]
-        return [Bead(range(i, i + 1), range(j, j + 1)) for i, j in sorted(moved.items())]
+    def scores(self, rows: Ints, columns: Ints) -> Floats:
+        """Of some blocks of the source, each with each of some of the translation."""
+        return pair_scores(*self._sides, self._scoring, rows, columns)
 
     def _regrouped(self) -> list[Bead]:
         """One paragraph may stand for more blocks than a step takes: a list, say."""
-        runs = [list(run) for _, run in groupby(self.path, lambda bead: tuple(map(bool, bead)))]
+        runs = [list(run) for _, run in groupby(self.path, all)]
         for n, gap in enumerate(runs):
-            if not gap or all(gap[0]):
+            if all(gap[0]):
+                continue
+            fewer, more = sorted(map(len, whole := spanning(gap)))
+            if fewer == 1 and more >= WIDEST and self._fits(whole):
+                gap[:] = [whole]
                 continue
             for neighbours, end in (runs[n - 1 : n], -1), (runs[n + 1 : n + 2], 0):
-                if neighbours and neighbours[0] and all(pair := neighbours[0][end]):
+                if neighbours and not fewer:
+                    pair = neighbours[0][end]
                     whole = spanning([pair, *gap] if end else [*gap, pair])
-                    if self._is_regrouping(pair, whole):
+                    if abs(self.deviation(pair)) > _FAR_OFF and self._fits(whole):
                         neighbours[0][end] = whole
                         gap.clear()
                         break
         return [bead for run in runs for bead in run]
 
-    def _is_regrouping(self, pair: Bead, whole: Bead) -> bool:
+    def _fits(self, whole: Bead) -> bool:
         return (
             self.source.is_running_text(whole.source)
             and self.translation.is_running_text(whole.translation)
-            and abs(self.deviation(pair)) > _FAR_OFF
             and abs(self.deviation(whole)) < _NEAR
         )
 

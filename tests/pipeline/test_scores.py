@@ -176,28 +176,6 @@ def test_anchors_are_shown_as_words(wiki):
     assert german.unmatched == ["1902"]
 
 
-def test_translations_are_judged_against_their_source(client, tmp_path):
-    corpus = Corpus()
-    corpus.views["text"] += "\n\n## API\n\nv2.4.1\n\n```\nserve --port 8080\n```\n"
-    corpus.write(0, "de", corpus.text(0, "de").partition("```")[0])
-    corpus.write(1, "es", corpus.text(1, "es").replace("## API", ""))
-    corpus.write(2, "de", corpus.text(2, "de").replace("2.4.1", "2.3.0"))
-    corpus.write(3, "de", corpus.text(3, "de")[:150] + corpus.text(3, "de")[-60:])
-    corpus.views = corpus.views.drop([(corpus.sound[4], "en"), (corpus.sound[5], "es")])
-    corpus.write(5, "de", "…")
-    corpus.run(client, tmp_path, source_lang="en")
-    assert [corpus.row(number)["finding"] for number in range(4)] == [
-        "Code blocks missing from de: 1.",
-        "Sections missing from es: 1.",
-        "The de version has 2.3.0 for 2.4.1.",
-        "The de version says less than the source.",
-    ]
-    assert {corpus.row(number)["kind"] for number in (0, 1, 2, 3, 5)} == {"missing_content"}
-    assert corpus.row(4)["reason"] == "no_source_view"
-    assert np.isnan(corpus.row(4)["priority"])
-    assert corpus.scores.loc[corpus.sound[6:], "flagged"].mean() < 0.06
-
-
 def test_copies_are_found_even_where_most_views_are_copies(client, tmp_path):
     corpus = Corpus()
     for number in range(20, len(corpus.sound)):

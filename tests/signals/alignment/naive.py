@@ -3,8 +3,6 @@
 import math
 from functools import cache
 
-from scipy import stats
-
 PAIRS = [(1, 1), (2, 1), (3, 1), (1, 2), (1, 3)]
 MISSING, EXTRA = (1, 0), (0, 1)
 
@@ -25,7 +23,8 @@ def pair_score(source, translation, scoring, rows, columns):
         return score + 14 * (2 * shared / losses if losses else 1) - 6
     length, other_length = (sum(side.lengths[n] for n in blocks) for side, blocks in sides)
     sigma = scoring.spread * math.sqrt(0.0144 + 1 / length)
-    density = stats.t.pdf((math.log(other_length / length) - scoring.ratio) / sigma, 4) / sigma
+    t = (math.log(other_length / length) - scoring.ratio) / sigma
+    density = 3 / 8 * (1 + t**2 / 4) ** -2.5 / sigma
     return score + max(shared + losses, scoring.floor) + math.log(density / 0.4)
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from polydrift.signals.alignment.viterbi import STEPS, Scoring, Strand, best_path
+from polydrift.signals.alignment.viterbi import STEPS, Scoring, Strand, best_path, pair_scores
 from tests.signals.alignment import naive
 
 KEYS, CODE = 6, 2
@@ -38,3 +38,12 @@ def test_the_path_is_the_best_within_its_band():
         assert naive.path_score(*case[:3], steps) == pytest.approx(naive.best_score(*case))
         taken.update(steps)
     assert len(taken) == len(STEPS)
+
+
+def test_pairs_out_of_order_are_scored_as_steps_are():
+    rng = np.random.default_rng(1)
+    for _ in range(20):
+        case = random_case(rng)[:3]
+        rows, columns = (np.arange(len(side.kinds)) for side in case[:2])
+        expected = [naive.pair_score(*case, [i], [j]) for i in rows for j in columns]
+        assert pair_scores(*case, rows, columns).ravel().tolist() == pytest.approx(expected)
