@@ -5,7 +5,7 @@ _GAP = _TEAM | {"size": 0.8, "brevity": -1.5, "share": 2.0, "replaced": -1.0, "a
 _LITERAL = _TEAM | {"is_replaced": 1.5, "is_only_gained": -0.7, "recurrences": -1.0}
 _BLOCKS = {"has_heading": 0.5, "has_code": 0.5, "has_literal": 0.3, "imbalance": 0.1}
 _LENGTH = {"deviation": 0.6, "sentences": 0.5, "excess": 0.3, "made_up": -1.0, "shortfall": 0.8}
-_WORDS = {"unrendered": 0.8, "unrendered_too": 0.3, "looseness": -0.5, "is_flat": -0.5}
+_WORDS = {"unrendered": 0.8, "unrendered_too": 0.3, "unrelatedness": 2.0, "looseness": -0.5}
 _NUMBER = {"is_small": -2.0, "is_version": 1.0, "has_same_digits": -3.0, "is_nearby": -1.0}
 _INLINE = {
     "is_new": 0.7,
@@ -25,7 +25,10 @@ EXPECTED: list[tuple[dict[str, float], dict[str, float]]] = [
         {"missing_sentences": -1.5, "extra_sentences": -2.0},
         _GAP | {"imbalance": 0.6, "is_paragraph": 1.5},
     ),
-    ({"shortened": -5.5, "lengthened": -6.0, "wording": -6.0}, _TEAM | _LENGTH | _WORDS),
+    (
+        {"shortened": -5.5, "lengthened": -6.0, "wording": -6.0},
+        _TEAM | _LENGTH | _WORDS | {"is_flat": -0.5},
+    ),
     ({"number": -0.7}, _LITERAL | _NUMBER | {"is_flat": -0.5}),
     ({"inline_code": -1.5}, _LITERAL | _INLINE),
     ({"link": -1.5}, _LITERAL | _LINK),
@@ -44,6 +47,7 @@ CLEAR: list[tuple[str, dict[str, float]]] = [
     ("missing_sentences", {"size": 0.7, "share": 0.15, "imbalance": 1.5, "is_paragraph": 1}),
     ("extra_sentences", {"size": 1.0, "share": 0.2, "imbalance": 2.0, "is_paragraph": 1}),
     ("shortened", {"deviation": 7, "shortfall": 6, "excess": 3, "is_flat": 1}),
+    ("wording", _PAGE | {"unrendered": 3, "unrendered_too": 3, "unrelatedness": 2, "looseness": 1}),
     ("number", _RENAMED),
     ("number", {"expected": 0.2, "is_replaced": 1, "is_flat": 1}),
     ("inline_code", _RENAMED),

@@ -73,7 +73,7 @@ def _stands_in(code: str, text: str, codes: Sequence[str]) -> bool:
     code, start = code.casefold(), -1
     while (start := text.find(code, start + 1)) >= 0:
         around = text[max(start - 1, 0) : start] + text[start + len(code) :][:1]
-        if not any(c == "_" or (c.isascii() and c.isalnum()) for c in around):
+        if not any(c in "_-" or (c.isascii() and c.isalnum()) for c in around):
             return True
     return False
 
@@ -92,7 +92,7 @@ def _links(
     features = {
         "is_replaced": float(bool(lost and gained)),
         "is_only_gained": float(not lost),
-        "is_new": float(bool(_links_not_in(lost, aligned.translation.links))),
+        "is_new": float(any(Target.of(k).name not in aligned.translation.link_names for k in lost)),
         "is_image": float(all(_IMAGE.search(Target.of(link).name) for link in [*lost, *gained])),
         "is_other_site": float(
             bool(lost and gained) and Target.of(lost[0]).host != Target.of(gained[0]).host

@@ -85,8 +85,9 @@ class Skeleton:
         return list(sections(self.blocks))
 
     @cached_property
-    def links(self) -> list[str]:
-        return [text for block in self.blocks for kind, text in block.literals if kind == LINK]
+    def link_names(self) -> set[str]:
+        literals = self.literals(range(len(self)))
+        return {Target.of(text).name for kind, text in literals if kind == LINK}
 
     @cached_property
     def prose_length(self) -> float:

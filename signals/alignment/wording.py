@@ -18,6 +18,8 @@ from polydrift.text.sentences import sentences
 _MADE_UP, _RENDERED = 2.0, 0.1
 # In nats: a pair's unrendered stretches must outweigh this to be worth weighing.
 _LEAST_EVIDENCE = 7.0
+# The logarithms of both stretches sum to more in under one in a hundred of otel's sound pairs.
+_FREE_RENDERING = 4.0
 # In letters.
 _WORD = 6
 # In standard deviations of length.
@@ -105,6 +107,7 @@ def wording(aligned: Aligned, records: tuple[Record, Record]) -> Iterator[Hint]:
         "made_up": (made_up / (np.abs(excess) + 1)).clip(0, 1),
         "unrendered": np.log1p(np.where(is_shorter, lost, gained)),
         "unrendered_too": np.log1p(np.where(is_shorter, gained, lost)),
+        "unrelatedness": (np.log1p(lost) + np.log1p(gained) - _FREE_RENDERING).clip(0),
         "looseness": np.full(len(pairs), np.log1p(lost + gained).mean()),
     }
     is_uneven = np.maximum(features["deviation"], features["shortfall"] * 2) > _LEAST_DEVIATION

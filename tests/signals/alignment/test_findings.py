@@ -1,6 +1,7 @@
 """One pair alone, with nothing learned: each kind of difference, and what is none."""
 
 import json
+import random
 
 import pytest
 
@@ -64,6 +65,7 @@ def edited(text, old, new):
     [
         ("90 days", "60 days", "number", 3, "has 90 where the en source has 60"),
         ("--bits`", "--size`", "inline_code", 7, "where the en source has `keys new --size`"),
+        ("--bits`", "--bits-per-key`", "inline_code", 7, "has `keys new --bits` where"),
         ("/docs/keys/", "/docs/secrets/", "link", 7, "has a link to /docs/secrets/#new"),
         ("--out /etc/keys", "--into /srv/keys", "code_line", 11, "--into /srv/keys"),
         ("its file.\n", "its file.\n- Tell the owners of all clients.\n", "missing", 20, "item"),
@@ -123,11 +125,13 @@ def test_what_translators_rightly_do_is_no_difference(old, new):
 
 
 def test_a_paragraph_may_become_a_list():
-    steps = ["open the door of the server room", "find the rack", "pull out the blue cable"] * 2
-    listed = "".join(f"- {step[::-1]}\n" for step in steps)
-    source = f"{SOURCE}\n## Cables\n\nNow {', '.join(steps)}.\n"
-    translation = f"{GERMAN}\n## Kabel\n\nNun:\n\n{listed}"
-    assert flagged(en=source, de=translation) == []
+    english = "Now open the door of the server room, find the rack, pull out the blue cable, count"
+    english += " to ten, put it back, and close the door."
+    steps = ["Öffnen Sie die Tür des Serverraums.", "Suchen Sie das Rack.", "Zählen Sie bis zehn."]
+    steps += ["Ziehen Sie das blaue Kabel.", "Stecken Sie es ein.", "Schließen Sie die Tür."]
+    source = f"{SOURCE}\n## Cables\n\n{english}\n"
+    translation = f"{GERMAN}\n## Kabel\n\nNun:\n\n- " + "\n- ".join(steps)
+    assert differences(en=source, de=translation) == []
 
 
 def test_sections_may_be_sorted_by_their_translated_names():
@@ -156,6 +160,24 @@ def test_an_ignored_block_hides_no_neighbour():
     marked = f"{SOURCE}\n{real}\n\n<!-- polydrift: ignore -->\n{footer}\n"
     for [found] in by_rule, differences(en=marked, de=GERMAN):
         assert found.reference_text == real
+
+
+def test_any_two_pages_give_places_that_lie_within_them():
+    rng = random.Random(0)
+    parts = [
+        *SOURCE.split("\n\n"),
+        *GERMAN.split("\n\n"),
+        "![](a.png)",
+        "```\n```",
+        "| 1 |\n|-|",
+        "…",
+    ]
+    for _ in range(60):
+        pages = ["\n\n".join(rng.choices(parts, k=rng.choice([0, 1, 3, 12]))) for _ in range(2)]
+        for found in differences(en=pages[0], de=pages[1]):
+            assert 1 <= found.reference_line <= pages[0].count("\n") + 1
+            assert 1 <= found.line <= pages[1].count("\n") + 1
+            assert found.text or found.reference_text
 
 
 def test_the_public_cases(data):

@@ -1,5 +1,7 @@
 """What is learned from a team's pages, and from a page's other languages."""
 
+import numpy as np
+
 from tests.signals.alignment.pages import differences, found_in, site
 from tests.signals.alignment.test_findings import GERMAN, SOURCE, edited
 
@@ -30,3 +32,19 @@ def test_a_paragraph_that_every_page_lacks_is_no_habit():
     )
     pages = {f"p{n}": {"en": source, "de": GERMAN} for n in range(12)}
     assert [d.flagged for d in found_in(site(pages), learns=True)] == [True] * 12
+
+
+def test_a_paragraph_of_the_same_length_that_says_something_else():
+    rng = np.random.default_rng(0)
+    words = ["".join(letters) for letters in rng.choice(list("bdfgklmnprstaeiou"), (300, 7))]
+
+    def page(paragraphs, ending):
+        lines = (" ".join(word + ending for word in own) + "." for own in paragraphs)
+        return "\n\n".join(["## 1", *lines])
+
+    texts = {f"p{n}": rng.choice(words, (12, 30)) for n in range(15)}
+    pages = {key: {"en": page(own, ""), "de": page(own, "n")} for key, own in texts.items()}
+    texts["p0"][5] = rng.choice(words, 30)
+    pages["p0"]["en"] = page(texts["p0"], "")
+    [found] = found_in(site(pages), learns=True)
+    assert (found.doc_id, found.check, found.line, found.flagged) == ("p0", "wording", 13, True)
