@@ -36,9 +36,10 @@ from polydrift.text.values import Value
 
 VERSION, SEED, RIDGE = 1, 1, 2.0
 CORPORA = ("fulltext", "leads")
-# What a changed figure weighs against one other dispute. It sets the bias, and was chosen so that
-# about half of what is just flagged in the untouched corpora is real.
+# What a changed figure weighs against one other dispute, and what is then taken off the bias. They
+# were chosen by reading, so that about half of what is just flagged in untouched articles is real.
 WEIGHTS = {OPENING: 1.0, SENTENCE: 0.4}
+CAUTION = {OPENING: 0.0, SENTENCE: 0.5}
 MOST_FIGURES = 20
 # The weight of a dispute between the openings of two subjects, a mislink that went unnoticed.
 MISLINKED = 0.1
@@ -122,6 +123,7 @@ def fit(rows: pd.DataFrame) -> dict[str, dict[str, float]]:
         labels = own.pop("is_conflict")
         shares = own.pop("weight") * np.where(labels, weight, 1)
         weights = logistic(own.drop(columns="source"), labels, shares, signs=SIGNS, ridge=RIDGE)
+        weights[BIAS] -= CAUTION[source]
         settled = weights.pop(SETTLED, 0)
         findings[finding_name(source, False)] = weights
         findings[finding_name(source, True)] = weights | {BIAS: weights[BIAS] + settled}

@@ -49,6 +49,9 @@ def opening_disputes(
             continue
         taken += a, b
         alike = likeness(a.value, b.value)
+        # A birth against a death or a reign, unless all but the year is the same.
+        if alike["far_apart"] and not alike["one_part_differs"]:
+            continue
         features = {
             "choices": log(len(pairs)),
             "days_differ": alike["days_differ"],

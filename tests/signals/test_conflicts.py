@@ -70,6 +70,10 @@ def test_an_opening_gives_the_same_dates_in_another_way(lang, text):
     assert conflicts(en=LIFE, **{lang: text}) == []
 
 
+def test_a_birth_is_not_held_against_a_death():
+    assert conflicts(en="Ada Brook (died 1851) painted.", de="Ada Brook (* 1811) malte.") == []
+
+
 @pytest.mark.parametrize("odd", ["en", "de", "fr"])
 def test_of_three_versions_the_odd_one_is_named(odd):
     texts = {lang: f"Ada ({1811 + (lang == odd)}–1882)." for lang in ("en", "de", "fr")}
