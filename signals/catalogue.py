@@ -22,11 +22,11 @@ SIGNALS: list[Signal] = [
     Disambiguation(),
     Untranslated(),
     Subject(),
+    Matching(),
     # It passes over the versions that those above have flagged.
     Gaps(),
     Digression(),
     History(),
-    Matching(),
     Alignment(),
     Passages(),
     Presence(),

@@ -86,10 +86,13 @@ def learn_headings(lang: str, pairs: Sequence[Pair], knowledge: Knowledge) -> Ta
     votes = Counter(v for lesson in islice(lessons, _MATCHED) for v in _votes(*lesson, knowledge))
     counterparts = _counterparts(votes)
     rows = [(name, 2 * as_appendix[name] > uses[name], counterparts[name]) for name in common]
+    # A corpus of opening paragraphs has no long texts, and is judged by its longest tenth.
+    lengths = sorted(len(pair.view.text) for pair in pairs)
+    long = min([_LONG, *lengths[len(lengths) * 9 // 10 :]])
     outlined = [
         len(_telling(sections)) > 1
         for pair, sections in zip(pairs, outlines, strict=True)
-        if len(pair.view.text) >= _LONG
+        if len(pair.view.text) >= long
     ]
     return {
         "headings": pa.Table.from_struct_array(pa.array(rows, pa.struct(_HEADINGS))),

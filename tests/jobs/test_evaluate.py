@@ -79,3 +79,23 @@ def test_too_few_documents_are_refused(client, tmp_path):
     small = save(generated()[0].sort_values("doc_id")[:30], tmp_path / "small.parquet")
     with pytest.raises(jobs.InputError, match="planting faults needs 40"):
         jobs.evaluate(small, tmp_path / "out", client=client)
+
+
+def test_on_a_tree_untouched_documents_are_flagged_as_a_run_flags_them(client, tmp_path):
+    """Every third translation lacks a block of code, which is no part of a view's text."""
+    views = generated(100)[0].query("lang != 'es'")
+    for view in views.itertuples():
+        is_stale = view.lang == "de" and int(view.doc_id[1:]) % 3 == 0
+        code = "" if is_stale else "```sh\nmake install\nmake check\n```\n"
+        file = tmp_path / "site" / view.lang / f"{view.doc_id}.md"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(f"# {view.title}\n\n{view.text}\n\n{code}")
+    settings = QUICK | {"pattern": ["{lang}/{path}.md"], "source_lang": "en", "client": client}
+    jobs.run(tmp_path / "site", tmp_path / "run", **settings)
+    jobs.evaluate(tmp_path / "site", tmp_path / "out", compare_topics=[3], **settings)
+
+    untouched = table(tmp_path / "out", "planted").query("fault == 'untouched'").set_index("doc_id")
+    in_run = table(tmp_path / "run").set_index("doc_id")["flagged"][untouched.index]
+    is_stale = untouched.index.str[1:].astype(int) % 3 == 0
+    assert in_run[is_stale].mean() > 0.5
+    assert (untouched["flagged"] == in_run).mean() > 0.95

@@ -154,9 +154,10 @@ def test_a_heading_that_mostly_stands_over_references_is_no_gap(knowledge):
     assert named(knowledge, **texts) == []
 
 
-def test_a_stray_line_is_no_heading_in_a_language_that_lost_them():
+@pytest.mark.parametrize("size", [1, 4], ids=["opening paragraphs", "whole articles"])
+def test_a_stray_line_is_no_heading_in_a_language_that_lost_them(size):
     def plain(doc):
-        return "\n\n".join(prose(doc, n) for n in range(4))
+        return "\n\n".join(prose(doc, n) for n in range(size))
 
     texts = {"en": f"{plain(0)}\n\nwhere\n\n{prose(5)}", "fi": plain(0)}
     assert named(**texts) == [("fi", "where")]
