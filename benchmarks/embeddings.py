@@ -1,6 +1,6 @@
 """`priority` against the ratio of lengths and multilingual sentence embeddings, on planted faults.
 
-    uv run --with sentence-transformers python benchmarks/embeddings.py --cache DIR
+    uv run --extra encoder --with sentence-transformers python benchmarks/embeddings.py --cache DIR
 
 Embedding is slow, so faults are planted and measured in a sample of each corpus. polydrift also
 reads some untouched documents beside it, as it has no other source of knowledge.
@@ -30,7 +30,8 @@ from polydrift.pipeline.evaluation.faults import PASSAGE_FAULTS, UNTOUCHED, plan
 from polydrift.pipeline.evaluation.metrics import Estimate, auc
 from polydrift.text.tokenizers import TokenizerSpec, token_ids
 
-METHODS = PRIORITY, EMBEDDINGS, LENGTHS = "`priority`", "Embeddings", "Ratio of lengths"
+PRIORITY, WITH_ENCODER = "`priority`", "With `--encoder`"
+EMBEDDINGS, LENGTHS = "Embeddings", "Ratio of lengths"
 OMISSIONS = "removal", "shortening"  # drift in a translation, and nowhere else
 
 
@@ -100,32 +101,36 @@ def count_tokens(views: pd.DataFrame) -> int:
     )
 
 
-def compare(corpus: str, options: argparse.Namespace, client: Client, embed: Callable) -> str:
+def compare(
+    corpus: str, options: argparse.Namespace, client: Client, embed: Callable | None
+) -> str:
     setting, seconds, tokens, plantings = SETTINGS[corpus], Counter(), Counter(), []
     sample, background = draw(corpus, options.longest, options.background)
     for seed in range(options.plantings):
         views, faults = planted(sample, setting, seed)
         texts = views.pivot(index="doc_id", columns="lang", values="text")[list(setting.langs)]
-        signals, embedding_seconds = embedding_signals(texts, embed)
-        everything = pd.concat([views, background])
-        priorities, run_seconds = priority(
-            everything, client, sweeps=options.sweeps, seed=seed, source_lang=setting.source_lang
-        )
-        seconds.update({PRIORITY: run_seconds, EMBEDDINGS: embedding_seconds})
-        tokens.update({PRIORITY: count_tokens(everything), EMBEDDINGS: count_tokens(views)})
-        columns = {PRIORITY: priorities, LENGTHS: length_ratio(texts)}
+        everything, signals = pd.concat([views, background]), texts[[]]
+        settings = {"sweeps": options.sweeps, "seed": seed, "source_lang": setting.source_lang}
+        columns = {LENGTHS: length_ratio(texts)}
+        for method, model in (PRIORITY, None), (WITH_ENCODER, encoder.MODEL):
+            columns[method], run_seconds = priority(everything, client, encoder=model, **settings)
+            seconds[method] += run_seconds
+            tokens[method] += count_tokens(everything)
+        if embed:
+            signals, embedding_seconds = embedding_signals(texts, embed)
+            seconds[EMBEDDINGS] += embedding_seconds
+            tokens[EMBEDDINGS] += count_tokens(views)
         plantings.append(signals.assign(**columns, fault=faults, seed=seed))
     scores, names = pd.concat(plantings), list(signals)
-    drifted = scores.fault.isin(setting.drift())
-    scores[EMBEDDINGS] = similarity.joined(scores[names], drifted, scores.index)
-    costs = [f"{seconds[m] / tokens[m] * 1e6:.0f}" if m in tokens else "" for m in METHODS]
-    rows = [
-        fault_row(scores, fault, names if fault in setting.drift() else [])
-        for fault in PASSAGE_FAULTS
-    ]
+    if embed:
+        drifted = scores.fault.isin(setting.drift())
+        scores[EMBEDDINGS] = similarity.joined(scores[names], drifted, scores.index)
+    methods = [*seconds, LENGTHS]
+    costs = [f"{seconds[m] / tokens[m] * 1e6:.0f} ({seconds[m]:.0f} in all)" for m in seconds]
+    rows = [fault_row(scores, f, methods, names, f in setting.drift()) for f in PASSAGE_FAULTS]
     return markdown_table(
-        ["-".join([corpus, *setting.langs]), *METHODS, "Best single embedding signal"],
-        [*rows, ["CPU seconds a million tokens", *costs, ""]],
+        ["-".join([corpus, *setting.langs]), *methods, "Best single embedding signal"],
+        [*rows, ["CPU seconds a million tokens", *costs, "", ""]],
     )
 
 
@@ -140,11 +145,12 @@ def mean_auc(scores: pd.DataFrame, fault: str, column: str) -> Estimate:
     return Estimate(values.mean(), np.linalg.norm(errors) / len(errors))
 
 
-def fault_row(scores: pd.DataFrame, fault: str, signals: list[str]) -> list[str]:
-    """A fault that is no drift has no `signals` to choose the best of."""
-    cells = ["{:.3f} ± {:.3f}".format(*mean_auc(scores, fault, method)) for method in METHODS]
-    if not signals:
-        return [f"`{fault}` (no drift)", *cells, ""]
+def fault_row(
+    scores: pd.DataFrame, fault: str, methods: list[str], signals: list[str], is_drift: bool
+) -> list[str]:
+    cells = ["{:.3f} ± {:.3f}".format(*mean_auc(scores, fault, method)) for method in methods]
+    if not (is_drift and signals):
+        return [f"`{fault}`" if is_drift else f"`{fault}` (no drift)", *cells, ""]
     value, best = max((mean_auc(scores, fault, name).value, name) for name in signals)
     return [f"`{fault}`", *cells, f"{value:.3f} ({best})"]
 
@@ -152,7 +158,7 @@ def fault_row(scores: pd.DataFrame, fault: str, signals: list[str]) -> list[str]
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     add = parser.add_argument
-    add("--cache", type=Path, required=True, help="a folder for the chunks' vectors")
+    add("--cache", type=Path, help="a folder for the chunks' vectors; without it, none are made")
     add("--corpora", nargs="+", choices=SETTINGS, default=list(SETTINGS))
     add("--plantings", type=int, default=2)
     add("--longest", type=int, default=20_000, help="characters in a view")
@@ -161,7 +167,7 @@ def main() -> None:
     add("--bfloat16", action="store_true", help="faster on a CPU that has it, slower elsewhere")
     options = parser.parse_args()
     model = cache(partial(encoder.load_model, options.bfloat16))
-    embed = partial(encoder.embed, cache=options.cache, load=model)
+    embed = partial(encoder.embed, cache=options.cache, load=model) if options.cache else None
     # The worker is a thread of this process, so that one clock counts all the work.
     in_process = Client(processes=False, n_workers=1, threads_per_worker=1, dashboard_address=None)
     with in_process as client, threadpool_limits(1):

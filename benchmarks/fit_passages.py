@@ -45,7 +45,7 @@ def fit(tokens: pd.DataFrame) -> dict[str, float]:
     shares = tokens["set"].map(TOKENS) / tokens.groupby("set")["label"].transform("size")
     columns = tokens.drop(columns=LABELS).assign(set=tokens["set"] == SWISSGOV)
     # A worse match never makes a word less new, whatever a small sample suggests.
-    signs = {name: 1 for name in columns if name != "set"} | {"similarity": -1}
+    signs = {name: -1 if name.endswith("similarity") else 1 for name in columns if name != "set"}
     weights = logistic(columns, tokens["label"], shares, signs=signs, ridge=RIDGE)
     del weights["set"]
     own = tokens[tokens["set"] == XPARADE]

@@ -79,15 +79,22 @@ def with_namesakes(planted: Planted) -> Planted:
     return Planted(*(pa.Table.from_pandas(table, preserve_index=False) for table in tables))
 
 
+def spoilt(name: str) -> Planted:
+    return with_namesakes(plant(corpora.aligned(*CORPORA[name], SEED), SHARES, SEED))
+
+
+def labels_of(planted: Planted) -> pd.DataFrame:
+    labels = planted.labels.select(["doc_id", "fault", "lang"]).to_pandas()
+    return labels.rename(columns={"lang": "changed_lang"})
+
+
 def evidence(name: str, work: Path, **settings: object) -> pd.DataFrame:
     """A row for each view, with its document's fault. A run that is in `work` is not repeated."""
-    planted = with_namesakes(plant(corpora.aligned(*CORPORA[name], SEED), SHARES, SEED))
+    planted = spoilt(name)
     out = work / name.replace(" ", "-")
     pq.write_table(planted.views, out.with_suffix(".parquet"))
     jobs.run(out.with_suffix(".parquet"), out, sweeps=SWEEPS, **settings)
-    labels = planted.labels.select(["doc_id", "fault", "lang"]).to_pandas()
-    labels = labels.rename(columns={"lang": "changed_lang"})
-    return pd.read_parquet(out / "evidence").merge(labels).assign(corpus=name)
+    return pd.read_parquet(out / "evidence").merge(labels_of(planted)).assign(corpus=name)
 
 
 def features_of(finding: str, rereading: bool = False) -> dict[str, int]:

@@ -1,6 +1,8 @@
 """How well `run --passages` finds the words that people labelled as new, and how fast.
 
-uv run python benchmarks/passages.py [--work DIR] [--workers N]
+uv run python benchmarks/passages.py [--work DIR] [--workers N] [--vectors DIR]
+
+With `--vectors` the words are judged with a sentence encoder, in this process.
 """
 
 import argparse
@@ -10,6 +12,7 @@ from pathlib import Path
 
 import pandas as pd
 import pyarrow.parquet as pq
+from cached_encoder import MODEL, CachedEncoder
 from labelled_words import SETS, SWISSGOV, at_tokens, figures, labelled_tokens, unlabelled
 from markdown_table import markdown_table
 
@@ -47,20 +50,30 @@ def words_a_second(run: Path) -> float:
     return words / (time.process_time() - began)
 
 
+def encoded_passages(run: Path, encoder: CachedEncoder) -> pd.DataFrame:
+    documents, knowledge = documents_of(run)
+    return Passages().measure(documents, encoder.added_to(knowledge)).tables["passages"].to_pandas()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--work", type=Path, help="keep the runs here, and reuse those it holds")
     parser.add_argument("--workers", type=int)
+    parser.add_argument("--vectors", type=Path, help="a folder for what the encoder has read")
     arguments = parser.parse_args()
     rows = []
     with tempfile.TemporaryDirectory() as scratch:
         for name in SETS:
             run = run_on(name, arguments.work or Path(scratch), workers=arguments.workers)
             tokens = labelled_tokens(name).query("not for_fitting")
-            found = figures(name, at_tokens(tokens, pd.read_parquet(run / "passages")))
+            if arguments.vectors:
+                passages, speed = encoded_passages(run, CachedEncoder(MODEL, arguments.vectors)), ""
+            else:
+                passages, speed = pd.read_parquet(run / "passages"), f"{words_a_second(run):,.0f}"
+            found = figures(name, at_tokens(tokens, passages))
             mean, metric = found.pop("mean"), "Spearman's ρ" if name == SWISSGOV else "F1"
             each = ", ".join(f"{lang} {value:.3f}" for lang, value in found.items())
-            rows.append([name, metric, f"{mean:.3f}", each, f"{words_a_second(run):,.0f}"])
+            rows.append([name, metric, f"{mean:.3f}", each, speed])
     print(markdown_table(["Set", "Metric", "Mean", "By language", "Words a CPU second"], rows))
 
 

@@ -7,6 +7,7 @@ from polydrift.jobs.outcome import Outcome
 from polydrift.pipeline.corpus.sources import find_corpus
 from polydrift.pipeline.corpus.tokens import tokenizer_specs, tuned_langs
 from polydrift.pipeline.detection import check_model_settings
+from polydrift.pipeline.encoder import with_pinned_encoder
 from polydrift.pipeline.evaluation import evaluate_corpus
 from polydrift.pipeline.evaluation.planted import Detection, FaultShares
 from polydrift.pipeline.evaluation.topic_fit import TopicFit
@@ -38,6 +39,7 @@ def evaluate(sources: Sources, out: Url, settings: EvaluateSettings) -> Evaluati
             f"{settings.topic_range[-1]:,} topics are past the limit of {MAX_TOPICS:,}. "
             "Name fewer with --compare-topics."
         )
+    settings = with_pinned_encoder(settings)
     corpus = find_corpus(sources, settings)
     tokenizer_specs(settings, tuned_langs(settings))
     root = corpus.destination(out, settings)

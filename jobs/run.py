@@ -9,6 +9,7 @@ from polydrift.pipeline.corpus.sources import find_corpus
 from polydrift.pipeline.corpus.tokens import Specs, corpus_specs, tokenizer_specs, tuned_langs
 from polydrift.pipeline.corpus.views import write_views
 from polydrift.pipeline.detection import check_model_settings, train_and_score
+from polydrift.pipeline.encoder import try_encoder, with_pinned_encoder
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.runs.dated import open_dated
 from polydrift.pipeline.runs.directory import write_run
@@ -28,6 +29,7 @@ def run_with(
     sources: Sources, out: Url, settings: RunSettings, beside: Collection[str] = ()
 ) -> Outcome:
     check_model_settings(settings)
+    settings = with_pinned_encoder(settings)
     corpus = find_corpus(sources, settings)
     tokenizer_specs(settings, tuned_langs(settings))
     root, inputs, start = corpus.destination(out, settings), corpus.inputs, None
@@ -40,6 +42,7 @@ def run_with(
     provenance = add_history(corpus, settings)
 
     def stages(job: Job) -> None:
+        try_encoder(job, settings)
         for warning in provenance.warnings:
             job.warn(warning)
         views = write_views(job, corpus, settings)

@@ -5,9 +5,11 @@ from polydrift.jobs.outcome import Outcome
 from polydrift.pipeline.corpus.sources import find_corpus
 from polydrift.pipeline.corpus.views import write_views
 from polydrift.pipeline.detection import require_known, score_with
+from polydrift.pipeline.encoder import require_same_encoder, try_encoder, with_pinned_encoder
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.runs.dated import open_dated
 from polydrift.pipeline.runs.directory import write_run
+from polydrift.pipeline.scoring.learned import Learned
 from polydrift.pipeline.settings.base import Sources, Url
 from polydrift.pipeline.settings.model import ScoreSettings
 from polydrift.pipeline.topics.stored_model import StoredModel
@@ -22,10 +24,13 @@ def score(sources: Sources, out: Url, settings: ScoreSettings) -> Outcome:
     require_known(settings.langs, model)
     for spec in model.specs.values():
         tokenizer(spec)  # a missing extra shows before the long work
+    settings = with_pinned_encoder(settings)
+    require_same_encoder(settings, Learned(model.folder).encoder())
     corpus = find_corpus(sources, settings)
     root = corpus.destination(out, settings)
 
     def stages(job: Job) -> None:
+        try_encoder(job, settings)
         score_with(job, write_views(job, corpus, settings), trained, settings)
 
     inputs = [*corpus.inputs, *trained.files("model")]

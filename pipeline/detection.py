@@ -109,7 +109,14 @@ def _some_views(job: Job, run: Run) -> Views:
 def options_of(settings: SignalSettings, source_lang: str | None) -> Options:
     history = isinstance(settings, HistorySettings) and settings.history
     passages = isinstance(settings, PassageSettings) and settings.passages
-    return Options(source_lang, ignore=tuple(settings.ignore), history=history, passages=passages)
+    encoder = str(settings.encoder) if settings.encoder else None
+    return Options(
+        source_lang,
+        ignore=tuple(settings.ignore),
+        history=history,
+        passages=passages,
+        encoder=encoder,
+    )
 
 
 def require_known(langs: list[str], model: StoredModel) -> None:

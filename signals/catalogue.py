@@ -5,6 +5,8 @@ from polydrift.signals.conflicts import Conflicts
 from polydrift.signals.dates import Dates
 from polydrift.signals.digression import Digression
 from polydrift.signals.disambiguation import Disambiguation
+from polydrift.signals.encoding.rereading import Rereading
+from polydrift.signals.encoding.skimming import Skimming
 from polydrift.signals.gaps import Gaps
 from polydrift.signals.history import History
 from polydrift.signals.length import Length
@@ -27,6 +29,8 @@ SIGNALS: list[Signal] = [
     Gaps(),
     Digression(),
     History(),
+    Skimming(),
+    Rereading(),
     Alignment(),
     Passages(),
     Presence(),

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from polydrift.signals.anchors.glossary import Glossary
 from polydrift.signals.anchors.rows import Floats
 from polydrift.signals.documents import Documents, Pair, Place
+from polydrift.signals.encoding.encoder import Encoder
 from polydrift.signals.norms import Expectation
 
 Tables = Mapping[str, pa.Table]
@@ -112,6 +113,12 @@ class Options:
     history: bool = False
     # Whether every word is judged, for `passages/`.
     passages: bool = False
+    # The name and version of the sentence encoder, if there is one.
+    encoder: str | None = None
+
+
+def _no_encoder() -> Encoder:
+    raise LookupError("No sentence encoder was given.")
 
 
 @dataclass(frozen=True)
@@ -124,6 +131,8 @@ class Knowledge:
     glossary: Callable[[str], Glossary]
     # What a signal's `learn` returned, by the signal's name and the language; else no table.
     learned: Callable[[str, str], Tables]
+    # The one that the options name. The first call loads it.
+    encoder: Callable[[], Encoder] = _no_encoder
 
 
 class Signal:

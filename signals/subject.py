@@ -76,7 +76,7 @@ class Subject(Signal):
             if finding == "namesake"
             else f"{versions} do not agree in their names, numbers and terms."
         ) + (f" This one fits {better} better." if better else " Check that they belong together.")
-        places = _opening(pair.view), _opening(pair.reference)
+        places = opening(pair.view), opening(pair.reference)
         return Clue.at(pair, finding, message, *places, identity=places[0].text)
 
 
@@ -86,7 +86,7 @@ def oddness(documents: Documents) -> Floats:
     return np.asarray(given["mismatch_log_odds"] + np.nan_to_num(given["divergence"]).clip(0))
 
 
-def _opening(view: View) -> Place:
+def opening(view: View) -> Place:
     """The first sentence of prose, in which a text says what it is about."""
     first = next((b for b in view.blocks if b.kind not in (HEADING, CODE)), view.blocks[0])
     text = view.text[first.start : min(first.end, first.start + _OPENING_CHARACTERS)]

@@ -8,8 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-
-MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+from cached_encoder import MODEL
 
 # A chunk ends at the first sentence end after 60 characters, or with its line. So an edit changes
 # few chunks, and a planted corpus is nearly all in the cache.

@@ -10,6 +10,7 @@ from polydrift.pipeline.corpus.sources import Corpus
 from polydrift.pipeline.corpus.tokens import Specs, corpus_specs, tokenize
 from polydrift.pipeline.corpus.views import Views, regroup, write_views
 from polydrift.pipeline.detection import plan_for, train_and_score
+from polydrift.pipeline.encoder import try_encoder
 from polydrift.pipeline.evaluation import planted, plots
 from polydrift.pipeline.evaluation.sample import draw_sample
 from polydrift.pipeline.evaluation.topic_fit import TopicFit, TrainingShards, fit_topics
@@ -23,6 +24,7 @@ from polydrift.storage.parquet import part_file, read_parquet, write_parquet
 
 
 def evaluate_corpus(job: Job, corpus: Corpus, settings: EvaluateSettings) -> None:
+    try_encoder(job, settings)
     reading = job.within("corpus")
     views = write_views(reading, corpus, settings)
     job.left_out.update(reading.left_out)

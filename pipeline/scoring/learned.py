@@ -2,11 +2,12 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 from pydantic import TypeAdapter
 
 from polydrift.pipeline.anchors.model import AnchorModel
+from polydrift.pipeline.encoder import loaded
 from polydrift.signals.features import Norms
 from polydrift.signals.signal import Knowledge, Options, Tables
 from polydrift.signals.weights import Fitted, Weights, shipped_weights
@@ -15,6 +16,7 @@ from polydrift.storage.parquet import part_file, read_parquet, write_parquet
 
 _NORMS = TypeAdapter(Norms)
 _WEIGHTS = TypeAdapter(dict[str, Fitted])
+_NAME = TypeAdapter(str)
 _CONTENTS = TypeAdapter(dict[str, list[str]])
 
 
@@ -34,7 +36,8 @@ class Learned:
             names = contents(signal).get(lang, [])
             return {n: read_parquet(self._table(signal, n, langs.index(lang))) for n in names}
 
-        return Knowledge(options, langs, cache(anchors.glossary), tables)
+        encoder = partial(loaded, options.encoder or "")
+        return Knowledge(options, langs, cache(anchors.glossary), tables, encoder)
 
     def has_tables(self, signal: str) -> bool:
         return self._file(signal, "tables.json").exists()
@@ -65,6 +68,15 @@ class Learned:
 
     def write_weights(self, weights: Weights) -> None:
         (self.folder / "weights.json").write(_WEIGHTS.dump_json(dict(weights), indent=1))
+
+    def encoder(self) -> str | None:
+        """The pinned encoder with which tables and norms were learned, if any."""
+        with suppress(FileNotFoundError):
+            return _NAME.validate_json((self.folder / "encoder.json").read())
+        return None
+
+    def write_encoder(self, pinned: str) -> None:
+        (self.folder / "encoder.json").write(_NAME.dump_json(pinned))
 
     def _contents(self, signal: str) -> dict[str, list[str]]:
         with suppress(FileNotFoundError):

@@ -35,6 +35,8 @@ def run_signals(
     known = Learned(trained) if trained else None
     parts = Parts(search.views, model, options, job.work / "evidence")
     model.write_weights(model.weights())
+    if options.encoder:
+        model.write_encoder(options.encoder)
     gather_given(job, parts, search, rivals, estimates)
 
     samples = cache(

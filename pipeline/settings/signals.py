@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from polydrift.pipeline.settings.base import Repeated, Settings
+from polydrift.pipeline.settings.base import Path, Repeated, Settings
 
 
 def _compiling(rules: list[str]) -> list[str]:
@@ -30,6 +30,13 @@ class IgnoreSettings(Settings):
 
 class SignalSettings(IgnoreSettings):
     """Differences"""
+
+    encoder: Path | None = Field(
+        default=None,
+        title="MODEL",
+        description="Also read with this multilingual sentence encoder: a name on the Hugging "
+        "Face Hub, or a folder. Needs the extra 'encoder'.",
+    )
 
 
 class PassageSettings(Settings):

@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 
 from polydrift.signals.anchors.rows import Floats
 from polydrift.signals.documents import Documents, Pair, View
+from polydrift.signals.encoding.support import encoded_supports
 from polydrift.signals.matching.match import Match
 from polydrift.signals.matching.novelty import NEW, novelties, supports, word_features
 from polydrift.signals.matching.stems import Stemmed, first_bytes, stemmed
 from polydrift.signals.matching.usual import learn_usual, usual_matches
 from polydrift.signals.signal import Evidence, Knowledge, Options, Signal, Tables
-from polydrift.signals.weights import shipped_weights
+from polydrift.signals.weights import by_finding, shipped_weights
 
 PASSAGES = pa.schema(
     dict.fromkeys(("doc_id", "lang", "reference_lang"), pa.string())
@@ -22,6 +23,8 @@ PASSAGES = pa.schema(
 )
 # The names of the weights: with the stems' usual matches, and where a model has none.
 LEARNED, UNLEARNED = "new_word", "new_word_unlearned"
+# And with the features of a sentence encoder besides, whose names begin so.
+ENCODED, _OF_ENCODER = "new_word_encoded", "encoded."
 # Usual matches are learned from so many bytes of a language, shared among its pairs.
 _SAMPLE_BYTES = 5_000_000
 
@@ -78,19 +81,27 @@ def pair_features(pair: Pair, knowledge: Knowledge) -> Iterator[tuple[Stemmed, d
     later, earlier = views[::step]
     match = _match(later, earlier, (stemmed(later.text), stemmed(earlier.text)), knowledge)
     sides, found = (match.own, match.other)[::step], supports(match)[::step]
+    encoded = None
+    if knowledge.options.encoder:
+        encoded = encoded_supports(match, (later.text, earlier.text), knowledge.encoder())[::step]
     learner = max((view.lang for view in views), key=knowledge.langs.index)
     tables = knowledge.learned(Passages.name, learner)
     for n, (view, side) in enumerate(zip(views, sides, strict=True)):
         table = tables.get(_table_name(view.lang, views[1 - n].lang, knowledge))
         usual = None if table is None else usual_matches(table, side.text, view.fold)
         has_words = len(side.text.terms) > 0
-        yield side.text, word_features(side, sides[1 - n], found[n], usual) if has_words else {}
+        features = word_features(side, sides[1 - n], found[n], usual) if has_words else {}
+        if encoded and "usual" in features:
+            more = word_features(side, sides[1 - n], encoded[n])
+            features |= {_OF_ENCODER + name: values for name, values in more.items()}
+        yield side.text, features
 
 
 def _judged(pair: Pair, knowledge: Knowledge) -> Iterator[tuple[Stemmed, Floats]]:
-    fitted = shipped_weights()[Passages.name].findings
+    fitted = by_finding(shipped_weights())
+    learned = ENCODED if knowledge.options.encoder else LEARNED
     for text, features in pair_features(pair, knowledge):
-        weights = fitted[LEARNED if "usual" in features else UNLEARNED]
+        weights = fitted[learned if "usual" in features else UNLEARNED]
         yield text, novelties(features, weights).round(3) if features else np.empty(0)
 
 

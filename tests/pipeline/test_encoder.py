@@ -1,0 +1,226 @@
+"""--encoder, with the real model. Tests of it share one file, so that one process loads it."""
+
+import json
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+from distributed import Client
+
+from polydrift import jobs
+from polydrift.ingest.structure import blocks_of
+from polydrift.pipeline.encoder import loaded, pin
+from polydrift.signals.documents import Documents
+from polydrift.signals.encoding.rereading import Rereading
+from polydrift.signals.encoding.skimming import Skimming
+from polydrift.signals.examine import nothing_learned
+from polydrift.signals.matching.passages import Passages, new_passages
+from polydrift.signals.signal import Options
+from polydrift.signals.weights import BIAS, shipped_weights
+from polydrift.storage.errors import InputError
+from tests import needs
+from tests.corpus import save, table
+
+MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+QUICK = {"topics": 4, "sweeps": 12}
+BEES = (
+    "Bees are flying insects that gather pollen. They live in hives with a queen. "
+    "Workers make honey from the nectar of flowers. In winter they keep each other warm."
+)
+RU_BEES = (
+    "Пчёлы — летающие насекомые, собирающие пыльцу. Они живут в ульях с маткой. "
+    "Рабочие пчёлы делают мёд из нектара цветов. Зимой они согревают друг друга."
+)
+RU_TAXES = "Налог платят государству с дохода. Парламент каждый год утверждает бюджет и ставки."
+
+
+@pytest.fixture(scope="module")
+def pinned():
+    needs.module("torch")
+    needs.module("transformers")
+    return pin(MODEL)
+
+
+@pytest.fixture(scope="module")
+def knowledge(pinned):
+    blank = nothing_learned(["en", "ru"], Options(encoder=pinned))
+    return replace(blank, encoder=lambda: loaded(pinned))
+
+
+@pytest.fixture(scope="module")
+def here():
+    """A worker in this process, which has the model already."""
+    with Client(
+        processes=False,
+        n_workers=1,
+        threads_per_worker=1,
+        dashboard_address=None,
+        set_as_default=False,
+    ) as client:
+        yield client
+
+
+@pytest.fixture(scope="module")
+def leads(data, tmp_path_factory):
+    views = pd.read_parquet(data / "aligned" / "wiki_leads_6lang.parquet")
+    views = views[views["lang"].isin(["en", "ru"]) & views["text"].str.len().between(200, 600)]
+    views = views[views.duplicated("doc_id", keep=False)].sort_values(["doc_id", "lang"])
+    return save(views[:120], tmp_path_factory.mktemp("leads") / "views.parquet")
+
+
+@pytest.fixture(scope="module")
+def run(pinned, leads, here, tmp_path_factory):
+    out = tmp_path_factory.mktemp("run")
+    jobs.run(leads, out, client=here, encoder=MODEL, **QUICK)
+    return out
+
+
+def beside_bees(texts, **measured):
+    """A document for each Russian text. Its rows are the odd ones."""
+    rows = [
+        {"doc_id": str(n), "lang": lang, "text": own}
+        for n, text in enumerate(texts)
+        for lang, own in (("en", BEES), ("ru", text))
+    ]
+    columns = {name: np.repeat(np.array(values, float), 2) for name, values in measured.items()}
+    return Documents.of(pa.Table.from_pylist(rows), blocks_of, ["en", "ru"], None, columns)
+
+
+def skim(texts, knowledge):
+    documents = beside_bees(texts, has_words=[1] * len(texts))
+    return pd.DataFrame(Skimming().measure(documents, knowledge).measures)[1::2]
+
+
+def test_skimming_tells_another_subject_and_a_digression_with_no_glossary(knowledge):
+    sound, wrong, padded = skim([RU_BEES, RU_TAXES, f"{RU_BEES} {RU_TAXES}"], knowledge).iloc
+    for name in ("name_distance", "opening_distance", "whole_distance"):
+        assert wrong[name] > sound[name] + 0.1
+    for name in ("aside_from_rest", "aside_from_other", "aside_misfit"):
+        assert padded[name] > sound[name] + 0.05
+
+
+def test_a_view_is_skimmed_alike_in_any_company_and_one_of_no_pieces_is_not(knowledge):
+    together = skim([RU_TAXES * 500, "\u200b", "да", RU_BEES], knowledge)
+    assert together["skimmed"].notna().tolist() == [True, False, True, True]
+    assert together.iloc[3].equals(skim([RU_BEES], knowledge).iloc[0])
+
+
+def test_only_the_doubtful_are_reread(knowledge):
+    texts = [RU_BEES, RU_TAXES, RU_TAXES, RU_TAXES]
+    documents = beside_bees(texts, priority=[0.5, 0.5, 0.001, 0.9999], skimmed=[1] * 4)
+    measures = pd.DataFrame(Rereading().measure(documents, knowledge).measures)[1::2]
+    sound, wrong = measures["definition_distance"][:2]
+    assert sound < 0.3 < 0.7 < wrong
+    assert measures[2:].isna().all(axis=None)
+
+
+def test_the_encoder_finds_the_new_sentence_that_no_glossary_could(knowledge):
+    pair = beside_bees([f"{RU_TAXES} {RU_BEES}"]).pair(1)
+    learned = Passages().learn("ru", [pair], knowledge)
+    [(start, end)], in_english = new_passages(pair, replace(knowledge, learned=lambda *_: learned))
+    assert start == 0
+    assert abs(end - len(RU_TAXES)) < 20
+    assert in_english == []
+
+
+@pytest.mark.parametrize("text", ["", "…", "\u200b", "蜜蜂。"])
+def test_passages_cover_a_text_of_few_words_or_none(knowledge, text):
+    passages = Passages().measure(beside_bees([text]), knowledge).tables["passages"].to_pandas()
+    assert passages.groupby("lang")["end"].max().to_dict() == {"en": len(BEES), "ru": len(text)}
+    assert passages["novelty"].between(0, 1).all()
+
+
+def test_the_weights_leave_unread_views_alone():
+    own = [m.name for signal in (Skimming, Rereading) for m in signal.measures]
+    for weights in shipped_weights()["encoder"].findings.values():
+        assert BIAS not in weights
+        assert {name.partition(".")[0] for name in weights} <= set(own)
+
+
+def test_padded_batches_equal_the_model_on_each_sentence(pinned):
+    import torch
+
+    encoder, sentences = loaded(pinned), [BEES, "Yes.", "", RU_TAXES, "No, never."]
+    ids = [encoder.pieces(sentence).ids for sentence in sentences]
+    with torch.inference_mode():
+        alone = [encoder._model(torch.tensor([[0, *own, 2]]))[0][0, 1:-1] for own in ids]
+    np.testing.assert_allclose(encoder.in_context(ids), torch.cat(alone), atol=1e-4)
+
+
+def test_a_sentence_longer_than_the_models_window_is_read_whole(pinned):
+    ids = loaded(pinned).pieces("bee " * 600).ids[:520]
+    assert loaded(pinned).in_context([ids]).shape == (520, 384)
+
+
+def test_a_run_records_the_models_commit_and_is_moved_by_it(run, pinned, leads, here, tmp_path):
+    assert json.loads((run / "_manifest.json").read_text())["settings"]["encoder"] == pinned
+    assert len(pinned.removeprefix(f"{MODEL}@")) == 40
+    assert table(run, "evidence")["skimmed"].eq(1).all()
+    jobs.run(leads, tmp_path, client=here, **QUICK)
+    assert "skimmed" not in table(tmp_path, "evidence")
+    assert not table(tmp_path)["priority"].equals(table(run)["priority"])
+    with pytest.raises(InputError, match="--encoder was unset"):
+        jobs.run(leads, tmp_path, client=here, encoder=MODEL, **QUICK)
+
+
+def test_score_measures_a_few_documents_as_the_run_did(run, leads, here, tmp_path):
+    few = save(pd.read_parquet(leads)[:10], tmp_path / "few.parquet")
+    jobs.score(few, tmp_path / "out", model=run, client=here, encoder=MODEL, sweeps=12)
+    columns = ["doc_id", "lang", "opening_distance.z", "aside_from_rest.z"]
+    scored = table(tmp_path / "out", "evidence")[columns]
+    assert len(scored.merge(table(run, "evidence")[columns])) == 10
+
+
+@pytest.fixture
+def folder(pinned, tmp_path):
+    """It has the model's settings, and nothing else."""
+    from huggingface_hub import hf_hub_download
+
+    hf_hub_download(MODEL, "config.json", local_dir=tmp_path / "model")
+    return tmp_path / "model"
+
+
+def test_score_refuses_another_encoder(run, leads, folder, tmp_path):
+    with pytest.raises(InputError, match=f"was trained with {MODEL}@"):
+        jobs.score(leads, tmp_path / "out", model=run, encoder=folder)
+
+
+def test_a_folder_is_known_by_its_files(folder):
+    before = pin(str(folder))
+    assert pin(before) == before
+    (folder / "model.safetensors").write_bytes(b"other")
+    assert pin(str(folder)) != before
+    with pytest.raises(InputError, match="other files"):
+        loaded(before)
+
+
+def test_a_model_that_does_not_load_is_refused_before_the_sources_are_read(folder, here, tmp_path):
+    broken = tmp_path / "views.jsonl"
+    broken.write_text('{"doc_id": "1", "lang": "en", "text": "a"}\n{')
+    with pytest.raises(InputError, match="--encoder: cannot load"):
+        jobs.run(broken, tmp_path / "out", client=here, encoder=folder)
+
+
+@pytest.mark.parametrize(
+    ("model", "cause"),
+    [("./no/such/folder", "neither a folder nor a name"), (".", r"has no config\.json")],
+)
+def test_what_is_no_model_is_refused(pinned, model, cause):
+    with pytest.raises(InputError, match=cause):
+        pin(model)
+
+
+def test_a_missing_extra_gives_the_command(source, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "huggingface_hub", None)
+    with pytest.raises(InputError, match=r'pip install "\.\[encoder\]"'):
+        jobs.run(source, tmp_path, encoder=MODEL)
+
+
+def test_nothing_of_the_extra_is_imported_by_default():
+    code = "import sys, polydrift.jobs.run, polydrift.jobs.score; print(*sys.modules)"
+    imported = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"torch", "transformers", "huggingface_hub"} & set(imported)
