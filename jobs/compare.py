@@ -12,13 +12,16 @@ from polydrift.jobs.keywords import keywords
 from polydrift.pipeline.settings.base import Url
 from polydrift.pipeline.settings.pages import CompareSettings
 from polydrift.signals.differences import Difference
-from polydrift.signals.documents import Documents
+from polydrift.signals.documents import Documents, Pair
 from polydrift.signals.examine import examine, nothing_learned
+from polydrift.signals.matching.passages import new_passages
 from polydrift.signals.signal import Knowledge, Options
 from polydrift.signals.weights import Weights
 from polydrift.storage.errors import InputError
 from polydrift.storage.location import Location, redact
 from polydrift.storage.text_files import read_text
+
+Spans = list[tuple[int, int]]
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,9 @@ class Comparison:
     # From 0 to 1, as in `view_scores/`.
     priority: float
     differences: list[Difference]
+    # For a changed passage, by `difference_id` and language: the characters of its text that the
+    # other side seems not to say.
+    new_words: dict[str, dict[str, Spans]]
 
 
 @keywords(CompareSettings)
@@ -46,7 +52,35 @@ def compare(source: Url, translation: Url, settings: CompareSettings) -> Compari
     documents = Documents.of(tree_views(files), blocks_of, settings.langs, options.source_lang)
     found = examine(documents, knowledge, weights)
     flagged = any(difference.flagged for difference in found.differences)
-    return Comparison(flagged, found.versions[1].priority or 0.0, found.differences)
+    new_words = _new_words(documents.pair(1), found.differences, knowledge)
+    return Comparison(flagged, found.versions[1].priority or 0.0, found.differences, new_words)
+
+
+def _new_words(
+    pair: Pair, differences: list[Difference], knowledge: Knowledge
+) -> dict[str, dict[str, Spans]]:
+    changed = [d for d in differences if d.kind == "changed" and d.text and d.reference_text]
+    if not changed:
+        return {}
+    own, theirs = new_passages(pair, knowledge)
+    return {
+        d.difference_id: {
+            d.lang: _within(own, pair.view.text, d.text, d.start, d.end),
+            d.reference_lang: _within(
+                theirs, pair.reference.text, d.reference_text, d.reference_start, d.reference_end
+            ),
+        }
+        for d in changed
+    }
+
+
+def _within(
+    spans: Spans, text: str, quote: str | None, start: int | None, end: int | None
+) -> Spans:
+    """Code and link targets are quoted, but are no part of the text."""
+    if start is None or end is None or text[start:end] != quote:
+        return []
+    return [(max(a, start) - start, min(b, end) - start) for a, b in spans if a < end and start < b]
 
 
 def _content(file: Location) -> Content:

@@ -9,11 +9,11 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from polydrift.jobs.cli.differences import headline, tally
+from polydrift.jobs.cli.differences import headline, marked, tally
 from polydrift.jobs.cli.output import print_line, printable
 
 if TYPE_CHECKING:
-    from polydrift.jobs.compare import Comparison
+    from polydrift.jobs.compare import Comparison, Spans
     from polydrift.signals.differences import Difference
 
 # Of output that goes to a file or a pipe.
@@ -25,12 +25,14 @@ def print_comparison(comparison: Comparison) -> None:
     for difference in comparison.differences:
         print_line(headline(difference))
         with console.capture() as captured:
-            console.print(_sides(difference))
+            console.print(
+                _sides(difference, comparison.new_words.get(difference.difference_id, {}))
+            )
         print("\n".join(line.rstrip() for line in captured.get().splitlines()), end="\n\n")
     print_line(tally(comparison.differences) if comparison.differences else "No difference found.")
 
 
-def _sides(d: Difference) -> Table:
+def _sides(d: Difference, new_words: dict[str, Spans]) -> Table:
     table = Table(box=None, show_header=False, expand=True, pad_edge=False)
     cells = []
     for lang, line, text in (
@@ -39,7 +41,8 @@ def _sides(d: Difference) -> Table:
     ):
         table.add_column(justify="right", style="dim", min_width=len(lang) + 6, no_wrap=True)
         table.add_column(ratio=1, overflow="fold")
-        words = "\n".join(map(printable, (text or "").split("\n")))
+        lines = marked(text or "", new_words.get(lang, [])).split("\n")
+        words = "\n".join(map(printable, lines))
         cells += [Text(f"{lang}:{line}" if line else lang)]
         cells += [Text(words) if text else Text("(nothing)", "dim")]
     table.add_row(*cells)
