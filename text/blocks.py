@@ -28,7 +28,7 @@ class Literal(NamedTuple):
 
 class Block(NamedTuple):
     kind: str
-    # What a reader sees, without markup. Of a code block, the code.
+    # What a reader sees, without markup. Of a code block, the code. Tabs part a row's cells.
     text: str
     # Characters of the view's text. Code that the text leaves out has an empty span in its place.
     start: int

@@ -10,7 +10,7 @@ from polydrift.ingest.trees.marked_html import marked_html, marked_markdown
 from polydrift.ingest.trees.marks import without_reserved
 from polydrift.ingest.trees.prose import prose
 from polydrift.ingest.wrapping import unwrapped_blocks
-from polydrift.text.blocks import CODE, HEADING, Block
+from polydrift.text.blocks import CODE, HEADING, ROW, Block
 
 ENDINGS = (".md", ".markdown", ".mdx", ".html", ".htm", ".txt")
 # How Hugging Face's doc-builder gives a heading its id, and shows a part on a condition.
@@ -50,8 +50,8 @@ def read_content(source: str, ending: str) -> Content:
         start = end
         if text and kind != CODE:
             start += 2 * bool(paragraphs)
-            end = start + len(text)
-            paragraphs.append(text)
+            paragraphs.append(" ".join(text.split()) if kind == ROW else text)
+            end = start + len(paragraphs[-1])
         if kind == HEADING:
             headings.append(len(paragraphs) - 1)
             if bracketed := _BRACKETED_ID.fullmatch(text):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import Any, NamedTuple, cast
 
 from lxml import etree
@@ -65,6 +66,7 @@ class _Reader:
         self._text: list[str] = []
         self._lines: list[int] = []
         self._literals: list[Literal] = []
+        self._cell_ends: list[int] = []
         self._key: str | None = None
         self._code_start: int | None = None
         self._opens_item = False
@@ -108,6 +110,8 @@ class _Reader:
             if code := " ".join("".join(self._text[self._code_start :]).split()):
                 self._literals.append(Literal(CODE, code))
             self._code_start = None
+        if tag in ("td", "th"):
+            self._cell_ends.append(len(self._text))
         if tag != "br":
             self._boundary(tag)
         self._stack.pop()
@@ -132,7 +136,7 @@ class _Reader:
         elif _BLOCK.fullmatch(tag) and not unseen and (kind != CODE or tag == "pre"):
             if self._lines:
                 self._add(kind, level, scope)
-            self._text, self._lines, self._literals = [], [], []
+            self._text, self._lines, self._literals, self._cell_ends = [], [], [], []
             self._key = self._code_start = None
 
     def _add(self, kind: str, level: int, scope: int) -> None:
@@ -140,6 +144,9 @@ class _Reader:
         last = self._lines[-1]
         if kind == CODE:
             text, last = "\n".join(map(str.rstrip, text.split("\n"))).strip("\n"), self._line
+        elif kind == ROW:
+            cells = (self._text[a:b] for a, b in pairwise([0, *self._cell_ends, None]))
+            text = "\t".join(one_line(without_targets("".join(cell))) for cell in cells).rstrip()
         else:
             text = one_line(text)
         if not text or (kind == ITEM and not self._opens_item):

@@ -70,6 +70,14 @@ class Alignment(Signal):
         return Evidence(clues=clues)
 
 
+def aligned_pairs(knowledge: Knowledge) -> Callable[[Pair], Aligned]:
+    """The pairing from which the clues were drawn, for the translations of one document."""
+    reader = _Reader(knowledge)
+    return lambda pair: reader.aligned(
+        pair, Habits(knowledge.learned(Alignment.name, pair.view.lang))
+    )
+
+
 def _clues(
     pairs: Sequence[Pair], habits_of: Callable[[str], Habits], knowledge: Knowledge
 ) -> Iterator[Clue]:
