@@ -26,7 +26,8 @@ def compare_part(rivals: Bucket, search: Search) -> tuple[pa.Table, pa.Table]:
     keys = found["row"].to_numpy() * n_langs + found["lang"].to_numpy()
     searches, best = np.unique(keys, return_index=True)
     rival_fits = np.append(found["fit"].to_numpy(), 0)
-    pulls = np.append(pull(rival_fits[:-1], found["fit_at_home"].to_numpy()), 0)
+    fits_at_home = np.append(found["fit_at_home"].to_numpy(), 0)
+    pulls = pull(rival_fits, fits_at_home)
     usual = look_up(searches, best, rows * n_langs + langs[references] * ~is_orphan, -1)
 
     def rival(view: Ints, other: Ints) -> Floats:
@@ -63,6 +64,7 @@ def compare_part(rivals: Bucket, search: Search) -> tuple[pa.Table, pa.Table]:
         "rest_fit": fits(rests, rows, references),
         "n_figures": count_figures(signed),
         "rival_fit": rival_fits[usual],
+        "rival_fit_at_home": fits_at_home[usual],
         "suggested_doc_id": found["doc_id"].take(pa.array(usual, mask=~suggests)),
     }
     pairs = {"doc_id": views["doc_id"].take(a), "lang_a": views["lang"].take(a)}
