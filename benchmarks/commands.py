@@ -28,9 +28,9 @@ def measure(*command: object) -> Measure:
     with TemporaryFile() as output, psutil.Popen(list(map(str, command)), stdout=output) as process:
         while process.returncode is None:
             with suppress(psutil.Error, OSError):
-                own = max(own, _peak(process))
+                own = max(own, peak_megabytes(process))
                 children = process.children(recursive=True)
-                workers = max([workers, *map(_peak, children)])
+                workers = max([workers, *map(peak_megabytes, children)])
                 cpu.update((one.pid, sum(one.cpu_times()[:2])) for one in (process, *children))
             with suppress(psutil.TimeoutExpired):
                 process.wait(0.1)
@@ -44,6 +44,6 @@ def polydrift(*arguments: object) -> Measure:
     return measure(sys.executable, "-m", "polydrift.jobs.cli", *arguments)
 
 
-def _peak(process: psutil.Process) -> float:
+def peak_megabytes(process: psutil.Process) -> float:
     found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())
     return int(found[1]) * 1024 / 1e6 if found else 0.0

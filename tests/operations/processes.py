@@ -11,6 +11,7 @@ import threading
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from urllib.request import urlopen
 
 from distributed import Client
 
@@ -175,6 +176,7 @@ class Store:
 
         services = ("master", "volume", "filer", "s3")
         names = [f"{service}.port{kind}" for service in services for kind in ("", ".grpc")]
+        names.append("metricsPort")
         ports = set()
         while len(ports) < len(names):
             ports.add(free_port())
@@ -198,6 +200,12 @@ class Store:
             cwd=self._folder,
         )
         self.server.while_alive(self._takes_writes)
+
+    def requests(self):
+        """How many S3 requests the server has answered, by its own count."""
+        with urlopen(f"http://127.0.0.1:{self._ports['metricsPort']}/metrics") as page:
+            lines = [line for line in page if line.startswith(b"SeaweedFS_s3_request_total")]
+        return round(sum(float(line.split()[-1]) for line in lines))
 
     def _takes_writes(self):
         with suppress(OSError), socket.create_connection(("127.0.0.1", self._ports["s3.port"])):
