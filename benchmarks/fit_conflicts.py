@@ -28,7 +28,7 @@ from polydrift.signals.conflicts.claims import OPENING, SENTENCE, unmatched
 from polydrift.signals.conflicts.comparison import Comparison
 from polydrift.signals.conflicts.figures import Figures
 from polydrift.signals.conflicts.openings import opening_dates, opening_disputes
-from polydrift.signals.documents import Documents, View
+from polydrift.signals.documents import Documents, views_in
 from polydrift.signals.signal import Options
 from polydrift.signals.weights import BIAS
 from polydrift.storage.location import Location
@@ -81,7 +81,7 @@ def sentence_examples(run: Path, views: pa.Table) -> Iterator[dict[str, object]]
 def opening_examples(views: pa.Table) -> Iterator[dict[str, object]]:
     """Each version against the one before it in the table: as it is, and with a date changed."""
     rng = np.random.default_rng(SEED)
-    own = (View(views, row, blocks_of) for row in range(len(views)))
+    own = views_in(views, blocks_of)
     dated = [(view, dates) for row, view in enumerate(own) if (dates := opening_dates(row, view))]
     for (other, theirs), (view, ours) in pairwise(dated):
         is_one_subject = view.doc_id == other.doc_id

@@ -16,7 +16,7 @@ from markdown_table import markdown_table
 
 from polydrift.pipeline.scoring.learned import Learned
 from polydrift.signals.anchors.glossary import FOLDS, fold_of
-from polydrift.signals.documents import View
+from polydrift.signals.documents import View, views_in
 from polydrift.signals.gaps.comparison import FEATURES, Comparison
 from polydrift.signals.gaps.headings import Headings
 from polydrift.signals.gaps.outline import Outline
@@ -71,7 +71,7 @@ def themes_of(blocks: Sequence[Block]) -> dict[str, range]:
 
 
 def with_blocks(view: View, blocks: list[Block]) -> View:
-    return View(pa.table({"doc_id": [view.doc_id], "lang": [view.lang]}), 0, lambda *_: blocks)
+    return views_in(pa.table({"doc_id": [view.doc_id], "lang": [view.lang]}), lambda *_: blocks)[0]
 
 
 def examples(

@@ -21,7 +21,7 @@ from polydrift.ingest.structure import blocks_in, blocks_of
 from polydrift.ingest.wikitext import Cleaner
 from polydrift.pipeline.execution.connection import connect
 from polydrift.pipeline.settings.execution import ExecutionSettings
-from polydrift.signals.documents import View
+from polydrift.signals.documents import View, views_in
 from polydrift.text.block_column import block_column
 
 
@@ -55,7 +55,7 @@ def bench(description: str) -> Iterator[Bench]:
 
 def documents_of(views: pa.Table) -> dict[str, dict[str, View]]:
     documents: dict[str, dict[str, View]] = {}
-    for view in (View(views, row, blocks_of) for row in range(len(views))):
+    for view in views_in(views, blocks_of):
         documents.setdefault(view.doc_id, {})[view.lang] = view
     return documents
 

@@ -92,9 +92,7 @@ def _concepts(rng: np.random.Generator, topics: np.ndarray, words: int) -> np.nd
 
 def _spelled(ranks: np.ndarray, language: int) -> np.ndarray:
     """Letters, padded with zeros and with room for a full stop and a space. Rare words are long."""
-    bits = (ranks.astype(np.uint64) * np.uint64(4) + np.uint64(language + 1)) * np.uint64(
-        2**64 // 7
-    )
+    bits = (ranks * 4 + language + 1).astype(np.uint64) * np.uint64(2**64 // 7)
     for _ in range(2):
         bits = (bits ^ bits >> np.uint64(31)) * np.uint64(0x94D049BB133111EB)
     lengths = np.searchsorted([8, _FUNCTION_WORDS, 1000, 10**5], ranks, "right") + 1

@@ -6,16 +6,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from polydrift.signals.differences import Difference, difference_of
 from polydrift.signals.documents import Documents
-from polydrift.signals.joining import Joined, Weighed, is_ignored
+from polydrift.signals.joining import LISTED, Joined, Weighed, is_ignored
 from polydrift.signals.length import is_shorter
 from polydrift.signals.signal import Clue, Finding, Knowledge
-
-# A difference is flagged at even odds, and listed as a hint from one chance in five.
-_LISTED = float(logit(0.2))
 
 
 class Conclusion(NamedTuple):
@@ -46,17 +43,20 @@ def conclude(documents: Documents, joined: Joined, knowledge: Knowledge) -> Conc
         by_row[weighed.row].append(weighed)
     versions, shorter = [], is_shorter(documents)
     listed = list(_located(by_row[None], documents, knowledge))
+    # An unflagged version is past the cut-off only if what put it there is to be ignored.
+    unflagged = expit(np.where(joined.log_odds >= 0, LISTED, joined.log_odds)).tolist()
     for row, log_odds in enumerate(joined.log_odds.tolist()):
-        own = list(_located(_borne_out(by_row[row], log_odds), documents, knowledge))
-        listed += own
-        if flags := [found for found in own if _flags(found)]:
+        flags = []
+        if row in by_row:
+            own = list(_located(_borne_out(by_row[row], log_odds), documents, knowledge))
+            listed += own
+            flags = list(filter(_flags, own))
+        if flags:
             cause, _, clue = max(flags, key=lambda f: (f.finding.is_of_view, f.log_odds))
             priority = float(expit(log_odds))
             versions.append(Conclusion(priority, cause.version_kind, cause, clue.message))
         elif log_odds > -np.inf:
-            # It is past the cut-off only if what put it there is to be ignored.
-            priority = float(expit(min(log_odds, _LISTED) if log_odds >= 0 else log_odds))
-            versions.append(Conclusion(priority, "shorter" if shorter[row] else "consistent"))
+            versions.append(Conclusion(unflagged[row], "shorter" if shorter[row] else "consistent"))
         else:
             versions.append(Conclusion())
     return Conclusions(versions, list(_differences(listed, documents)))
@@ -83,7 +83,7 @@ def _located(
     found: Sequence[Weighed], documents: Documents, knowledge: Knowledge
 ) -> Iterator[_Listed]:
     for signal, finding, log_odds, row, clue in found:
-        if log_odds < _LISTED:
+        if log_odds < LISTED:
             continue
         if clue is None:
             assert row is not None

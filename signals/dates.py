@@ -23,8 +23,7 @@ class Dates(Signal):
 
 def _is_named_by(view: View, other: View) -> bool:
     """Whether one title is just a date or number, and the other has it, with no "(novel)"."""
-    own, theirs = _only_value(view), _only_value(other)
-    if own is None or theirs is None or "(" in other.title:
+    if "(" in other.title or not (own := _only_value(view)) or not (theirs := _only_value(other)):
         return False
     # A decade has one letter more: "1990s".
     is_whole = own.end - own.start >= len(view.title) - 1

@@ -55,9 +55,8 @@ class Disambiguation(Signal):
                 known = knowledge.learned(self.name, pair.view.lang).get("formulas")
                 formulas = known["formula"].to_pylist() if known else []
                 lists[row] = shape.repeats_name or shape.formula in formulas
-        suspects = lists.copy()
-        for rows in documents.rows():
-            suspects[rows] &= not lists[rows].all()
+        all_list = np.logical_and.reduceat(lists, documents.starts[:-1])
+        suspects = lists & ~np.repeat(all_list, np.diff(documents.starts))
         return Evidence({"lists_meanings": _LOG_ODDS * lists}, {"meanings": suspects})
 
     def locate(self, finding: str, documents: Documents, row: int, knowledge: Knowledge) -> Clue:
@@ -72,13 +71,14 @@ class Disambiguation(Signal):
 
 
 def _shape(view: View) -> _Shape | None:
-    if not (lead_in := _LEAD_IN.match(view.text)):
+    text = view.text
+    if not (lead_in := (":" in text or "：" in text) and _LEAD_IN.match(text)):
         return None
     name, line = (_BRACKETS.sub("", text).casefold() for text in (view.title, lead_in[1]))
     before, found, after = line.rpartition(name) if name else ("", "", "")
     split = splitter(view.lang)
     if not found or max(len(split(before)), len(split(after))) > _FORMULA_WORDS or "," in after:
         return None
-    entries = [line for line in view.text[lead_in.end() :].casefold().split("\n") if line.strip()]
+    entries = [line for line in text[lead_in.end() :].casefold().split("\n") if line.strip()]
     repeating = sum(name in entry[: 2 * len(name) + len(line)] for entry in entries)
     return _Shape(" ".join(split(after)), repeating >= max(2, _REPEATING_ENTRIES * len(entries)))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
+from itertools import count, pairwise, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,11 +12,14 @@ from numpy.typing import NDArray
 
 from polydrift.signals.anchors.glossary import fold_of
 from polydrift.signals.anchors.rows import Ints
-from polydrift.text.block_column import BLOCKS, stored_blocks
+from polydrift.text.block_column import BLOCKS, blocks_from, stored_blocks, stored_cells
 from polydrift.text.blocks import CODE, Block, sections
 
 # The blocks of one row of a table of views. Finding them may take a reader of markup.
 BlocksOf = Callable[[pa.Table, int], list[Block]]
+
+_STRING = pa.string()
+_DECODED_AT_ONCE = 250
 
 
 class Place(NamedTuple):
@@ -32,29 +35,55 @@ class Place(NamedTuple):
     ignored: bool = False
 
 
+class _Batch:
+    """Some rows of a table of views. A column is decoded for all when one first asks for it."""
+
+    def __init__(self, table: pa.Table, blocks_of: BlocksOf) -> None:
+        self.table, self._blocks_of = table, blocks_of
+        self._types = dict(zip(table.column_names, table.schema.types, strict=True))
+        self._columns: dict[str, list[Any]] = {}
+
+    def has(self, name: str, kind: pa.DataType) -> bool:
+        """A user's column of that name may have another type."""
+        return bool(self._types.get(name) == kind)
+
+    def cell(self, name: str, kind: pa.DataType, row: int) -> Any:
+        if name not in self._columns:
+            is_ours = self.has(name, kind)
+            self._columns[name] = self.table[name].to_pylist() if is_ours else []
+        return self._columns[name][row] if self._columns[name] else None
+
+    def blocks(self, row: int, text: str) -> list[Block]:
+        cell = self._stored[row]
+        return self._blocks_of(self.table, row) if cell is None else blocks_from(text, cell)
+
+    @cached_property
+    def _stored(self) -> Sequence[Any]:
+        is_stored = self.has("blocks", BLOCKS)
+        return stored_cells(self.table["blocks"]) if is_stored else [None] * len(self.table)
+
+
 class View:
-    """One row of a table of views. Its text and blocks are decoded when first asked for."""
+    """One row of a table of views, from `views_in`. Its cells are decoded when first asked for."""
 
-    def __init__(self, table: pa.Table, row: int, blocks_of: BlocksOf) -> None:
-        self._table, self._row, self._blocks_of = table, row, blocks_of
-        self.doc_id: str = table["doc_id"][row].as_py()
-        self.lang: str = table["lang"][row].as_py()
+    def __init__(self, batch: _Batch, row: int, doc_id: str, lang: str) -> None:
+        self._batch, self._row, self.doc_id, self.lang = batch, row, doc_id, lang
 
-    @cached_property
+    @property
     def title(self) -> str:
-        return self.column("title", pa.string()) or ""
+        return self._batch.cell("title", _STRING, self._row) or ""
 
-    @cached_property
+    @property
     def text(self) -> str:
-        return self.column("text", pa.string()) or ""
+        return self._batch.cell("text", _STRING, self._row) or ""
 
-    @cached_property
+    @property
     def file(self) -> str | None:
-        return self.column("file", pa.string()) or None
+        return self._batch.cell("file", _STRING, self._row) or None
 
     @cached_property
     def blocks(self) -> list[Block]:
-        return self._blocks_of(self._table, self._row)
+        return self._batch.blocks(self._row, self.text)
 
     @cached_property
     def sections(self) -> list[str | None]:
@@ -72,13 +101,11 @@ class View:
 
     def column(self, name: str, kind: pa.DataType) -> Any:
         """None if there is no such column, or if a user's of that name has another type."""
-        is_ours = name in self._table.column_names and self._table[name].type == kind
-        return self._table[name][self._row].as_py() if is_ours else None
+        return self._batch.cell(name, kind, self._row)
 
     def other_blocks(self, name: str) -> list[Block] | None:
         """From a column like `blocks` that holds another revision's, with all of their text."""
-        is_ours = name in self._table.column_names and self._table[name].type == BLOCKS
-        cell = self._table[name][self._row] if is_ours else None
+        cell = self._batch.table[name][self._row] if self._batch.has(name, BLOCKS) else None
         return stored_blocks("", cell) if cell is not None and cell.is_valid else None
 
     def place_of_blocks(self, first: int, last: int) -> Place:
@@ -99,6 +126,15 @@ class View:
         touched = [n for n, b in enumerate(self.blocks) if b.start < end and start < b.end]
         around = self.place_of_blocks(touched[0], touched[-1]) if touched else Place()
         return around._replace(text=self.text[start:end], start=start, end=end)
+
+
+def views_in(table: pa.Table, blocks_of: BlocksOf) -> list[View]:
+    views: list[View] = []
+    for start in range(0, len(table), _DECODED_AT_ONCE):
+        batch = _Batch(table.slice(start, _DECODED_AT_ONCE), blocks_of)
+        names = (batch.table[name].to_pylist() for name in ("doc_id", "lang"))
+        views += map(View, repeat(batch), count(), *names)
+    return views
 
 
 class Pair(NamedTuple):
@@ -134,7 +170,7 @@ class Documents:
         measured: Mapping[str, NDArray[Any]] | None = None,
     ) -> "Documents":
         """A document's rows lie together. `langs` is the order in which references are chosen."""
-        own = [View(views, row, blocks_of) for row in range(len(views))]
+        own = views_in(views, blocks_of)
         changes = [row for row in range(1, len(own)) if own[row].doc_id != own[row - 1].doc_id]
         starts = np.unique([0, *changes, len(own)])
         order = {lang: rank for rank, lang in enumerate(langs)}
@@ -161,6 +197,13 @@ class Documents:
         document = int(np.searchsorted(self.starts, row, "right"))
         return [other for other in range(*self.starts[document - 1 : document + 1]) if other != row]
 
+    def by_lang(self, rows: Ints) -> dict[str, list[int]]:
+        """Some rows, grouped by their language."""
+        groups: dict[str, list[int]] = {}
+        for row in rows.tolist():
+            groups.setdefault(self.views[row].lang, []).append(row)
+        return groups
+
     def of_references(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
         return np.where(self.references >= 0, values[self.references], np.nan)
 
@@ -176,7 +219,11 @@ class Documents:
     def pairs(self) -> Iterator[tuple[int, Pair]]:
         """Each view that is judged, with its row. A source is not, nor a view that stands alone."""
         judged = np.flatnonzero((self.references >= 0) & ~self.is_source)
-        return ((row, self.pair(row)) for row in judged.tolist())
+        views, references = self.views, self.references[judged]
+        for row, other, is_translation in zip(
+            judged.tolist(), references.tolist(), self.is_source[references].tolist(), strict=True
+        ):
+            yield row, Pair(views[row], views[other], is_translation)
 
     def distinct_pairs(self) -> Iterator[tuple[list[int], Pair]]:
         """As `pairs`, but two views that are each other's reference come once, with both rows."""

@@ -8,14 +8,17 @@ from math import isnan, log, tanh
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import logit
 
-from polydrift.signals.anchors.rows import Floats
+from polydrift.signals.anchors.rows import Floats, Ints
 from polydrift.signals.documents import Documents
 from polydrift.signals.signal import Clue, Finding, Options, Signal
 from polydrift.signals.weights import BIAS, Weights, by_finding
 
 # In log odds: more than any guess reaches. It is finite so that guesses still order the versions.
 _VOID = -30.0
+# A difference is flagged at even odds, and listed as a hint from one chance in five.
+LISTED = float(logit(0.2))
 
 
 class Weighed(NamedTuple):
@@ -35,8 +38,19 @@ class Weighed(NamedTuple):
         return finding.version_kind is not None and (finding.counts_hints or self.log_odds >= 0)
 
 
+class _Cases(NamedTuple):
+    """All that are weighed for one finding. A row of -1 stands for None."""
+
+    signal: Signal
+    finding: Finding
+    log_odds: Floats
+    rows: Ints
+    clues: Sequence[Clue | None]
+
+
 @dataclass(frozen=True)
 class Joined:
+    # Those that are likely enough to list, and all of a version that is past the cut-off.
     weighed: list[Weighed]
     # For each view. It is minus infinity where no signal has anything to go by.
     log_odds: Floats
@@ -55,16 +69,21 @@ def join(
     options: Options,
 ) -> Joined:
     """`documents.measured` holds the signals' features and suspects."""
-    weighed = [*_weigh(signals, documents, clues, by_finding(weights), options)]
-    found: defaultdict[tuple[int, str], list[float]] = defaultdict(list)
-    for one in weighed:
-        if one.raises_priority and one.row is not None:
-            found[one.row, one.finding.name].append(one.log_odds)
+    found = list(_weigh(signals, documents, clues, by_finding(weights), options))
     totals = np.full(len(documents), -np.inf)
-    for (row, _), alike in found.items():
-        # Findings of one kind on one page tend to share a cause, so the nth counts for 1/n.
-        discounted = np.sort(alike)[::-1] - np.log1p(np.arange(len(alike)))
-        totals[row] = np.logaddexp.reduce(discounted, initial=totals[row])
+    for _, finding, log_odds, rows, _ in found:
+        counted = (rows >= 0) & (finding.counts_hints | (log_odds >= 0))
+        if finding.version_kind is not None and counted.any():
+            order = np.lexsort((-log_odds[counted], rows[counted]))
+            rows, log_odds = rows[counted][order], log_odds[counted][order]
+            # Findings of one kind on one page tend to share a cause, so the nth counts for 1/n.
+            places = np.arange(len(rows)) - np.searchsorted(rows, rows)
+            np.logaddexp.at(totals, rows, log_odds - np.log1p(places))
+    weighed = [
+        Weighed(signal, finding, float(log_odds[n]), None if rows[n] < 0 else int(rows[n]), own[n])
+        for signal, finding, log_odds, rows, own in found
+        for n in np.flatnonzero((log_odds >= LISTED) | ((rows >= 0) & (totals[rows] >= 0)))
+    ]
     return Joined(weighed, totals)
 
 
@@ -74,8 +93,8 @@ def _weigh(
     clues: Sequence[Clue],
     weights: Mapping[str, Mapping[str, float]],
     options: Options,
-) -> Iterator[Weighed]:
-    rows = {(view.doc_id, view.lang): row for row, view in enumerate(documents.views)}
+) -> Iterator[_Cases]:
+    row_of = {(view.doc_id, view.lang): row for row, view in enumerate(documents.views)}
     by_name: defaultdict[str, list[Clue]] = defaultdict(list)
     for clue in clues:
         if not is_ignored(clue, options):
@@ -86,16 +105,18 @@ def _weigh(
             if finding.counted_by:
                 own[finding.counted_by] = 1.0
             own |= dict.fromkeys(_settling(signals, signal, finding), _VOID)
-            of_views = _of_views(own, documents)
+            # The last entry is for a version that does not exist.
+            of_views = np.append(_of_views(own, documents), own.get(BIAS, 0.0))
+            rows: list[int] = []
             if finding.is_of_view:
-                for suspect in np.flatnonzero(documents.measured[suspects_column(finding.name)]):
-                    yield Weighed(signal, finding, float(of_views[suspect]), int(suspect), None)
+                rows = np.flatnonzero(documents.measured[suspects_column(finding.name)]).tolist()
+            log_odds, places = of_views[rows].tolist(), [None] * len(rows) + by_name[finding.name]
             for clue in by_name[finding.name]:
-                row = rows.get((clue.doc_id, clue.lang))
-                start = own.get(BIAS, 0.0) if row is None else float(of_views[row])
+                rows.append(row_of.get((clue.doc_id, clue.lang), -1))
                 known = ((own.get(name), value) for name, value in clue.features.items())
-                log_odds = start + sum(w * value for w, value in known if w and not isnan(value))
-                yield Weighed(signal, finding, _bounded(log_odds, finding.surest), row, clue)
+                added = sum(w * value for w, value in known if w and not isnan(value))
+                log_odds.append(_bounded(float(of_views[rows[-1]]) + added, finding.surest))
+            yield _Cases(signal, finding, np.array(log_odds), np.array(rows, np.int64), places)
 
 
 def _bounded(log_odds: float, surest: float) -> float:

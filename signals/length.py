@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from polydrift.signals.documents import Documents, View
 from polydrift.signals.norms import Expectation
 from polydrift.signals.signal import Evidence, Knowledge, Measure, Signal
-from polydrift.text.tokenizers import splitter
+from polydrift.text.tokenizers import split_all
 
 # By definition: a version is `shorter` if it says less than this share of what is usual.
 _SHORTER = 0.4
@@ -31,10 +31,11 @@ class Length(Signal):
 
     def measure(self, documents: Documents, knowledge: Knowledge) -> Evidence:
         own, has_words = np.full(len(documents), np.nan), np.zeros(len(documents))
-        for row in np.flatnonzero(documents.references >= 0).tolist():
-            view = documents.views[row]
-            own[row] = np.log(bulk(view))
-            has_words[row] = len(splitter(view.lang)(view.prose[:_LOOKED_AT])) >= _FEWEST_WORDS
+        for lang, rows in documents.by_lang(np.flatnonzero(documents.references >= 0)).items():
+            views = [documents.views[row] for row in rows]
+            own[rows] = np.log(list(map(bulk, views)))
+            openings = split_all(lang, [view.prose[:_LOOKED_AT] for view in views])
+            has_words[rows] = np.diff(openings.starts) >= _FEWEST_WORDS
         reference = documents.of_references(own)
         return Evidence(
             {

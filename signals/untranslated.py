@@ -7,13 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
 
 from polydrift.signals.anchors.slices import passages
 from polydrift.signals.documents import Documents, Pair, Place
 from polydrift.signals.signal import Clue, Evidence, Finding, Knowledge, Measure, Signal, Tables
 from polydrift.text.blocks import CODE
-from polydrift.text.common_words import Language, common_words, same_language
-from polydrift.text.tokenizers import splitter
+from polydrift.text.common_words import Language, common_scores, common_words, same_language
+from polydrift.text.tokenizers import split_all, splitter
 
 # By definition: less than this share is a quotation or a list of works.
 _UNTRANSLATED_SHARE = 0.2
@@ -65,8 +67,8 @@ class Untranslated(Signal):
 
     def measure(self, documents: Documents, knowledge: Knowledge) -> Evidence:
         shares, languages = np.zeros(len(documents)), self._languages(knowledge)
-        for row, _ in documents.pairs():
-            shares[row] = _most_foreign(documents, row, languages).share
+        for row, others in _doubtful(documents, languages).items():
+            shares[row] = _most_foreign(documents, row, others, languages).share
         # The entries of a list of meanings are names, often foreign ones.
         is_list = documents.measured["lists_meanings"] > 0
         return Evidence(
@@ -77,7 +79,7 @@ class Untranslated(Signal):
     def locate(self, finding: str, documents: Documents, row: int, knowledge: Knowledge) -> Clue:
         """The longest run of blocks that are foreign, each judged by itself."""
         languages = self._languages(knowledge)
-        share, other = _most_foreign(documents, row, languages)
+        share, other = _most_foreign(documents, row, documents.siblings(row), languages)
         view, original = documents.views[row], documents.views[other]
         is_foreign, split = _judge(documents, row, other, languages), splitter(view.lang)
         runs: list[list[int]] = [[]]
@@ -103,7 +105,36 @@ class Untranslated(Signal):
         return language
 
 
-def _most_foreign(documents: Documents, row: int, languages: Languages) -> _Foreign:
+def _doubtful(documents: Documents, languages: Languages) -> dict[int, list[int]]:
+    """For each view that is judged, those of its document in whose language a passage of it reads
+    as prose. No stretch does without such a passage, and few views have one."""
+    present = list(dict.fromkeys(view.lang for view in documents.views))
+    models = [languages(lang)[1] for lang in present]
+    common, scores = common_scores(models)
+    # A little less, since sums round differently in another order.
+    bars = np.array([_PROSE * model.typical - 1e-9 for model in models])
+    rows_of = {(view.doc_id, view.lang): row for row, view in enumerate(documents.views)}
+    judged = np.flatnonzero((documents.references >= 0) & ~documents.is_source)
+    found: dict[int, list[int]] = {}
+    for lang, rows in documents.by_lang(judged).items():
+        samples = [passages(documents.views[row].prose) for row in rows]
+        split = split_all(lang, list(chain.from_iterable(samples)))
+        places = pc.index_in(split.words, common).fill_null(len(common)).to_numpy()[split.tokens]
+        shape = len(split.starts) - 1, len(common) + 1
+        counts = sparse.csr_array((np.ones(len(places)), places, split.starts), shape)
+        sums = (counts @ scores).tocoo()
+        is_prose = sums.data >= bars[sums.col] * np.diff(split.starts)[sums.row]
+        is_prose &= sums.col != present.index(lang)
+        owners = np.repeat(rows, list(map(len, samples)))[sums.row[is_prose]]
+        for row, other in set(zip(owners.tolist(), sums.col[is_prose].tolist(), strict=True)):
+            if (sibling := rows_of.get((documents.views[row].doc_id, present[other]))) is not None:
+                found.setdefault(row, []).append(sibling)
+    return found
+
+
+def _most_foreign(
+    documents: Documents, row: int, others: Sequence[int], languages: Languages
+) -> _Foreign:
     view = documents.views[row]
     samples = passages(view.prose)
     stretches = list(_stretches(samples, list(map(splitter(view.lang), samples))))
@@ -113,7 +144,7 @@ def _most_foreign(documents: Documents, row: int, languages: Languages) -> _Fore
         foreign = sum(len(texts) for texts, words in stretches if is_foreign(texts, words))
         return _Foreign(foreign / len(samples), other)
 
-    return max(left_in(other) for other in documents.siblings(row))
+    return max(left_in(other) for other in others)
 
 
 def _stretches(
@@ -139,15 +170,17 @@ def _judge(
     # Of two equal texts, that in the earlier language is taken for the original.
     is_earlier, is_source = other_rank < rank, documents.is_source[other]
 
+    # A translation is wanted however close the languages are.
+    are_alike = same_language(view.lang, original.lang) or (
+        not is_source and own.is_close_to(foreign)
+    )
+
     def is_foreign(texts: Sequence[str], words: Sequence[str]) -> bool:
         score = foreign.score(words)
         if len(words) < _FEWEST_WORDS or score < _PROSE * foreign.typical * len(words):
             return False
         lead = score - own.score(words)
-        if lead <= -_CERTAIN or same_language(view.lang, original.lang):
-            return False
-        # A translation is wanted however close the languages are.
-        if not is_source and own.is_close_to(foreign):
+        if lead <= -_CERTAIN or are_alike:
             return False
         is_copy = is_earlier and _is_copied(texts, original.prose)
         # Aligning blocks finds each copy of a source in its place.

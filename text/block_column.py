@@ -1,9 +1,11 @@
 """Blocks as the column `blocks` of `views/`."""
 
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from polydrift.text.blocks import Block, Literal
 
@@ -38,21 +40,24 @@ def block_column(texts: Iterable[str], blocks: Iterable[Sequence[Block]]) -> pa.
 
 def stored_blocks(text: str, cell: pa.ListScalar) -> list[Block]:
     """One view's blocks, from its cell of the column."""
-    columns = (column.to_pylist() for column in cell.values.flatten())
+    return blocks_from(text, _fields(cell.values))
+
+
+def stored_cells(column: pa.ChunkedArray) -> list[list[tuple[Any, ...]] | None]:
+    """Every cell, for `blocks_from`. Decoding them together is far quicker than one by one."""
+    fields = iter(_fields(pc.list_flatten(column).combine_chunks()))
+    sizes = pc.list_value_length(column).to_pylist()
+    return [None if size is None else list(islice(fields, size)) for size in sizes]
+
+
+def blocks_from(text: str, cell: Iterable[tuple[Any, ...]]) -> list[Block]:
     return [
-        Block(
-            kind,
-            text[start:end] if own is None else own,
-            start,
-            end,
-            line,
-            last_line,
-            level,
-            key,
-            tuple(Literal(**literal) for literal in literals),
-            ignored,
-        )
-        for kind, own, start, end, line, last_line, level, key, literals, ignored in zip(
-            *columns, strict=True
-        )
+        Block(kind, text[start:end] if own is None else own, start, end, *rest)
+        for kind, own, start, end, *rest in cell
     ]
+
+
+def _fields(blocks: pa.StructArray) -> Iterable[tuple[Any, ...]]:
+    *plain, literals, ignored = (column.to_pylist() for column in blocks.flatten())
+    literals = [tuple(Literal(**literal) for literal in own) if own else () for own in literals]
+    return zip(*plain, literals, ignored, strict=True)

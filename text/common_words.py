@@ -4,7 +4,11 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import repeat
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from scipy import sparse
 
 COMMON_WORDS = 300
 # About the share of the last of those in running text.
@@ -36,6 +40,17 @@ class Language(NamedTuple):
         """Whether a text in the one may well pass for the other, as with Arabic and Egyptian."""
         alike = sum(min(share, other.shares.get(word, 0)) for word, share in self.shares.items())
         return alike > _CLOSE * max(sum(self.shares.values()), sum(other.shares.values()))
+
+
+def common_scores(languages: Sequence[Language]) -> tuple[pa.Array, Any]:
+    """The words that are common in any of some languages, and a sparse matrix of their scores in
+    each. Its last row is empty, and stands for all other words."""
+    words = [word for language in languages for word in language.scores]
+    coded = pa.array(words, pa.string()).dictionary_encode()
+    columns = np.repeat(np.arange(len(languages)), [len(own.scores) for own in languages])
+    scores = [score for language in languages for score in language.scores.values()]
+    shape = len(coded.dictionary) + 1, len(languages)
+    return coded.dictionary, sparse.csr_array((scores, (coded.indices.to_numpy(), columns)), shape)
 
 
 def common_words(texts: Sequence[Sequence[str]]) -> dict[str, float]:

@@ -7,15 +7,17 @@ No word spans white space or most punctuation, so a text is cut there first, and
 import re
 import threading
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, reduce
 from operator import iconcat
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from icu4py.breakers import WordBreaker
+from numpy.typing import NDArray
 
 from polydrift.storage.errors import InputError, import_extra
 
@@ -72,6 +74,7 @@ def tokenizer(spec: TokenizerSpec) -> Callable[[str], list[str]]:
     return tokens
 
 
+@cache
 def splitter(lang: str) -> Callable[[str], list[str]]:
     """Signals need words as they are written, whatever the topic model stems or drops."""
     return tokenizer(TokenizerSpec(lang))
@@ -80,16 +83,52 @@ def splitter(lang: str) -> Callable[[str], list[str]]:
 def token_ids(spec: TokenizerSpec, texts: pa.ChunkedArray) -> tuple[pa.ListArray, pa.Array]:
     """The tokens of many texts, as indexes into their words in order of first use.
 
-    Equal to `tokenizer`, but Python sees only the distinct chunks.
+    Equal to `tokenizer`, but Python sees only the distinct chunks, and seldom a plain one.
     """
     spaced = pa.array(map(_spaced, texts.cast(pa.binary()).to_pylist()), pa.binary())
     chunks = pc.ascii_split_whitespace(spaced.view(pa.string()))
     coded = chunks.flatten().dictionary_encode()
-    distinct = coded.dictionary.view(pa.binary()).to_pylist()
-    chunk_words = pa.array(map(_chunk_reader(spec), distinct), pa.list_(pa.string()))
+    chunk_words = _words_of_chunks(spec, coded.dictionary)
     words = chunk_words.flatten().dictionary_encode()
     ids = pa.ListArray.from_arrays(chunk_words.offsets, words.indices).take(coded.indices)
     return pa.ListArray.from_arrays(ids.offsets.take(chunks.offsets), ids.values), words.dictionary
+
+
+class Split(NamedTuple):
+    """Many texts as words."""
+
+    # Where each text starts among the tokens, and the end of the last.
+    starts: NDArray[np.int32]
+    # Indexes into `words`, which are distinct.
+    tokens: NDArray[np.int32]
+    words: pa.Array
+
+    @property
+    def texts_of_tokens(self) -> NDArray[np.int64]:
+        return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
+
+
+def split_all(lang: str, texts: Sequence[str]) -> Split:
+    """What `splitter` gives for each text."""
+    ids, words = token_ids(TokenizerSpec(lang), pa.array(texts, pa.string()))
+    return Split(ids.offsets.to_numpy(), ids.values.to_numpy(), words)
+
+
+def _words_of_chunks(spec: TokenizerSpec, chunks: pa.Array) -> pa.ListArray:
+    """A *plain* chunk is one word of ASCII letters and digits, and only needs lowering."""
+    trimmed = pc.ascii_trim(chunks, _NEVER_OUTERMOST)
+    is_plain = np.asarray(pc.ascii_is_alnum(trimmed), bool) & (
+        not (spec.stem or spec.stop_words or _language(spec) in _DOTLESS_I)
+    )
+    lowered = pc.ascii_lower(trimmed.filter(is_plain))
+    plain = pa.ListArray.from_arrays(np.arange(len(lowered) + 1, dtype=np.int32), lowered)
+    others = chunks.filter(~is_plain).view(pa.binary()).to_pylist()
+    both = pa.concat_arrays([plain, pa.array(map(_chunk_reader(spec), others), plain.type)])
+    return both.take(np.where(is_plain, is_plain.cumsum(), len(plain) + (~is_plain).cumsum()) - 1)
+
+
+def _language(spec: TokenizerSpec) -> str:
+    return _LANGUAGES.get(spec.lang, spec.lang.partition("-")[0])
 
 
 def _spaced(text: bytes) -> bytes:
@@ -99,7 +138,7 @@ def _spaced(text: bytes) -> bytes:
 
 @cache
 def _chunk_reader(spec: TokenizerSpec) -> Callable[[bytes], Words]:
-    language = _LANGUAGES.get(spec.lang, spec.lang.partition("-")[0])
+    language = _language(spec)
     segment = _segmenter(spec.kind)
     stem = _stemmer(language, spec.lang) if spec.stem else None
     stop_words = {word for entry in spec.stop_words for word in _fold(_tidy(entry), language)}

@@ -12,7 +12,7 @@ from polydrift.pipeline.corpus.views import Views
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.execution.shuffle import Bucket, Spill, buckets, scatter
 from polydrift.pipeline.scoring.parts import Parts
-from polydrift.signals.documents import Pair, View
+from polydrift.signals.documents import Pair, views_in
 from polydrift.signals.signal import Signal
 from polydrift.storage.location import Location
 from polydrift.storage.parquet import read_parquet
@@ -68,7 +68,7 @@ def _learn_language(sample: Bucket, signal: Signal, parts: Parts) -> list[str]:
     if not (blocks := sample.tables()):
         return []
     table = pa.concat_tables(blocks)
-    views = [View(table, row, blocks_of) for row in range(len(table))]
+    views = views_in(table, blocks_of)
     pairs = [
         Pair(view, reference, reference.lang == parts.options.source_lang)
         for view, reference in zip(views[::2], views[1::2], strict=True)

@@ -39,14 +39,15 @@ def document_rows(
     documents: Documents, versions: Sequence[Conclusion], source_lang: str | None
 ) -> Iterator[Row]:
     """A document is as bad as its worst version."""
-    mismatches, odd = _mismatches(documents), oddness(documents)
+    mismatches, odd = _mismatches(documents), oddness(documents).tolist()
+    n_tokens = documents.measured["n_tokens"].tolist()
     for rows in documents.rows():
         if len(rows) < 2:
             continue
         views = [documents.views[row] for row in rows]
         scores: Row = {"doc_id": views[0].doc_id, "n_views": len(rows)}
         scores["langs"] = [view.lang for view in views]
-        scores["n_tokens"] = int(documents.measured["n_tokens"][rows].sum())
+        scores["n_tokens"] = sum(n_tokens[rows.start : rows.stop])
         misplaced = None
         if judged := [row for row in rows if versions[row].priority is not None]:
             worst = max(judged, key=lambda row: versions[row].priority or 0)

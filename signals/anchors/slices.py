@@ -40,10 +40,15 @@ class Slices(NamedTuple):
 def passages(text: str) -> list[str]:
     """Equally many from each slice of a text: all of a short one, and a sample of a long one."""
     n = SLICES * min(math.ceil(len(text) / SLICES / _PASSAGE) or 1, _PASSAGES_A_SLICE)
-    cuts = [len(text) * i // n for i in range(n + 1)]
-    # A cut moves to the next space, if the script has any.
-    cuts[1:-1] = [max(cut, text.find(" ", cut, cut + 12)) for cut in cuts[1:-1]]
-    return [text[start : min(end, start + _PASSAGE)] for start, end in pairwise(cuts)]
+    found, start, size = [], 0, len(text)
+    for share in range(size, size * n + 1, size) if size else [0] * n:
+        # A cut moves to the next space, if the script has any.
+        cut = share // n
+        space = text.find(" ", cut, cut + 12)
+        end = cut if space < 0 else space
+        found.append(text[start:end][:_PASSAGE])
+        start = end
+    return found
 
 
 def slices(views: Sequence[Sequence[Words]], folds: Ints, glossary: Glossary) -> Slices:

@@ -18,6 +18,7 @@ from polydrift.signals.gaps.outline import Outline
 from polydrift.signals.gaps.sections import Section
 from polydrift.signals.signal import Clue, Evidence, Finding, Knowledge, Options, Signal, Tables
 from polydrift.signals.weights import BIAS, shipped_weights
+from polydrift.text.blocks import HEADING
 
 # Limits, which keep the work linear in a document's views, and a stub's rows few.
 MOST_REFERENCES, MOST_GAPS = 5, 20
@@ -48,7 +49,7 @@ class Gaps(Signal):
         clues: list[Clue] = []
         for rows in documents.rows():
             views = [documents.views[row] for row in rows if not is_amiss[row]]
-            if len(views) > 1:
+            if len(views) > 1 and any(b.kind == HEADING for view in views for b in view.blocks):
                 outlines = [Outline(v, headings(v.lang), knowledge.glossary(v.lang)) for v in views]
                 clues += _Document(outlines).clues()
         return Evidence(clues=clues)

@@ -9,7 +9,7 @@ import pyarrow as pa
 from polydrift.ingest.structure import blocks_of
 from polydrift.pipeline.review.stored import PAGE_KINDS
 from polydrift.signals.differences import Difference
-from polydrift.signals.documents import Pair, View
+from polydrift.signals.documents import Pair, views_in
 from polydrift.signals.matching.passages import Spans, new_passages
 from polydrift.signals.signal import Knowledge
 
@@ -49,7 +49,7 @@ class NewWords:
     """The words within a side that the other version has no counterpart for."""
 
     def __init__(self, views: pa.Table, knowledge: Knowledge, source_lang: str | None) -> None:
-        own = (View(views, row, blocks_of) for row in range(len(views)))
+        own = views_in(views, blocks_of)
         self._views = {(view.doc_id, view.lang): view for view in own}
         self._knowledge, self._source_lang = knowledge, source_lang
         self._in_pair = cache(self._match)
