@@ -232,3 +232,33 @@ def test_errors_name_the_place(save, name):
 def test_columns_the_wrong_way_round(save):
     with pytest.raises(InputError, match="as in text=body"):
         read(save("a.csv", CSV), body="text")
+
+
+@pytest.mark.parametrize(
+    ("categories", "options"),
+    [
+        (False, {}),
+        (False, {"row_group_size": 700}),
+        (True, {}),
+        (False, {"use_dictionary": False, "column_encoding": {"text": "DELTA_BYTE_ARRAY"}}),
+    ],
+)
+def test_parquet_is_sized_by_its_decoded_text(tmp_path, monkeypatch, categories, options):
+    monkeypatch.setattr("polydrift.ingest.tables.parquet._PROBE_BYTES", 1 << 20)
+    monkeypatch.setattr("polydrift.ingest.tables.parquet.BATCH_BYTES", 1 << 20)
+    texts = pa.array([f"{'word ' * 1000}{n % 20}" for n in range(2000)])
+    columns = {"doc_id": list(map(str, range(2000))), "lang": ["en"] * 2000}
+    columns["text"] = texts.dictionary_encode() if categories else texts
+    (tmp_path / "t.parquet").write_bytes(parquet(columns, **options))
+    pieces = table_pieces(Location.of(tmp_path / "t.parquet"), {})
+    assert sum(piece.text_bytes for piece in pieces) == pytest.approx(texts.nbytes, rel=0.05)
+    assert max(table.nbytes for piece in pieces for table in piece.read(Counter())) < 1.1 * 2**20
+
+
+def test_parquet_whose_longest_texts_come_first_is_not_taken_for_larger(tmp_path, monkeypatch):
+    monkeypatch.setattr("polydrift.ingest.tables.parquet._PROBE_BYTES", 1 << 16)
+    texts = pa.array([f"{n} " * (20_000 // n) for n in range(1, 2001)])
+    columns = {"doc_id": list(map(str, range(2000))), "lang": ["en"] * 2000, "text": texts}
+    (tmp_path / "t.parquet").write_bytes(parquet(columns))
+    [piece] = table_pieces(Location.of(tmp_path / "t.parquet"), {})
+    assert piece.text_bytes == pytest.approx(texts.nbytes, rel=0.1)
