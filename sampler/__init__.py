@@ -14,8 +14,19 @@ from polydrift.sampler.model import (
 )
 from polydrift.sampler.schedule import Plan, Round, rounds, rounds_after
 from polydrift.sampler.shard import Shard, build_shard, default_shards
+from polydrift.sampler.slices import joined, slice_of
+from polydrift.sampler.sync import (
+    Summary,
+    Update,
+    apply,
+    apply_slice,
+    conclude,
+    merge,
+    slice_of_update,
+    without_table,
+)
 from polydrift.sampler.trace import TracePoint, unconverged
-from polydrift.sampler.training import ShardState, Update, advance, apply, merge
+from polydrift.sampler.training import ShardState, advance
 
 __all__ = [
     "MAX_TOPICS",
@@ -26,20 +37,27 @@ __all__ = [
     "Round",
     "Shard",
     "ShardState",
+    "Summary",
     "TracePoint",
     "Update",
     "advance",
     "apply",
+    "apply_slice",
     "build_shard",
+    "conclude",
     "default_shards",
     "empty_model",
     "estimate",
     "held_out_log_likelihood",
+    "joined",
     "merge",
     "model_from_counts",
     "rounds",
     "rounds_after",
+    "slice_of",
+    "slice_of_update",
     "top_words",
     "topic_word_counts",
     "unconverged",
+    "without_table",
 ]

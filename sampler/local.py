@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from polydrift.sampler.model import Model
 from polydrift.sampler.schedule import Plan, rounds
 from polydrift.sampler.shard import Shard
+from polydrift.sampler.sync import apply, merge
 from polydrift.sampler.trace import TracePoint
-from polydrift.sampler.training import ShardState, advance, apply, merge
+from polydrift.sampler.training import ShardState, advance
 
 
 def fit(

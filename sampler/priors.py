@@ -1,5 +1,7 @@
 """Eq. 9 and the joint likelihood. Both need only histograms of counts, which add up over shards."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import digamma, gammaln
@@ -20,6 +22,12 @@ def word_histograms(model: Model) -> list[Histogram]:
     return [
         np.unique(part, return_counts=True) for part in np.split(model.word_topics.values, edges)
     ]
+
+
+def pooled(histograms: Sequence[Histogram]) -> Histogram:
+    counts, times = map(np.concatenate, zip(*histograms, strict=True))
+    counts, places = np.unique(counts, return_inverse=True)
+    return counts, np.bincount(places, times).astype(np.int64)
 
 
 def next_alpha(alpha: NDArray[np.float64], histogram: Counts) -> NDArray[np.float64]:

@@ -1,27 +1,24 @@
 """A round of approximate distributed Gibbs sampling (Newman et al. 2009), as pure functions.
 
-Every shard advances against its own copy of the model, the updates are merged, and their sum is
-applied to the model.
+Every shard advances against its own copy of the model and reports an update, which `sync` applies.
 """
 
-from collections.abc import Iterable
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from polydrift.sampler import divergence, priors
+from polydrift.sampler import divergence
 from polydrift.sampler.clusters import empty_document, tabulate_prior
 from polydrift.sampler.compiled import random_stream, read_only
-from polydrift.sampler.counts import Counts, add, no_counts, owners
-from polydrift.sampler.model import Model, assemble
+from polydrift.sampler.counts import no_counts, owners
+from polydrift.sampler.model import Model
 from polydrift.sampler.schedule import Plan, Round, measured_sweeps
 from polydrift.sampler.shard import Shard
 from polydrift.sampler.statistics import count_change, count_histogram, count_words
 from polydrift.sampler.sweep import sweep
+from polydrift.sampler.sync import Update
 from polydrift.sampler.topics import Topics, copy_topics
-from polydrift.sampler.trace import TracePoint
 
 _SETTLING_SWEEPS = 5
 _START, _SETTLE, _SWEEP, _MEASURE = range(4)  # what a random stream is for
@@ -34,14 +31,6 @@ class ShardState(NamedTuple):
     view_clusters: NDArray[np.int16]  # s
     split_sums: NDArray[np.float64]  # the sum in Eq. 11
     divergence_sums: divergence.Sums
-
-
-class Update(NamedTuple):
-    """What shards report of a round. All of it is integers, so that merging is exact."""
-
-    word_topics: Counts  # the change in N_ℓkt
-    histogram: Counts  # row k counts the clusters by N_dyk, and the last row by N_dy
-    documents: NDArray[np.int64]  # how many are in one cluster, and how many in more
 
 
 def advance(
@@ -63,39 +52,6 @@ def advance(
         change = count_change(shard, topics.rows, model)
     histogram = count_histogram(shard, after.assignments, after.view_clusters, plan.topics)
     return after, Update(change, histogram, documents)
-
-
-def merge(updates: Iterable[Update]) -> Update:
-    """The sum of one or more updates. Neither order nor grouping changes a bit of it."""
-    return reduce(_plus, updates)
-
-
-def _plus(a: Update, b: Update) -> Update:
-    return Update(
-        add(a.word_topics, b.word_topics), add(a.histogram, b.histogram), a.documents + b.documents
-    )
-
-
-def apply(
-    model: Model, update: Update, plan: Plan, round: Round
-) -> tuple[Model, TracePoint | None]:
-    """The model after a round, from the merged updates of all shards."""
-    if plan.frozen:
-        return model, None
-    if round.starts:
-        return assemble(model.lang_starts, update.word_topics, model.alpha, model.beta), None
-    word_topics = add(model.word_topics, update.word_topics)
-    model = assemble(model.lang_starts, word_topics, model.alpha, model.beta)
-    words = priors.word_histograms(model)
-    if round.learns_priors:
-        alpha = priors.next_alpha(model.alpha, update.histogram)
-        model = model._replace(alpha=alpha, beta=priors.next_beta(model, words))
-    likelihood = priors.log_likelihood(model, update.histogram, words)
-    return model, TracePoint(
-        round.sweeps.stop,
-        likelihood / max(int(model.totals.sum()), 1),
-        int(update.documents[1]) / max(int(update.documents.sum()), 1),
-    )
 
 
 def _start(shard: Shard, index: int, model: Model, plan: Plan) -> ShardState:

@@ -15,7 +15,7 @@ from polydrift.pipeline.corpus.tokens import pack, unpack
 from polydrift.pipeline.evaluation.metrics import coherence
 from polydrift.pipeline.evaluation.sample import draws
 from polydrift.pipeline.execution.job import Job
-from polydrift.pipeline.topics.rounds import States, Synced
+from polydrift.pipeline.topics.rounds import States
 from polydrift.pipeline.topics.shards import Shards
 from polydrift.pipeline.topics.training import train
 from polydrift.sampler.counts import starts_of
@@ -73,15 +73,14 @@ def fit_topics(
 ) -> TopicFit:
     fit = train(job, shards, plan, partial(sampler.empty_model, lang_starts, plan.topics))
     tallies = [
-        job.cluster.submit(_tally, shards, group.indexes, states, fit.synced)
+        fit.model.submit(job.cluster, _tally, shards, group.indexes, states, near=group.worker)
         for group, states in zip(fit.groups, fit.states, strict=True)
     ]
     result: TopicFit = job.cluster.gather([job.cluster.submit(_summarize, tallies)])[0]
     return result
 
 
-def _tally(shards: TrainingShards, indexes: range, states: States, synced: Synced) -> _Tally:
-    model = synced.model
+def _tally(model: sampler.Model, shards: TrainingShards, indexes: range, states: States) -> _Tally:
     n_words, top = model.lang_starts[-1], sampler.top_words(model, _TOP_WORDS)
     # A topic with too few words is filled up with a word that no view holds.
     top_words = np.full((*model.totals.shape, _TOP_WORDS), n_words)

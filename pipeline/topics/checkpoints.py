@@ -6,12 +6,14 @@ from typing import TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
+from polydrift import sampler
 from polydrift.sampler import Model, ShardState, TracePoint
+from polydrift.sampler.counts import Counts
 from polydrift.storage.arrays import read_arrays, write_arrays
 from polydrift.storage.errors import ServiceError
 from polydrift.storage.location import Location
 
-T = TypeVar("T", Model, ShardState)
+T = TypeVar("T", Model, Counts, ShardState)
 
 # The newest, and one to fall back on.
 _KEPT = 2
@@ -24,7 +26,7 @@ class DamagedCheckpoint(ServiceError):
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """Its files are by shard, so that any cluster can go on from it."""
+    """Its files are by shard and by slice of the table, so that any cluster can go on from it."""
 
     parent: Location
     rounds_done: int
@@ -40,6 +42,9 @@ class Checkpoint:
     def write_model(self, model: Model) -> None:
         write_arrays(self.folder / "model.npz", model)
 
+    def write_slice(self, index: int, n_slices: int, table: Counts) -> None:
+        write_arrays(self.folder / f"slice-{index}-of-{n_slices}.npz", table)
+
     def commit(self, trace: list[TracePoint]) -> None:
         """Mark it whole, and remove older ones."""
         (self.folder / "trace.json").write(_TRACE.dump_json(trace))
@@ -52,6 +57,12 @@ class Checkpoint:
 
     def read_model(self) -> Model:
         return self._read("model.npz", Model)
+
+    def read_slice(self, index: int, n_slices: int) -> Counts:
+        table = self.read_model().word_topics
+        if len(table.starts) > 1:  # format 1 kept the whole table with the model
+            return sampler.slice_of(table, index, n_slices)
+        return self._read(f"slice-{index}-of-{n_slices}.npz", Counts)
 
     def read_trace(self) -> list[TracePoint] | None:
         """None unless it was marked whole."""

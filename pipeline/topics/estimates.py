@@ -13,8 +13,9 @@ from polydrift import sampler
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.execution.shuffle import Bucket, Spill, buckets, scatter
 from polydrift.pipeline.runs import tables
-from polydrift.pipeline.topics.rounds import States, Synced
+from polydrift.pipeline.topics.rounds import States
 from polydrift.pipeline.topics.shards import Shards
+from polydrift.pipeline.topics.shared_model import Synced
 from polydrift.pipeline.topics.stored_model import write_model
 from polydrift.pipeline.topics.training import train
 from polydrift.pipeline.topics.vocabulary import Vocabulary
@@ -81,11 +82,12 @@ def fit_and_estimate(
     def estimate() -> _Estimated:
         fit, cluster = train(job, shards, plan, first_model), job.cluster
         job.progress.update("estimate", 0, 1)
+        synced = fit.model.synced
         spills = [
-            cluster.submit(_estimate_group, shards, group.indexes, states, fit.synced, plan, folder)
+            cluster.submit(_estimate_group, shards, group.indexes, states, synced, plan, folder)
             for group, states in zip(fit.groups, fit.states, strict=True)
         ]
-        cluster.wait([cluster.submit(_write_model, fit.synced, vocabulary, specs, job.out)])
+        cluster.wait([fit.model.submit(cluster, write_model, vocabulary, specs, job.out)])
         estimated = _Estimated(cluster.gather(spills), fit.trace)
         job.progress.update("estimate", 1, 1)
         return estimated
@@ -104,12 +106,6 @@ def fit_and_estimate(
         EstimatesFile(part, shards, {name: by_name[name][part] for name in _SCHEMAS})
         for part in range(n_parts)
     ]
-
-
-def _write_model(
-    synced: Synced, vocabulary: Vocabulary, specs: dict[str, TokenizerSpec], out: Location
-) -> None:
-    write_model(synced.model, vocabulary, specs, out)
 
 
 def _estimate_group(

@@ -1,10 +1,10 @@
 """One round of training as Dask tasks, all of them pure."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise, zip_longest
 from math import ceil
-from typing import NamedTuple
+from typing import TypeVar
 
 from dask.task_spec import TaskRef
 from distributed import Future
@@ -12,23 +12,18 @@ from distributed import Future
 from polydrift import sampler
 from polydrift.pipeline.execution.cluster import Cluster, Graph
 from polydrift.pipeline.topics.shards import Shards
-from polydrift.sampler import Model, Plan, Round, Shard, ShardState, TracePoint, Update
+from polydrift.pipeline.topics.shared_model import SharedModel, Synced, whole
+from polydrift.sampler import Plan, Round, Shard, ShardState, Summary, Update
+from polydrift.sampler.counts import Counts
 
-# No task sums more updates than this, so none has traffic that grows with the workers.
-_FAN_IN = 8
+T = TypeVar("T")
+
 # A task's shards, their states before and after, and its scratch arrays.
 _TASK_BYTES_A_TOKEN = 16
 # Dask spills whole groups, so one must be a small part of a worker's memory.
 _TASK_SHARE_OF_MEMORY = 1 / 8
 
 States = list[ShardState]  # of a group's shards
-
-
-class Synced(NamedTuple):
-    """The model after a round."""
-
-    model: Model
-    point: TracePoint | None = None
 
 
 @dataclass(frozen=True)
@@ -63,29 +58,40 @@ def submit_round(
     cluster: Cluster,
     groups: Sequence[Group],
     before: Sequence["Future[States]"],
-    synced: "Future[Synced]",
+    shared: SharedModel,
     plan: Plan,
     round: Round,
-) -> tuple[list["Future[States]"], "Future[Synced]", "Future[TracePoint | None]"]:
+) -> tuple[list["Future[States]"], SharedModel]:
     """`before` is empty in the first round."""
-    graph, after = Graph(), []
+    graph, after, teams = Graph(), [], shared.teams
     sums: dict[str, TaskRef] = {}
     for group, states in zip_longest(groups, before):
         worker = group.worker
+        model = shared.synced, shared.slices(worker)
         both = graph.add(
-            _advance, group.indexes, group.shards, states, synced, plan, round, near=worker
+            _advance, group.indexes, group.shards, states, *model, plan, round, near=worker
         )
         # Dask moves a dependency whole, so the update is parted from the states where they lie.
         # A worker keeps a running sum, and so holds and sends one update for all its groups.
-        sums[worker] = graph.add(_add_update, both, sums.get(worker))
-        after.append(graph.add(_states_of, both))
-    updates = list(sums.values())
-    while len(updates) > _FAN_IN:
-        batches = (updates[n : n + _FAN_IN] for n in range(0, len(updates), _FAN_IN))
-        updates = [graph.add(sampler.merge, batch) for batch in batches]
-    sync = graph.add(_sync, synced, updates, plan, round)
-    *started, synced, point = cluster.start(graph, [*after, sync, graph.add(_point_of, sync)])
-    return started, synced, point
+        sums[worker] = graph.add(_add_update, both, sums.get(worker), near=worker)
+        after.append(graph.add(_first, both, near=worker))
+    if plan.frozen:
+        ended = graph.add(_unchanged, shared.synced, list(sums.values()), near=teams.holder(0))
+        *started, synced = cluster.start(graph, [*after, ended])
+        return started, replace(shared, synced=synced)
+
+    slices, summaries = [], []
+    for index, table in enumerate(shared.slices()):
+        updates, holder = teams.collect(graph, sums, index), teams.holder(index)
+        place = index, teams.n_slices
+        both = graph.add(_apply, shared.synced, table, updates, *place, round, near=holder)
+        slices.append(graph.add(_first, both, near=holder))
+        summaries.append(graph.add(_second, both, near=holder))
+    ended = graph.add(_conclude, shared.synced, summaries, round, near=teams.holder(0))
+    copies = teams.spread(graph, slices)
+    futures = cluster.start(graph, [*after, ended, *copies])
+    synced, *copied = futures[len(after) :]
+    return futures[: len(after)], SharedModel(teams, synced, copied)
 
 
 def _advance(
@@ -93,30 +99,42 @@ def _advance(
     shards: list[Shard],
     before: States | None,
     synced: Synced,
+    slices: list[Counts],
     plan: Plan,
     round: Round,
 ) -> tuple[States, Update]:
+    model = whole(synced, slices)
     states: States = []
     updates: list[Update] = []
     for n, (index, shard) in enumerate(zip(indexes, shards, strict=True)):
         state = before[n] if before else None
-        state, update = sampler.advance(shard, index, state, synced.model, plan, round)
+        state, update = sampler.advance(shard, index, state, model, plan, round)
         states.append(state)
         updates = [sampler.merge([*updates, update])]
     return states, updates[0]
 
 
-def _states_of(advanced: tuple[States, Update]) -> States:
-    return advanced[0]
+def _first(both: tuple[T, object]) -> T:
+    return both[0]
+
+
+def _second(both: tuple[object, T]) -> T:
+    return both[1]
 
 
 def _add_update(advanced: tuple[States, Update], total: Update | None) -> Update:
     return sampler.merge([total, advanced[1]]) if total else advanced[1]
 
 
-def _sync(synced: Synced, updates: list[Update], plan: Plan, round: Round) -> Synced:
-    return Synced(*sampler.apply(synced.model, sampler.merge(updates), plan, round))
+def _apply(
+    synced: Synced, table: Counts, updates: list[Update], index: int, n_slices: int, round: Round
+) -> tuple[Counts, Summary]:
+    return sampler.apply_slice(synced.model, table, sampler.merge(updates), index, n_slices, round)
 
 
-def _point_of(synced: Synced) -> TracePoint | None:
-    return synced.point
+def _conclude(synced: Synced, summaries: list[Summary], round: Round) -> Synced:
+    return Synced(*sampler.conclude(synced.model, summaries, round))
+
+
+def _unchanged(synced: Synced, _: list[Update]) -> Synced:
+    return synced

@@ -8,12 +8,14 @@ from dask.utils import format_bytes
 from distributed import Future
 
 from polydrift import sampler
-from polydrift.pipeline.execution.costs import least_worker_bytes
+from polydrift.pipeline.execution.costs import least_worker_bytes, nonzero_counts
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.execution.progress import log
 from polydrift.pipeline.topics.checkpoints import Checkpoint, DamagedCheckpoint, checkpoints
-from polydrift.pipeline.topics.rounds import Group, States, Synced, form_groups, submit_round
+from polydrift.pipeline.topics.rounds import Group, States, form_groups, submit_round
 from polydrift.pipeline.topics.shards import Shards
+from polydrift.pipeline.topics.shared_model import SharedModel, Synced
+from polydrift.pipeline.topics.teams import Teams, count_slices
 from polydrift.sampler import Model, Plan, TracePoint
 
 # A checkpoint follows a sixteenth of the sweeps, which is under a tenth of the time even in the
@@ -27,7 +29,7 @@ class Fit:
     """A model and its shards' states, all of them on the workers."""
 
     groups: list[Group]
-    synced: "Future[Synced]"
+    model: SharedModel
     states: list["Future[States]"] = field(default_factory=list)
     trace: list[TracePoint] = field(default_factory=list)
     rounds_done: int = 0
@@ -38,7 +40,8 @@ def train(job: Job, shards: Shards, plan: Plan, first_model: Callable[[], Model]
     cluster = job.cluster
     _check_memory(job, least_worker_bytes(shards.n_tokens, plan.topics, shards.n_shards))
     groups = form_groups(cluster, shards, [])
-    fit = _resume(job, groups) or Fit(groups, cluster.submit(_start, first_model))
+    teams = _teams_of(groups, count_slices(nonzero_counts(shards.n_tokens, plan.topics)))
+    fit = _resume(job, groups, teams) or Fit(groups, SharedModel.load(cluster, teams, first_model))
     if fit.trace:  # the release that wrote the checkpoint may have had another schedule
         rounds = sampler.rounds_after(plan, fit.trace[-1].sweep)
     else:  # no sweep is done, or the topics are frozen and leave no trace
@@ -46,21 +49,21 @@ def train(job: Job, shards: Shards, plan: Plan, first_model: Callable[[], Model]
     first_sweep = saved_sweep = rounds[0].sweeps.start
     began = saved_at = time.monotonic()
     job.progress.update("sample", first_sweep, plan.sweeps)
-    points: list[tuple[int, Future[TracePoint | None]]] = []
+    points: list[tuple[int, Future[Synced]]] = []
 
     def await_round() -> None:
         sweep, future = points.pop(0)
-        fit.trace += filter(None, cluster.gather([future]))
+        fit.trace += [synced.point for synced in cluster.gather([future]) if synced.point]
         rate = (sweep - first_sweep) * shards.n_tokens / (time.monotonic() - began)
         job.progress.update("sample", sweep, plan.sweeps, _detail(rate, fit.trace))
 
     for round in rounds:
-        fit.states, fit.synced, point = submit_round(
-            cluster, fit.groups, fit.states, fit.synced, plan, round
+        fit.states, fit.model = submit_round(
+            cluster, fit.groups, fit.states, fit.model, plan, round
         )
         fit.rounds_done += 1
         sweep = round.sweeps.stop
-        points.append((sweep, point))
+        points.append((sweep, fit.model.synced))
         last = round is rounds[-1]
         soonest, latest = _CHECKPOINT_SECONDS
         due = soonest if (sweep - saved_sweep) * _CHECKPOINTS >= plan.sweeps else latest
@@ -100,18 +103,20 @@ def _save(job: Job, shards: Shards, fit: Fit) -> Fit:
         cluster.submit(checkpoint.write_states, group.indexes, states)
         for group, states in zip(fit.groups, fit.states, strict=True)
     ]
-    cluster.gather([*writes, cluster.submit(_write_model, checkpoint, fit.synced)])
-    restored = _restore(job, form_groups(cluster, shards, fit.groups), checkpoint, fit.trace)
+    cluster.gather([*writes, *fit.model.save(cluster, checkpoint)])
+    groups = form_groups(cluster, shards, fit.groups)
+    teams = _teams_of(groups, fit.model.teams.n_slices)
+    restored = _restore(job, groups, teams, checkpoint, fit.trace)
     checkpoint.commit(fit.trace)
     job.progress.add_seconds("checkpoints within sample", time.monotonic() - began)
     return restored
 
 
-def _resume(job: Job, groups: list[Group]) -> Fit | None:
+def _resume(job: Job, groups: list[Group], teams: Teams) -> Fit | None:
     for checkpoint in checkpoints(job.work / "checkpoints"):
         if (trace := checkpoint.read_trace()) is not None:
             try:
-                fit = _restore(job, groups, checkpoint, trace)
+                fit = _restore(job, groups, teams, checkpoint, trace)
             except DamagedCheckpoint as error:
                 log.warning("%s Going back to the one before, if any.", error)
             else:
@@ -121,17 +126,15 @@ def _resume(job: Job, groups: list[Group]) -> Fit | None:
     return None
 
 
-def _restore(job: Job, groups: list[Group], checkpoint: Checkpoint, trace: list[TracePoint]) -> Fit:
+def _restore(
+    job: Job, groups: list[Group], teams: Teams, checkpoint: Checkpoint, trace: list[TracePoint]
+) -> Fit:
     cluster = job.cluster
-    synced = cluster.submit(_start, checkpoint.read_model)
+    model = SharedModel.restore(cluster, teams, checkpoint)
     states = [cluster.submit(checkpoint.read_states, g.indexes, near=g.worker) for g in groups]
-    cluster.wait([synced, *states])
-    return Fit(groups, synced, states, trace, checkpoint.rounds_done)
+    cluster.wait([model.synced, *model.slices(), *states])
+    return Fit(groups, model, states, trace, checkpoint.rounds_done)
 
 
-def _start(model: Callable[[], Model]) -> Synced:
-    return Synced(model())
-
-
-def _write_model(checkpoint: Checkpoint, synced: Synced) -> None:
-    checkpoint.write_model(synced.model)
+def _teams_of(groups: list[Group], n_slices: int) -> Teams:
+    return Teams.of(list(dict.fromkeys(group.worker for group in groups)), n_slices)

@@ -6,16 +6,19 @@ from functools import partial
 
 import numpy as np
 import pytest
+from distributed import Client
 
 from polydrift import sampler
 from polydrift.pipeline.corpus import views
 from polydrift.pipeline.corpus.sources import find_corpus
 from polydrift.pipeline.corpus.tokens import corpus_specs, tokenize
 from polydrift.pipeline.execution import costs
+from polydrift.pipeline.execution.cluster import Cluster
 from polydrift.pipeline.settings.corpus import CorpusSettings
-from polydrift.pipeline.topics import rounds, training
+from polydrift.pipeline.topics import rounds, teams, training
 from polydrift.pipeline.topics.checkpoints import checkpoints
 from polydrift.pipeline.topics.shards import cut_shards
+from polydrift.pipeline.topics.shared_model import whole
 from polydrift.pipeline.topics.vocabulary import build_vocabulary, cut
 from polydrift.sampler import local
 from polydrift.sampler.counts import Counts
@@ -33,9 +36,14 @@ def prepare(job, source, n_shards):
     return vocabulary, shards, plan, partial(sampler.empty_model, vocabulary.lang_starts, 8)
 
 
+def slice_into(monkeypatch, n_slices):
+    monkeypatch.setattr(training, "count_slices", lambda _: n_slices)
+
+
 def results(fit):
     states = [state for group in fit.states for state in group.result()]
-    return states, fit.synced.result().model, fit.trace
+    slices = [table.result() for table in fit.model.slices()]
+    return states, whole(fit.model.synced.result(), slices), fit.trace
 
 
 def test_shards_hold_the_words_of_the_text_in_equal_shares(job, source, monkeypatch):
@@ -72,30 +80,53 @@ def test_the_cluster_gives_what_one_process_gives(
     np.testing.assert_equal(results(fit), expected)
 
 
-def test_the_updates_of_many_workers_are_summed_as_a_tree(job, source, monkeypatch):
-    """Most of them have left, so the two that remain do their tasks."""
-    _, shards, plan, first_model = prepare(job, source, 20)
+def test_teams_whose_workers_have_left_give_the_same(job, source, monkeypatch):
+    """The two that remain do their tasks."""
+    monkeypatch.setattr(teams, "BRANCHES", 2)
+    monkeypatch.setattr(training, "_CHECKPOINT_SECONDS", (0, 0))
+    slice_into(monkeypatch, 3)
+    _, shards, plan, first_model = prepare(job, source, 14)
     present = job.cluster.workers()
-    gone = [{**present[0], "address": f"inproc://gone/{n}"} for n in range(2 * rounds._FAN_IN)]
+    gone = [{**present[0], "address": f"inproc://gone/{n}"} for n in range(11)]
     monkeypatch.setattr(job.cluster, "workers", lambda: present + gone)
     fit = training.train(job, shards, plan, first_model)
-    assert len({group.worker for group in fit.groups}) > 2 * rounds._FAN_IN
-    expected = local.fit(shards.load(range(20)), first_model(), plan)
+    assert len(fit.model.teams.members) == 4
+    expected = local.fit(shards.load(range(14)), first_model(), plan)
     np.testing.assert_equal(results(fit), expected)
 
 
-def test_a_worker_sends_one_update_however_many_groups_it_has(job, source, monkeypatch):
-    monkeypatch.setattr(rounds, "_TASK_BYTES_A_TOKEN", 10**6)
-    _, shards, plan, first_model = prepare(job, source, 40)
-    client, groups = job.cluster.client, rounds.form_groups(job.cluster, shards, [])
-    synced = job.cluster.submit(rounds.Synced, first_model())
-    client.run(lambda dask_worker: dask_worker.transfer_outgoing_log.clear())
-    first = sampler.rounds(plan)[0]
-    job.cluster.wait([rounds.submit_round(job.cluster, groups, [], synced, plan, first)[1]])
-    logs = client.run(lambda dask_worker: list(dask_worker.transfer_outgoing_log)).values()
-    sent = [key for log in logs for transfer in log for key in transfer["keys"]]
-    assert len(groups) > 8
-    assert len([key for key in sent if not key.startswith(("Synced", "discard"))]) == 1
+def test_frozen_topics_in_slices_give_what_one_process_gives(job, source, monkeypatch):
+    monkeypatch.setattr(training, "_CHECKPOINT_SECONDS", (0, 0))
+    slice_into(monkeypatch, 3)
+    _, shards, plan, first_model = prepare(job, source, 2)
+    trained = local.fit(shards.load(range(2)), first_model(), plan)[1]
+    plan = replace(plan, frozen=True)
+    fit = training.train(job, shards, plan, lambda: trained)
+    np.testing.assert_equal(results(fit), local.fit(shards.load(range(2)), trained, plan))
+
+
+def test_no_worker_sends_a_slice_to_all_or_an_update_for_each_group(job, source, monkeypatch):
+    monkeypatch.setattr(teams, "BRANCHES", 2)
+    monkeypatch.setattr(rounds, "_TASK_BYTES_A_TOKEN", 10**7)
+    slice_into(monkeypatch, 3)
+    _, shards, plan, first_model = prepare(job, source, 24)
+    options = {"threads_per_worker": 1, "dashboard_address": None, "set_as_default": False}
+    with Client(n_workers=12, processes=False, **options) as client:
+        own = replace(job, cluster=Cluster(client, patience=60))
+        fit = training.train(own, shards, replace(plan, sweeps=1, burn_in=0), first_model)
+        own.cluster.wait(fit.model.copies)
+        client.run(lambda dask_worker: dask_worker.transfer_outgoing_log.clear())
+        round = sampler.rounds(plan)[-1]
+        _, after = rounds.submit_round(own.cluster, fit.groups, fit.states, fit.model, plan, round)
+        own.cluster.wait([after.synced, *after.copies])
+        logs = client.run(lambda dask_worker: list(dask_worker.transfer_outgoing_log)).values()
+    assert len(fit.groups) == 24
+    for log in logs:
+        sent = Counter(key.split("-")[0] for transfer in log for key in transfer["keys"])
+        assert sent["slice_of_update"] == 2  # one for each teammate
+        assert sent["first"] + sent["relay"] <= 4  # its teammates, and two teams below
+        assert sent["merge"] <= 1
+        assert not sent["advance"] + sent["add_update"] + sent["apply"]
 
 
 @pytest.mark.parametrize("damaged", [0, 1, 2])
@@ -117,16 +148,17 @@ def test_training_goes_on_from_the_last_sound_checkpoint(job, source, monkeypatc
     assert resumed == kept[damaged : damaged + 1]
 
 
-def test_a_checkpoint_with_wide_counts_resumes_alike(job, source, monkeypatch, caplog):
-    """Earlier releases stored every topic in 32 bits and every count in 64."""
+def test_a_checkpoint_with_one_wide_table_resumes_alike(job, source, monkeypatch, caplog):
+    """Earlier releases stored the table with the model, topics in 32 bits and counts in 64."""
     monkeypatch.setattr(training, "_CHECKPOINT_SECONDS", (0, 0))
     _, shards, plan, first_model = prepare(job, source, 3)
     expected = results(training.train(job, shards, plan, first_model))
     newest = checkpoints(job.work / "checkpoints")[0]
-    model = newest.read_model()
-    starts, topics, counts = model.word_topics
+    starts, topics, counts = newest.read_slice(0, 1)
     wide = Counts(starts, topics.astype(np.int32), counts.astype(np.int64))
-    newest.write_model(model._replace(word_topics=wide))
+    newest.write_model(newest.read_model()._replace(word_topics=wide))
+    (newest.folder / "slice-0-of-1.npz").remove()
+    slice_into(monkeypatch, 4)
 
     caplog.set_level("INFO", "polydrift")
     np.testing.assert_equal(results(training.train(job, shards, plan, first_model)), expected)

@@ -3,6 +3,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from polydrift.sampler.counts import add, tally
+from polydrift.sampler.slices import joined, slice_of
+from tests.sampler.naive import dense
 
 ROWS, LARGEST = 4, 2**31 - 1
 # Few places and values, so that entries meet, cancel and carry past 32 bits.
@@ -26,6 +28,15 @@ def test_tables_add_exactly_in_order_and_without_zeros(left, right):
     rows = np.repeat(range(ROWS), np.diff(total.starts))
     found = zip(rows.tolist(), total.columns.tolist(), total.values.tolist(), strict=True)
     assert list(found) == [(*place, value) for place, value in sums.items() if value]
+
+
+@given(TABLES, st.integers(1, ROWS + 2))
+def test_slices_hold_every_nth_row_and_join_to_the_table(entries, n):
+    table = counts_of(entries)
+    slices = [slice_of(table, index, n) for index in range(n)]
+    for index, part in enumerate(slices):
+        assert np.array_equal(dense(part, 10_000), dense(table, 10_000)[index::n])
+    np.testing.assert_equal(joined(slices), table)
 
 
 def test_an_ordinary_count_takes_six_bytes():
