@@ -1,10 +1,12 @@
 """The blocks of views, whatever their source."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
 import pyarrow as pa
 
+from polydrift.ingest.malformed import Malformed
 from polydrift.ingest.trees.formats import read_content
 from polydrift.ingest.trees.origins import LineNumbers
 from polydrift.ingest.wrapping import unwrapped_blocks
@@ -30,10 +32,12 @@ _HTML = re.compile(r"<(?:!doctype|html|body|article|section|div|h[1-6]|p|[ou]l|t
 
 def blocks_in(text: str) -> list[Block]:
     """The blocks of a text that came with none, as a table's does. It may be Markdown or HTML."""
-    if _is_markdown(text):
-        return _within(text, read_content(text, ".md").blocks)
-    if _HTML.match(text):
-        return _within(text, read_content(text, ".html").blocks)
+    # That it is markup is a guess, so what is past a reader's limits is read as plain text.
+    with suppress(Malformed):
+        if _is_markdown(text):
+            return _within(text, read_content(text, ".md").blocks)
+        if _HTML.match(text):
+            return _within(text, read_content(text, ".html").blocks)
     return unwrapped_blocks(text)
 
 

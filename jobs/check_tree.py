@@ -36,6 +36,8 @@ def check_tree(tree: Url, settings: TreeCheckSettings) -> TreeCheck:
     revisions = Revisions(checkout, commit, settings)
     for folder in revisions.unseen:
         log.warning("The pages in %s are not checked: it is a submodule or a link.", folder)
+    for link in revisions.broken:
+        log.warning("%s is not checked: it is a link that leads to no file.", link)
     differences = [
         replace(difference, flagged=True) if difference.kind in settings.fail_on else difference
         for difference in Gate(revisions, settings.ignore).differences()

@@ -4,10 +4,11 @@ import os
 import posixpath
 from dataclasses import dataclass
 
+from polydrift.ingest.catalogues import BILINGUAL
 from polydrift.ingest.structure import blocks_of
 from polydrift.ingest.trees import tree_views
-from polydrift.ingest.trees.files import TreeFile, file_ending
-from polydrift.ingest.trees.formats import ENDINGS, Content, read_content
+from polydrift.ingest.trees.formats import Content
+from polydrift.ingest.trees.reading import CATALOGUES, ENDINGS, Reader, TreeFile, is_mdx_site
 from polydrift.jobs.keywords import keywords
 from polydrift.pipeline.settings.base import Url
 from polydrift.pipeline.settings.pages import CompareSettings
@@ -19,7 +20,6 @@ from polydrift.signals.signal import Knowledge, Options
 from polydrift.signals.weights import Weights
 from polydrift.storage.errors import InputError
 from polydrift.storage.location import Location, redact
-from polydrift.storage.text_files import read_text
 
 Spans = list[tuple[int, int]]
 
@@ -38,13 +38,8 @@ class Comparison:
 
 @keywords(CompareSettings)
 def compare(source: Url, translation: Url, settings: CompareSettings) -> Comparison:
-    """Where a translation differs from its source. Both are Markdown, HTML or text files."""
-    names = [redact(os.fspath(url)) for url in (source, translation)]
-    doc_id = posixpath.splitext(posixpath.basename(names[0]))[0]
-    files = [
-        (TreeFile(name, doc_id, lang), name, _content(settings.locate(url)))
-        for name, url, lang in zip(names, (source, translation), settings.langs, strict=True)
-    ]
+    """Where a translation differs from its source. A bilingual catalogue may be both."""
+    files = _files([source, translation], settings)
     options = Options(settings.langs[0], ignore=tuple(settings.ignore))
     knowledge, weights = nothing_learned(settings.langs, options), None
     if settings.model:
@@ -60,7 +55,7 @@ def _new_words(
     pair: Pair, differences: list[Difference], knowledge: Knowledge
 ) -> dict[str, dict[str, Spans]]:
     changed = [d for d in differences if d.kind == "changed" and d.text and d.reference_text]
-    if not changed:
+    if not (changed and pair.is_of_pages):
         return {}
     own, theirs = new_passages(pair, knowledge)
     return {
@@ -83,14 +78,28 @@ def _within(
     return [(max(a, start) - start, min(b, end) - start) for a, b in spans if a < end and start < b]
 
 
-def _content(file: Location) -> Content:
-    text = read_text(file)
-    if file_ending(file.path) not in ENDINGS:
-        raise InputError(f"{file} ends in none of {', '.join(ENDINGS)}. Rename or convert it.")
-    content = read_content(text, file_ending(file.path))
-    if not content.blocks:
-        raise InputError(f"{file} holds no text to compare.")
-    return content
+def _files(urls: list[Url], settings: CompareSettings) -> list[tuple[TreeFile, str, Content]]:
+    names, places = [redact(os.fspath(url)) for url in urls], list(map(settings.locate, urls))
+    doc_id = posixpath.splitext(posixpath.basename(names[0]))[0]
+    source, translation = (
+        TreeFile(n, doc_id, lang) for n, lang in zip(names, settings.langs, strict=True)
+    )
+    source = source._replace(is_derived=places[0] == places[1] and source.ending in BILINGUAL)
+    reader = Reader(source.lang, is_mdx_site(places[0].parent, [place.path for place in places]))
+    found = []
+    for file, place in zip((source, translation), places, strict=True):
+        if file.ending not in ENDINGS:
+            raise InputError(f"{place} ends in none of {', '.join(ENDINGS)}. Rename or convert it.")
+        content = reader.read(place, file)
+        if not content.blocks:
+            raise InputError(f"{place} holds no text to compare.")
+        found.append((file, file.path, content))
+    if (source.ending in CATALOGUES) != (translation.ending in CATALOGUES):
+        raise InputError(
+            f"Of {names[0]} and {names[1]}, one is a page and one a catalogue. A .po or XLIFF "
+            "file holds its own source: name it alone."
+        )
+    return found
 
 
 def _learned(root: Location, langs: list[str], options: Options) -> tuple[Knowledge, Weights]:

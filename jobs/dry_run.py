@@ -17,7 +17,7 @@ from polydrift.pipeline.settings.model import RunSettings
 def dry_run(sources: Sources, settings: RunSettings) -> Forecast:
     """Check what `run` checks first, and forecast it from the sources' sizes. Writes nothing."""
     check_model_settings(settings)
-    corpus = find_corpus(sources, settings)
+    corpus = find_corpus(sources, settings, settings.source_lang)
     add_history(corpus, settings)
     text_bytes, xml_bytes = sum(piece.text_bytes for piece in corpus.pieces), 0
     if corpus.dump_files:

@@ -40,7 +40,7 @@ def evaluate(sources: Sources, out: Url, settings: EvaluateSettings) -> Evaluati
             "Name fewer with --compare-topics."
         )
     settings = with_pinned_encoder(settings)
-    corpus = find_corpus(sources, settings)
+    corpus = find_corpus(sources, settings, settings.source_lang)
     tokenizer_specs(settings, tuned_langs(settings))
     root = corpus.destination(out, settings)
     manifest = write_run(

@@ -6,13 +6,13 @@ from polydrift.pipeline.corpus.sources import find_corpus
 from polydrift.pipeline.corpus.views import write_views
 from polydrift.pipeline.runs.directory import write_run
 from polydrift.pipeline.settings.base import Sources, Url
-from polydrift.pipeline.settings.corpus import SourceSettings
+from polydrift.pipeline.settings.corpus import IngestSettings
 
 
-@corpus_job(SourceSettings)
-def ingest(sources: Sources, out: Url, settings: SourceSettings) -> Outcome:
+@corpus_job(IngestSettings)
+def ingest(sources: Sources, out: Url, settings: IngestSettings) -> Outcome:
     """Read dumps, tables or trees of documents into `views/`, which other jobs take as a source."""
-    corpus = find_corpus(sources, settings)
+    corpus = find_corpus(sources, settings, settings.source_lang)
     root = corpus.destination(out, settings)
     manifest = write_run(
         "ingest", root, corpus.inputs, settings, lambda job: write_views(job, corpus, settings)

@@ -30,7 +30,7 @@ def run_with(
 ) -> Outcome:
     check_model_settings(settings)
     settings = with_pinned_encoder(settings)
-    corpus = find_corpus(sources, settings)
+    corpus = find_corpus(sources, settings, settings.source_lang)
     tokenizer_specs(settings, tuned_langs(settings))
     root, inputs, start = corpus.destination(out, settings), corpus.inputs, None
     if settings.init_from:

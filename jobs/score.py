@@ -26,7 +26,7 @@ def score(sources: Sources, out: Url, settings: ScoreSettings) -> Outcome:
         tokenizer(spec)  # a missing extra shows before the long work
     settings = with_pinned_encoder(settings)
     require_same_encoder(settings, Learned(model.folder).encoder())
-    corpus = find_corpus(sources, settings)
+    corpus = find_corpus(sources, settings, trained.manifest.fact("source_lang"))
     root = corpus.destination(out, settings)
 
     def stages(job: Job) -> None:

@@ -20,9 +20,11 @@ class Topic:
 
 @keywords(TopicsSettings)
 def topics(run: Url, settings: TopicsSettings) -> list[Topic]:
-    """The topics that hold any word, by number."""
+    """The topics that hold any word, by number. A run on catalogues has none."""
     leading = pc.field("rank") <= settings.words
     table = open_dated(settings.locate(run)).read("topics", where=leading)
+    if not len(table):
+        return []
     langs = sorted(table["lang"].unique().to_pylist())
     if unknown := [lang for lang in settings.langs if lang not in langs]:
         raise InputError(f"--langs names {', '.join(unknown)}, but the run has {', '.join(langs)}.")

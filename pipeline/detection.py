@@ -24,7 +24,7 @@ from polydrift.pipeline.settings.signals import PassageSettings, SignalSettings
 from polydrift.pipeline.topics.estimates import fit_and_estimate
 from polydrift.pipeline.topics.shards import Shards, cut_shards, require_tokens
 from polydrift.pipeline.topics.stored_model import StoredModel
-from polydrift.pipeline.topics.vocabulary import build_vocabulary
+from polydrift.pipeline.topics.vocabulary import build_vocabulary, empty_vocabulary
 from polydrift.signals.signal import Options
 from polydrift.storage.errors import InputError
 from polydrift.storage.location import Location
@@ -45,15 +45,15 @@ def train_and_score(
     _require_source(source_lang, views)
     job.facts["source_lang"] = source_lang
     tokens = _tokenize_aligned(job, views, specs)
-    vocabulary = build_vocabulary(job, tokens, settings.max_words)
+    if views.has_pages:
+        vocabulary = build_vocabulary(job, tokens, settings.max_words)
+    else:
+        # Catalogues are aligned by their keys and need no topics, so one file a language will do.
+        vocabulary = empty_vocabulary(job, tokens)
+        settings = settings.model_copy(update={"sweeps": 1, "burn_in": 0})
     shards = cut_shards(job, tokens, vocabulary, settings.shards, source_lang)
-    require_tokens(shards, source_lang)
-    if (n_documents := job.facts["scored_documents"]) < _FEW_DOCUMENTS // 2:
-        job.warn(
-            f"Only {n_documents} documents can be scored, too few to learn topics and word pairs "
-            f"well: expect misses. Add documents, to {_FEW_DOCUMENTS} or more, or "
-            "use `polydrift score` with the model of a larger corpus."
-        )
+    if views.has_pages:
+        _require_enough(job, shards, source_lang)
     plan = plan_for(settings, shards, settings.topics, source_lang, settings.sync_every)
     first_model = (
         partial(start.read, vocabulary)
@@ -64,6 +64,16 @@ def train_and_score(
     search, rivals = match_anchors(job, views, tokens.langs, source_lang, trained=None)
     options = options_of(settings, source_lang)
     run_signals(job, search, rivals, estimates, tokens.langs, options, trained=None)
+
+
+def _require_enough(job: Job, shards: Shards, source_lang: str | None) -> None:
+    require_tokens(shards, source_lang)
+    if (n_documents := job.facts["scored_documents"]) < _FEW_DOCUMENTS // 2:
+        job.warn(
+            f"Only {n_documents} documents can be scored, too few to learn topics and word pairs "
+            f"well: expect misses. Add documents, to {_FEW_DOCUMENTS} or more, or "
+            "use `polydrift score` with the model of a larger corpus."
+        )
 
 
 def score_with(job: Job, views: Views, trained: Run, settings: ScoreSettings) -> None:
@@ -148,6 +158,8 @@ def plan_for(
 
 
 def _require_source(source_lang: str | None, views: Views) -> None:
+    if views.n_catalogues and not source_lang:
+        raise InputError("Catalogues need --source-lang, the language they were translated from.")
     if source_lang and source_lang not in views.langs:
         raise InputError(
             f"--source-lang is {source_lang}, but the views are in {', '.join(views.langs)}."

@@ -7,6 +7,7 @@ from polydrift.signals.digression import Digression
 from polydrift.signals.disambiguation import Disambiguation
 from polydrift.signals.encoding.rereading import Rereading
 from polydrift.signals.encoding.skimming import Skimming
+from polydrift.signals.entries import Entries
 from polydrift.signals.gaps import Gaps
 from polydrift.signals.history import History
 from polydrift.signals.length import Length
@@ -29,6 +30,7 @@ SIGNALS: list[Signal] = [
     Gaps(),
     Digression(),
     History(),
+    Entries(),
     Skimming(),
     Rereading(),
     Alignment(),

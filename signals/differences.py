@@ -78,7 +78,7 @@ def difference_of(
         there.text,
         there.start,
         there.end,
-        files.get((clue.doc_id, clue.reference_lang)),
+        there.file or files.get((clue.doc_id, clue.reference_lang)),
         there.line,
         there.last_line,
         _name("d", in_document, seen[in_document]),

@@ -12,7 +12,13 @@ from numpy.typing import NDArray
 
 from polydrift.signals.anchors.glossary import fold_of
 from polydrift.signals.anchors.rows import Ints
-from polydrift.text.block_column import BLOCKS, blocks_from, stored_blocks, stored_cells
+from polydrift.text.block_column import (
+    BLOCKS,
+    are_catalogues,
+    blocks_from,
+    stored_blocks,
+    stored_cells,
+)
 from polydrift.text.blocks import CODE, Block, sections
 
 # The blocks of one row of a table of views. Finding them may take a reader of markup.
@@ -33,6 +39,8 @@ class Place(NamedTuple):
     section: str | None = None
     # Whether the page asks that differences here be passed over.
     ignored: bool = False
+    # Where it is not the version's own: a source string lies in each translation's file.
+    file: str | None = None
 
 
 class _Batch:
@@ -56,6 +64,10 @@ class _Batch:
     def blocks(self, row: int, text: str) -> list[Block]:
         cell = self._stored[row]
         return self._blocks_of(self.table, row) if cell is None else blocks_from(text, cell)
+
+    @cached_property
+    def are_catalogues(self) -> list[bool]:
+        return list(map(bool, are_catalogues(self.table)))
 
     @cached_property
     def _stored(self) -> Sequence[Any]:
@@ -84,6 +96,10 @@ class View:
     @cached_property
     def blocks(self) -> list[Block]:
         return self._batch.blocks(self._row, self.text)
+
+    @property
+    def is_catalogue(self) -> bool:
+        return self._batch.are_catalogues[self._row]
 
     @cached_property
     def sections(self) -> list[str | None]:
@@ -144,6 +160,10 @@ class Pair(NamedTuple):
     reference: View
     # Whether the reference is in the source language.
     is_translation: bool
+
+    @property
+    def is_of_pages(self) -> bool:
+        return not (self.view.is_catalogue or self.reference.is_catalogue)
 
 
 @dataclass(frozen=True)
@@ -217,13 +237,17 @@ class Documents:
         return Pair(self.views[row], self.views[reference], bool(self.is_source[reference]))
 
     def pairs(self) -> Iterator[tuple[int, Pair]]:
-        """Each view that is judged, with its row. A source is not, nor a view that stands alone."""
+        """Each page that is judged, with its row. A source is not, nor a view that stands alone.
+
+        Catalogues are left to the signal that knows their keys.
+        """
         judged = np.flatnonzero((self.references >= 0) & ~self.is_source)
         views, references = self.views, self.references[judged]
         for row, other, is_translation in zip(
             judged.tolist(), references.tolist(), self.is_source[references].tolist(), strict=True
         ):
-            yield row, Pair(views[row], views[other], is_translation)
+            if (pair := Pair(views[row], views[other], is_translation)).is_of_pages:
+                yield row, pair
 
     def distinct_pairs(self) -> Iterator[tuple[list[int], Pair]]:
         """As `pairs`, but two views that are each other's reference come once, with both rows."""

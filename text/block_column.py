@@ -4,10 +4,12 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from polydrift.text.blocks import Block, Literal
+from polydrift.text.blocks import ENTRY, FUZZY, Block, Literal
 
 BLOCKS = pa.list_(
     pa.struct(
@@ -61,3 +63,12 @@ def _fields(blocks: pa.StructArray) -> Iterable[tuple[Any, ...]]:
     *plain, literals, ignored = (column.to_pylist() for column in blocks.flatten())
     literals = [tuple(Literal(**literal) for literal in own) if own else () for own in literals]
     return zip(*plain, literals, ignored, strict=True)
+
+
+def are_catalogues(views: pa.Table) -> NDArray[np.bool_]:
+    """Which views' blocks are entries. Only a table with `source_blocks` has any."""
+    names = {"blocks", "source_blocks"}
+    if not (names <= set(views.column_names) and views["blocks"].type == BLOCKS):
+        return np.zeros(len(views), bool)
+    cells = (cell.values for cell in views["blocks"])
+    return np.array([bool(c) and c.field("kind")[0].as_py() in (ENTRY, FUZZY) for c in cells], bool)

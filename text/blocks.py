@@ -5,7 +5,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 HEADING, PARAGRAPH, ITEM, ROW, CODE = "heading", "paragraph", "item", "row", "code"
+# A catalogue's message, and one that is marked as in need of review. Each line is a plural form.
+ENTRY, FUZZY = "entry", "fuzzy"
 LINK = "link"
+# In an entry's key it parts the context from the source string, as it does in gettext.
+CONTEXT_END = "\x04"
 
 _LINE = re.compile(r"\S(?:[^\n]*\S)?")
 _BULLET = re.compile(r"[-*•] ")
@@ -38,7 +42,7 @@ class Block(NamedTuple):
     last_line: int | None = None
     # Of a heading, from 1 for the largest, or 0 where the source does not say.
     level: int = 0
-    # A heading's id, or the language of a code block.
+    # A heading's id, the language of a code block, or an entry's key.
     key: str | None = None
     literals: tuple[Literal, ...] = ()
     # Whether a comment in the page asks that differences here be passed over.

@@ -10,6 +10,8 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
+from polydrift.text.languages import base_language
+
 COMMON_WORDS = 300
 # About the share of the last of those in running text.
 _RARE = 2e-4
@@ -69,5 +71,5 @@ def common_words(texts: Sequence[Sequence[str]]) -> dict[str, float]:
 
 def same_language(a: str, b: str) -> bool:
     """Whether two codes name varieties of one language, such as `pt` and `pt_BR`."""
-    bases = {code.lower().replace("_", "-").partition("-")[0] for code in (a, b)}
+    bases = {base_language(code) for code in (a, b)}
     return len({_SAME_LANGUAGE.get(base, base) for base in bases}) == 1

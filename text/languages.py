@@ -1,5 +1,7 @@
 """Language codes as users write them."""
 
+import re
+
 # ISO 639-1; the longer codes that sites are commonly translated into; and the country codes that
 # are commonly used in a language's place. Most other three-letter codes are also the names of
 # folders and columns (api, dev, min, src).
@@ -26,3 +28,8 @@ LIKELY_CODE = f"(?i:{KNOWN_CODE}|[a-z][a-z])"
 def language_code(text: str) -> str:
     """The one spelling of a code: " pt_BR" is "pt-br"."""
     return text.strip().lower().replace("_", "-")
+
+
+def base_language(code: str) -> str:
+    """Without its script, region or variant: "sr@latin" is "sr"."""
+    return re.split("[-@]", language_code(code))[0]

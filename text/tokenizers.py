@@ -20,6 +20,7 @@ from icu4py.breakers import WordBreaker
 from numpy.typing import NDArray
 
 from polydrift.storage.errors import InputError, import_extra
+from polydrift.text.languages import base_language
 
 KINDS = ("icu", "unidic", "mecab-ko")
 
@@ -128,7 +129,7 @@ def _words_of_chunks(spec: TokenizerSpec, chunks: pa.Array) -> pa.ListArray:
 
 
 def _language(spec: TokenizerSpec) -> str:
-    return _LANGUAGES.get(spec.lang, spec.lang.partition("-")[0])
+    return _LANGUAGES.get(spec.lang, base_language(spec.lang))
 
 
 def _spaced(text: bytes) -> bytes:

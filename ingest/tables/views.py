@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from polydrift.ingest.tables.layout import Wanted
 from polydrift.ingest.tables.rows import Batch, cell_text
 from polydrift.storage.errors import InputError
+from polydrift.text.block_column import BLOCKS
 from polydrift.text.languages import language_code
 
 _WIDER = {
@@ -50,6 +51,9 @@ def views(batch: Batch, wanted: Wanted, left_out: Counter[str]) -> Iterator[pa.T
         order = [name for name in ("doc_id", "lang", "title", "text", "origin") if name in columns]
         table = pa.table({name: columns[name] for name in order} | extras)
         filled = pc.not_equal(table[wanted.content], "")
+        if "source_blocks" in extras and extras["source_blocks"].type == BLOCKS:
+            # An earlier run's catalogue of which nothing is translated has entries, and no text.
+            filled = pc.or_(filled, table["blocks"].is_valid())
         for role in ("doc_id", "lang"):
             index = pc.index(pc.and_(filled, pc.equal(table[role], "")), True).as_py()
             if index >= 0:

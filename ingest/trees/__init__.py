@@ -1,23 +1,22 @@
-"""Documentation trees as views: Markdown, HTML and text files, aligned by their paths."""
+"""Trees of files as views: pages and catalogues, aligned by their paths."""
 
-import os
-import posixpath
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from pathlib import PurePath
+from dataclasses import dataclass, field
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from polydrift.ingest.trees.files import TreeFile, file_ending, fitting, none_fits
-from polydrift.ingest.trees.formats import Content, read_content
+from polydrift.ingest.trees.files import derived_sources, survey
+from polydrift.ingest.trees.formats import Content
 from polydrift.ingest.trees.history import Base
+from polydrift.ingest.trees.listing import listing
 from polydrift.ingest.trees.patterns import Patterns
+from polydrift.ingest.trees.reading import CATALOGUES, Reader, TreeFile, require_small
 from polydrift.storage.errors import InputError
 from polydrift.storage.location import Location
-from polydrift.storage.text_files import read_text
 from polydrift.text.block_column import block_column
+from polydrift.text.blocks import Block
 
 __all__ = ["TreeFile", "TreePiece", "tree_pieces", "tree_views", "with_revision"]
 
@@ -31,34 +30,36 @@ _SCHEMA = pa.schema(
 
 
 def tree_pieces(
-    root: Location, patterns: Sequence[str], exclude: Sequence[str], default_lang: str | None
+    root: Location,
+    patterns: Sequence[str],
+    exclude: Sequence[str],
+    default_lang: str | None,
+    source_lang: str | None = None,
 ) -> list["TreePiece"]:
     """List a tree, find each file's document and language, and group the files into pieces."""
     rules = Patterns(patterns, exclude, default_lang)
     if not root.is_folder():
         raise InputError(f"{root} is not a folder. With --pattern, give the folder of the tree.")
-    sizes = {posixpath.relpath(path, root.path): size for path, size in sorted(_listing(root))}
-    files, passed_over = fitting(sizes, rules)
-    if not files:
-        raise none_fits(root, sizes, patterns, rules)
-    pieces = [TreePiece(root, passed_over)]
+    listed = listing(root)
+    sizes = {path: size for path, size in listed.items() if size is not None}
+    files, passed_over, reader, _ = survey(root, list(sizes), rules, source_lang)
+    broken = (path for path in listed.keys() - sizes.keys() if not rules.is_hidden(path))
+    passed_over.update("broken link or unreadable folder" for _ in broken)
+    if source_lang:
+        files += derived_sources(files, source_lang)
+    elif catalogue := next((file for file in files if file.ending in CATALOGUES), None):
+        raise InputError(
+            f"{root / catalogue.path} is a catalogue. Say with --source-lang which language it "
+            "was translated from."
+        )
+    pieces = [TreePiece(root, passed_over, reader)]
     for file in files:
+        require_small(root / file.path, sizes[file.path])
         if pieces[-1].is_full:
-            pieces.append(TreePiece(root, Counter()))
+            pieces.append(TreePiece(root, Counter(), reader))
         pieces[-1].views.append(file)
         pieces[-1].text_bytes += sizes[file.path]
     return pieces
-
-
-def _listing(folder: Location, above: tuple[str, ...] = ()) -> Iterator[tuple[str, int]]:
-    """Paths and sizes, from one request on a store. Links to folders are followed, but no loop."""
-    for path, entry in folder.fs.find(folder.path, detail=True).items():
-        if not (entry.get("islink") and os.path.isdir(path)):
-            yield path, entry["size"]
-            continue
-        inside = (*above, os.path.realpath(posixpath.dirname(path)))
-        if not any(PurePath(place).is_relative_to(os.path.realpath(path)) for place in inside):
-            yield from _listing(replace(folder, path=path), inside)
 
 
 @dataclass
@@ -67,6 +68,7 @@ class TreePiece:
 
     root: Location
     passed_over: Counter[str]
+    reader: Reader
     views: list[TreeFile] = field(default_factory=list)
     text_bytes: int = 0
     # With --history, by the translation's path.
@@ -74,7 +76,7 @@ class TreePiece:
 
     @property
     def files(self) -> list[Location]:
-        return [self.root / view.path for view in self.views]
+        return [self.root / view.path for view in self.views if not view.is_derived]
 
     @property
     def is_full(self) -> bool:
@@ -83,16 +85,22 @@ class TreePiece:
     def read(self, left_out: Counter[str]) -> Iterator[pa.Table]:
         left_out.update(self.passed_over)
         rows = []
-        for path, doc_id, lang in self.views:
-            file = self.root / path
-            content = read_content(read_text(file), file_ending(path))
-            if content.text:
-                rows.append((TreeFile(path, doc_id, lang), str(file), content))
-            else:
+        for file in self.views:
+            content = self.reader.read(self.root / file.path, file)
+            # A catalogue of which nothing is translated yet has entries, and no text.
+            if content.blocks if file.ending in CATALOGUES else content.text:
+                rows.append((file, str(self.root / file.path), content))
+            elif not file.is_derived:
                 left_out["file with no prose"] += 1
         if rows:
             views = tree_views(rows)
-            yield views if self.bases is None else _with_bases(views, self.bases)
+            yield views if self.bases is None else self._with_bases(views, [r[0] for r in rows])
+
+    def _with_bases(self, views: pa.Table, files: Sequence[TreeFile]) -> pa.Table:
+        own = [(self.bases or {}).get(file.path) for file in files]
+        commits = pa.array([base.commit if base else None for base in own], pa.string())
+        contents = [self.reader.read_earlier(*b.source) if b and b.source else None for b in own]
+        return with_revision(views.append_column("base_commit", commits), "base", contents)
 
 
 def tree_views(files: Sequence[tuple[TreeFile, str, Content]]) -> pa.Table:
@@ -114,19 +122,22 @@ def tree_views(files: Sequence[tuple[TreeFile, str, Content]]) -> pa.Table:
         [dict(zip(_SCHEMA.names, row, strict=True)) for row in rows], _SCHEMA
     )
     blocks = block_column((own.text for *_, own in files), (own.blocks for *_, own in files))
-    return table.append_column("blocks", blocks)
+    table = table.append_column("blocks", blocks)
+    if any(file.ending in CATALOGUES for file, *_ in files):
+        return table.append_column(
+            "source_blocks", _other([own.source_blocks for *_, own in files])
+        )
+    return table
 
 
 def with_revision(views: pa.Table, name: str, contents: Sequence[Content | None]) -> pa.Table:
     """Add the columns NAME_title and NAME_blocks, of some other file or revision for each view."""
     titles = pa.array([own.title if own else None for own in contents], pa.string())
-    blocks = block_column([""] * len(views), (own.blocks if own else [] for own in contents))
-    blocks = pc.if_else(titles.is_valid(), blocks, None)
+    blocks = _other([own.blocks if own else None for own in contents])
     return views.append_column(f"{name}_title", titles).append_column(f"{name}_blocks", blocks)
 
 
-def _with_bases(views: pa.Table, bases: dict[str, Base]) -> pa.Table:
-    own = [bases.get(path) for path in views["file"].to_pylist()]
-    commits = pa.array([base.commit if base else None for base in own], pa.string())
-    contents = [read_content(*base.source) if base and base.source else None for base in own]
-    return with_revision(views.append_column("base_commit", commits), "base", contents)
+def _other(blocks: Sequence[Sequence[Block] | None]) -> pa.Array:
+    """Blocks that are not the view's own, and so hold all of their text."""
+    column = block_column([""] * len(blocks), (own or [] for own in blocks))
+    return pc.if_else([own is not None for own in blocks], column, None)

@@ -1,28 +1,63 @@
 """Which files of a tree are views, and of which document and language."""
 
-import posixpath
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import NamedTuple
 
-from polydrift.ingest.trees.formats import ENDINGS
+from polydrift.ingest.catalogues import BILINGUAL
+from polydrift.ingest.trees.language_names import language_names
 from polydrift.ingest.trees.patterns import Patterns
+from polydrift.ingest.trees.reading import (
+    CATALOGUES,
+    ENDINGS,
+    Reader,
+    TreeFile,
+    file_ending,
+    is_mdx_site,
+)
 from polydrift.storage.errors import InputError
 from polydrift.storage.location import Location
 
-
-class TreeFile(NamedTuple):
-    path: str
-    doc_id: str
-    lang: str
+_OTHER_KIND = "file that is not Markdown, HTML or text"
 
 
-def file_ending(path: str) -> str:
-    return posixpath.splitext(path)[1].lower()
+class Tree(NamedTuple):
+    files: list[TreeFile]
+    # How many other files are passed over, for each reason.
+    passed_over: Counter[str]
+    reader: Reader
+    # They know the tree's languages.
+    rules: Patterns
+
+
+def survey(root: Location, paths: Sequence[str], rules: Patterns, source_lang: str | None) -> Tree:
+    """It reads a few pages, to tell languages from other folders."""
+    visible = [path for path in paths if not rules.is_hidden(path)]
+    reader = Reader(source_lang, is_mdx_site(root, visible))
+
+    @cache
+    def prose(file: TreeFile) -> str:
+        try:
+            return reader.read(root / file.path, file).text
+        except InputError:
+            return ""  # It is refused in its turn, if it proves to be a view.
+
+    readable = [p for p in visible if file_ending(p) in ENDINGS and not rules.is_excluded(p)]
+    rules = rules.knowing(language_names(readable, rules, source_lang, prose))
+    files, passed_over = fitting(visible, rules)
+    if not files:
+        raise _none_fits(root, visible, rules)
+    if not all(file.ending in CATALOGUES for file in files):
+        # Beside pages, what a wildcard lets in is a generator's settings, such as _toctree.yml.
+        kept = [f for f in files if f.ending not in CATALOGUES or _is_named(f.ending, rules)]
+        passed_over.update([_OTHER_KIND] * (len(files) - len(kept)))
+        files = kept
+    return Tree(files, passed_over, reader, rules)
 
 
 def fitting(paths: Iterable[str], rules: Patterns) -> tuple[list[TreeFile], Counter[str]]:
-    """The files that are views, and how many others are passed over for each reason."""
     files, passed_over = [], Counter[str]()
     for path in paths:
         if rules.is_hidden(path):
@@ -32,21 +67,31 @@ def fitting(paths: Iterable[str], rules: Patterns) -> tuple[list[TreeFile], Coun
         elif (view := rules.match(path)) is None:
             passed_over["file that matches no pattern"] += 1
         elif file_ending(path) not in ENDINGS:
-            passed_over["file that is not Markdown, HTML or text"] += 1
+            passed_over[_OTHER_KIND] += 1
         else:
             files.append(TreeFile(path, *view))
     return files, passed_over
 
 
-def none_fits(
-    root: Location, paths: Iterable[str], patterns: Sequence[str], rules: Patterns
-) -> InputError:
-    visible = [path for path in paths if not rules.is_hidden(path)]
+def derived_sources(files: Sequence[TreeFile], source_lang: str) -> list[TreeFile]:
+    """A document with no file in the source language takes the first bilingual one's strings."""
+    have = {file.doc_id for file in files if file.lang == source_lang}
+    bilingual = (f for f in sorted(files, reverse=True) if f.ending in BILINGUAL)
+    firsts = {file.doc_id: file.path for file in bilingual if file.doc_id not in have}
+    return [TreeFile(path, doc_id, source_lang, True) for doc_id, path in sorted(firsts.items())]
+
+
+def _is_named(ending: str, rules: Patterns) -> bool:
+    return any(re.search(rf"[.{{,]\s*{ending[1:]}\s*(?:[,}}]|$)", p, re.I) for p in rules.written)
+
+
+def _none_fits(root: Location, visible: Sequence[str], rules: Patterns) -> InputError:
     readable = [path for path in visible if file_ending(path) in ENDINGS]
     if not readable:
         return InputError(f"{root} holds no file that ends in {', '.join(ENDINGS)}.")
     return InputError(
-        f"No file in {root} fits {' or '.join(patterns)} ({sum(map(rules.is_excluded, visible))} "
-        "are excluded).\nA pattern spells the whole path below that folder, such as "
-        f"{readable[len(readable) // 2]}, with {{lang}} and {{path}} for the parts that vary."
+        f"No file in {root} fits {' or '.join(rules.written)} "
+        f"({sum(map(rules.is_excluded, visible))} are excluded).\nA pattern spells the whole path "
+        f"below that folder, such as {readable[len(readable) // 2]}, with {{lang}} and {{path}} "
+        "for the parts that vary. `polydrift init` can write it."
     )

@@ -8,6 +8,8 @@ from contextlib import suppress
 
 import yaml
 
+from polydrift.ingest.malformed import Malformed
+
 _FRONT_MATTER = re.compile(
     r"""\s*+(?><!--.*?-->\s*+)?(?:
         ---[ \t]*+(?P<yaml>(?=\s*+(?:\#|---|["']?[\w .-]++["']?:)).*?)\n(?:---|\.\.\.)
@@ -16,6 +18,8 @@ _FRONT_MATTER = re.compile(
     )[ \t]*+(?:\n|\Z)""",
     re.VERBOSE | re.DOTALL,
 )
+_KEY = r"""(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')"""
+_LONG_KEY = re.compile(rf"(?:^|[{{,])[ \t\[]*+(?:{_KEY}[ \t]*+\.[ \t]*+){{200}}", re.M)
 
 
 def body_start(source: str) -> int:
@@ -28,15 +32,29 @@ def front_matter_entry(source: str, key: str) -> str:
     match = _FRONT_MATTER.match(source)
     if match is None:
         return ""
-    if match["yaml"] is not None:
-        return " ".join(_yaml_entry(match["yaml"], key).split())
     try:
-        entry = tomllib.loads(match["toml"]) if match["toml"] else json.loads(match["json"])
+        if match["yaml"] is not None:
+            return " ".join(_yaml_entry(match["yaml"], key).split())
+        return " ".join(_entry(match["toml"], match["json"], key).split())
+    except RecursionError:
+        raise _too_deep() from None
+
+
+def _too_deep() -> Malformed:
+    return Malformed("its front matter is nested hundreds of levels deep. Flatten it.", 1)
+
+
+def _entry(in_toml: str | None, in_json: str, key: str) -> str:
+    # Its parser's memory grows with the square of a dotted key's length.
+    if in_toml and _LONG_KEY.search(in_toml):
+        raise _too_deep()
+    try:
+        entry = tomllib.loads(in_toml) if in_toml else json.loads(in_json)
     except ValueError:
         return ""
     for name in key.split("."):
         entry = entry.get(name, "") if isinstance(entry, dict) else ""
-    return " ".join(str(entry).split())
+    return str(entry)
 
 
 def _yaml_entry(entries: str, key: str) -> str:

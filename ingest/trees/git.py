@@ -58,16 +58,14 @@ class Checkout:
         """For each commit and path, the id of the file's content, or None if there was none."""
         return self._ids([f"{commit}:{self.prefix}{path}" for commit, path in files])
 
-    def texts(self, blobs: Sequence[str]) -> dict[str, str]:
-        """As `read_text` gives them, but never refused: nobody can mend an old revision."""
+    def contents(self, blobs: Sequence[str]) -> dict[str, bytes]:
         wanted = list(dict.fromkeys(blobs))
         stream = _git(self.folder, "cat-file", "--batch", lines=wanted)
         found, start = {}, 0
         for blob in wanted:
             body = stream.index(b"\n", start) + 1
             size = int(stream[start:body].split()[2])
-            text = stream[body : body + size].decode("utf-8-sig", "replace")
-            found[blob], start = re.sub("\r\n?", "\n", text).replace("\0", ""), body + size + 1
+            found[blob], start = stream[body : body + size], body + size + 1
         return found
 
     def fork_point(self, commit: str) -> str | None:

@@ -7,19 +7,21 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from polydrift.ingest.trees.files import TreeFile, file_ending
+from polydrift.ingest.catalogues import BILINGUAL
+from polydrift.ingest.malformed import Malformed
 from polydrift.ingest.trees.front_matter import front_matter_entry
 from polydrift.ingest.trees.git import DEEPEN, Checkout
+from polydrift.ingest.trees.reading import CATALOGUES, TreeFile, file_ending
 from polydrift.storage.errors import InputError
-from polydrift.storage.text_files import read_text
+from polydrift.storage.text_files import read_bytes, read_text
 
 _COMMIT = re.compile(r"[0-9a-fA-F]{7,64}")
 
 
 class Base(NamedTuple):
     commit: str
-    # The source file then, with its ending. None if it is the same today.
-    source: tuple[str, str] | None
+    # The source's content and file then. None if it is the same today.
+    source: tuple[bytes, TreeFile] | None
 
 
 @dataclass
@@ -40,6 +42,8 @@ def find_bases(
         )
     if (head := checkout.commits(["HEAD"])[0]) is None:
         raise InputError(f"--history needs commits, and {checkout.folder} has none yet.")
+    # A bilingual file holds what it was translated from.
+    files = [file for file in files if file.ending not in BILINGUAL]
     sources = {file.doc_id: file.path for file in files if file.lang == source_lang}
     source_of = {
         f.path: sources[f.doc_id] for f in files if f.lang != source_lang and f.doc_id in sources
@@ -51,18 +55,20 @@ def find_bases(
         asked = [(path, name) for path, own in names.items() for name in own]
         ids = checkout.blobs([(commits[path], name) for path, name in asked])
         answers = reversed(list(zip(asked, ids, strict=True)))
-        return {path: (blob, file_ending(name)) for (path, name), blob in answers if blob}
+        return {path: (blob, name) for (path, name), blob in answers if blob}
 
     found = blobs({path: [source_of[path]] for path in commits})
     found |= blobs({path: log.old_names(source_of[path]) for path in commits if path not in found})
-    texts = checkout.texts([blob for blob, _ in found.values()])
+    contents = checkout.contents([blob for blob, _ in found.values()])
     for path, commit in commits.items():
         if path not in found:
             bases.unknown["whose source was not in their commit"].append(path)
             continue
-        blob, ending = found[path]
-        is_same = texts[blob] == read_text(checkout.folder / source_of[path])
-        bases.known[path] = Base(commit, None if is_same else (texts[blob], ending))
+        blob, name = found[path]
+        today = read_bytes(checkout.folder / source_of[path])
+        is_same = contents[blob].splitlines() == today.splitlines()
+        then = contents[blob], TreeFile(name, "", source_lang)
+        bases.known[path] = Base(commit, None if is_same else then)
     return bases
 
 
@@ -76,8 +82,11 @@ def _commits(
 ) -> dict[str, str]:
     recorded = []
     for path in paths:
-        text = read_text(checkout.folder / path)
-        recorded.append(next(filter(None, (front_matter_entry(text, key) for key in keys)), ""))
+        text = "" if file_ending(path) in CATALOGUES else read_text(checkout.folder / path)
+        try:
+            recorded.append(next(filter(None, (front_matter_entry(text, k) for k in keys)), ""))
+        except Malformed as error:
+            raise error.named(checkout.folder / path) from None
     # A branch's name would say nothing of when the page was translated.
     full_ids = checkout.commits([name if _COMMIT.fullmatch(name) else "" for name in recorded])
     uncommitted, commits = checkout.changed_since(head), {}

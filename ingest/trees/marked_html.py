@@ -1,6 +1,7 @@
 """Markdown and HTML as HTML whose text carries marks of the lines that it came from."""
 
 import re
+from functools import cache
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -15,9 +16,22 @@ class _Markdown(MarkdownIt):
         return url.strip()
 
 
-# Without HTML blocks, so that the Markdown within a <div> or <details> is read as such.
-_MARKDOWN = _Markdown("commonmark", {"maxNesting": 50})
-_MARKDOWN.enable(["table", "strikethrough"]).disable("html_block")
+class TooDeep(Exception):
+    """Its argument is the line, from 0."""
+
+
+# A level of a list counts twice. Past its own limit the parser drops the rest of the page.
+DEEPEST_LIST = 100
+_NESTING = 2 * DEEPEST_LIST + 2
+
+
+@cache
+def _parser(mdx: bool) -> MarkdownIt:
+    """Without HTML blocks, so that the Markdown within a <div> or <details> is read as such."""
+    parser = _Markdown("commonmark", {"maxNesting": _NESTING})
+    # In MDX indentation makes no code.
+    return parser.enable(["table", "strikethrough"]).disable(["html_block", *["code"] * mdx])
+
 
 # A mark goes only where there is text or an image anyway: elsewhere it would end the <head>.
 _TAG_OR_TEXT = re.compile(
@@ -25,17 +39,20 @@ _TAG_OR_TEXT = re.compile(
 )
 
 
-def marked_markdown(markdown: str) -> str:
-    tokens = _MARKDOWN.parse(markdown)
+def marked_markdown(markdown: str, mdx: bool) -> str:
+    parser = _parser(mdx)
+    tokens = parser.parse(markdown)
     for token in tokens:
         if token.map is None:
             continue
         first, last = token.map[0], token.map[1] - 1
+        if token.nesting > 0 and token.level >= _NESTING - 1:
+            raise TooDeep(first)
         if token.children:
             token.children = _marked_inline(token.children, first, last)
         elif token.type in ("fence", "code_block"):
             token.content = f"{line_mark(first)}{token.content}{line_mark(last)}"
-    return str(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
+    return str(parser.renderer.render(tokens, parser.options, {}))
 
 
 def _marked_inline(children: list[Token], line: int, last: int) -> list[Token]:

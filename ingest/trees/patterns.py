@@ -1,8 +1,9 @@
 """From a file's path to its document and language."""
 
+import copy
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from polydrift.storage.errors import InputError
 from polydrift.text.languages import KNOWN_CODE, LIKELY_CODE, language_code
@@ -14,6 +15,10 @@ _LANG = r"\{lang(?::[^{}]+)?\}"
 _MARKER = re.compile(rf"(?<![^/]){_LANG}/|[._-]{_LANG}|{_LANG}[._-]?")
 # In how-to-de.md the language is de, and not Tongan as spoken in Germany.
 _NO_ENGLISH_WORD = r"(?!(?:an|as|be|is|it|my|no|or|so|to)-(?!is|it|no))"
+# What may be a language's code, whether any list has it or not: ast, ca-valencia, sr@latin.
+_LIKE_A_CODE = r"[a-z]{2,3}(?:[-_@][a-z0-9]{2,10}){,3}"
+# The id of a document whose pattern is no more than `{lang}.json`.
+_ONLY_DOCUMENT = "messages"
 _HIDDEN = re.compile(r"(?<![^/])(?:\.[^/]+|node_modules)(?![^/])")
 
 
@@ -21,6 +26,7 @@ class Patterns:
     def __init__(
         self, patterns: Sequence[str], exclude: Sequence[str], default_lang: str | None
     ) -> None:
+        self.written = patterns
         patterns = [_tidy(pattern).lstrip("/") for pattern in patterns]
         marked = [pattern for pattern in patterns if re.search(_LANG, pattern)]
         unmarked = [pattern for pattern in patterns if pattern not in marked]
@@ -31,12 +37,24 @@ class Patterns:
             )
         if default_lang and not unmarked:
             unmarked = [_MARKER.sub("", pattern) for pattern in marked]
+        self._marked, self.default_lang = marked, default_lang
         # Beside unmarked files, docs/ui/ and node.js.md are far more likely pages than languages.
         code = KNOWN_CODE if default_lang else LIKELY_CODE
-        self._patterns = [_compile(pattern, code) for pattern in marked + unmarked]
-        self._default_lang = default_lang or ""
+        self._with_lang = [_compile(pattern, code) for pattern in marked]
+        self._with_any = [_compile(p, own) for p in marked for own in (LIKELY_CODE, _LIKE_A_CODE)]
+        self._without_lang = [_compile(pattern, code) for pattern in unmarked]
+        # A pattern with no {path} gives one document, and a template belongs to the first such.
+        self._ids = [_name(pattern) for pattern in marked]
+        self._first_id = next(filter(None, self._ids), _ONLY_DOCUMENT)
         self._exclude = [_exclusion(_tidy(glob)) for glob in exclude]
         self._named = {name for pattern in patterns for name in _HIDDEN.findall(pattern)}
+
+    def knowing(self, names: Collection[str]) -> "Patterns":
+        """The same, with `{lang}` standing for just these names."""
+        known = copy.copy(self)
+        either = "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"
+        known._with_lang = [_compile(pattern, either) for pattern in self._marked]
+        return known
 
     def is_hidden(self, path: str) -> bool:
         """Tools' own files, such as .git/, are no part of the tree unless a pattern names them."""
@@ -47,12 +65,34 @@ class Patterns:
 
     def match(self, path: str) -> tuple[str, str] | None:
         """The document and language that the first fitting pattern gives."""
-        for pattern in self._patterns:
-            if match := pattern.fullmatch(_composed(path)):
-                parts = match.groupdict()
-                lang = parts.pop("lang", self._default_lang)
-                return "/".join(parts.values()), language_code(lang)
-        return None
+        for doc_id, name in _matches(self._with_lang, self._ids, path):
+            return doc_id, language_code(name)
+        return self.match_unmarked(path)
+
+    def match_unmarked(self, path: str) -> tuple[str, str] | None:
+        ids = [self._first_id] * len(self._without_lang)
+        found = _matches(self._without_lang, ids, path)
+        return next(((doc_id, self.default_lang or "") for doc_id, _ in found), None)
+
+    def candidates(self, path: str) -> list[tuple[str, str]]:
+        """Each document and language's name that it may have, whatever the name."""
+        return list(_matches(self._with_any, [own for own in self._ids for _ in range(2)], path))
+
+
+def _matches(
+    patterns: Sequence[re.Pattern[str]], ids: Sequence[str], path: str
+) -> Iterator[tuple[str, str]]:
+    for pattern, only_id in zip(patterns, ids, strict=True):
+        if match := pattern.fullmatch(_composed(path)):
+            parts = match.groupdict()
+            name = parts.pop("lang", "")
+            yield "/".join(parts.values()) or only_id, name.lower()
+
+
+def _name(pattern: str) -> str:
+    """`web/locales/{lang}.json` gives the document `web/locales`."""
+    stem = _MARKER.sub("", re.sub(r"\.[^./]*$", "", pattern))
+    return "" if "{path}" in pattern else stem.strip("/") or _ONLY_DOCUMENT
 
 
 def _composed(path: str) -> str:
@@ -65,7 +105,7 @@ def _tidy(pattern: str) -> str:
 
 
 def _compile(pattern: str, code: str) -> re.Pattern[str]:
-    if "{path}" not in pattern:
+    if "{path}" not in pattern and re.search(r"[*?]", pattern):
         raise InputError(
             f"The pattern {pattern} has no {{path}}, the part that a document's files share. "
             "An example: docs/{lang}/{path}.md"

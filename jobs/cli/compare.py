@@ -11,18 +11,24 @@ from polydrift.pipeline.settings.pages import CompareSettings
 @with_flags(CompareSettings)
 def command(
     source: Annotated[
-        str, typer.Argument(metavar="SOURCE_FILE", help="A Markdown, HTML or text file.")
+        str,
+        typer.Argument(
+            metavar="SOURCE_FILE", help="A page or catalogue. A .po or XLIFF file may stand alone."
+        ),
     ],
     translation: Annotated[
-        str, typer.Argument(metavar="TRANSLATION_FILE", help="Its translation.")
-    ],
+        str | None, typer.Argument(metavar="[TRANSLATION_FILE]", help="Its translation.")
+    ] = None,
     as_json: JsonOption = False,
     **settings: Any,
 ) -> None:
     """Show where a translation differs from its source. Status 3 if a difference is flagged."""
+    from polydrift.ingest.catalogues import BILINGUAL
     from polydrift.jobs.cli.side_by_side import print_comparison
 
-    comparison = jobs.compare(source, translation, **settings)
+    if translation is None and not source.lower().endswith(BILINGUAL):
+        raise jobs.InputError(f"Name the translation too: {source} holds just one language.")
+    comparison = jobs.compare(source, translation or source, **settings)
     (print_json if as_json else print_comparison)(comparison)
     if comparison.flagged:
         raise typer.Exit(3)

@@ -3,10 +3,10 @@ from typing import Any
 from polydrift import jobs
 from polydrift.jobs.cli.flags import JsonOption, OutOption, SourcesArgument, with_flags
 from polydrift.jobs.cli.output import print_outcome
-from polydrift.pipeline.settings.corpus import SourceSettings
+from polydrift.pipeline.settings.corpus import IngestSettings
 
 
-@with_flags(SourceSettings)
+@with_flags(IngestSettings)
 def command(
     sources: SourcesArgument, out: OutOption, as_json: JsonOption = False, **settings: Any
 ) -> None:

@@ -40,7 +40,9 @@ class Corpus:
         return settings.locate(url.replace("{date}", self.dump_date or ""))
 
 
-def find_corpus(sources: Sources, settings: SourceSettings) -> Corpus:
+def find_corpus(
+    sources: Sources, settings: SourceSettings, source_lang: str | None = None
+) -> Corpus:
     """Do every check that is quick, before any cluster starts."""
     urls = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
     if not urls:
@@ -62,7 +64,7 @@ def find_corpus(sources: Sources, settings: SourceSettings) -> Corpus:
         elif (place / MANIFEST).exists() or (place / WORK).exists():
             _add_run(corpus, Run.open(place, needs="views"))
         elif settings.pattern:
-            _add_tree(corpus, place, settings)
+            _add_tree(corpus, place, settings, source_lang)
         else:
             files |= dict.fromkeys(_readable_files(place, corpus))
 
@@ -130,7 +132,11 @@ def _add_run(corpus: Corpus, run: Run) -> None:
         corpus.pieces += table_pieces(file, {})
 
 
-def _add_tree(corpus: Corpus, root: Location, settings: SourceSettings) -> None:
-    pieces = tree_pieces(root, settings.pattern, settings.exclude, settings.default_lang)
+def _add_tree(
+    corpus: Corpus, root: Location, settings: SourceSettings, source_lang: str | None
+) -> None:
+    pieces = tree_pieces(
+        root, settings.pattern, settings.exclude, settings.default_lang, source_lang
+    )
     corpus.pieces += pieces
     corpus.inputs += [file for piece in pieces for file in piece.files]

@@ -31,7 +31,7 @@ from polydrift.pipeline.settings.corpus import SourceSettings
 from polydrift.storage.errors import InputError
 from polydrift.storage.location import Location
 from polydrift.storage.parquet import part_file, write_parquet
-from polydrift.text.block_column import BLOCKS, block_column
+from polydrift.text.block_column import BLOCKS, are_catalogues, block_column
 
 _FIRST_COLUMNS = ("doc_id", "lang", "title", "text", "text_hash")
 _SPILL_BYTES = 48 << 20
@@ -44,6 +44,11 @@ class Views:
     folder: Location
     n_parts: int
     langs: dict[str, int]
+    n_catalogues: int = 0
+
+    @property
+    def has_pages(self) -> bool:
+        return self.n_catalogues < sum(self.langs.values())
 
     def part(self, index: int) -> Location:
         return part_file(self.folder, index)
@@ -56,6 +61,7 @@ class _SpilledPiece:
     schemas: list[str]
     langs: dict[str, int]
     left_out: dict[str, int]
+    n_catalogues: int = 0
 
 
 def write_views(job: Job, corpus: Corpus, settings: SourceSettings) -> Views:
@@ -83,7 +89,7 @@ def regroup(job: Job, pieces: list[Piece], only_langs: list[str]) -> Views:
     job.map("write views", _write_part, parts, schema, job.out / "views")
     folder.remove()
     job.facts["langs"] = kept = {lang: langs[lang] for lang in only_langs or sorted(langs)}
-    return Views(job.out / "views", n_parts, kept)
+    return Views(job.out / "views", n_parts, kept, sum(piece.n_catalogues for piece in spilled))
 
 
 def _count_parts_of(pieces: list[Piece]) -> int:
@@ -114,6 +120,7 @@ def _read_piece(
     langs: Counter[str] = Counter()
     spills: list[Spill] = []
     schemas: dict[str, None] = {}
+    n_catalogues = 0
     for table in _gathered(piece.read(left_out)):
         langs.update(
             {row["values"]: row["counts"] for row in table["lang"].value_counts().tolist()}
@@ -122,10 +129,11 @@ def _read_piece(
             left_out["view in another language"] += len(table)
             table = table.filter(pc.field("lang").isin(only_langs))
             left_out["view in another language"] -= len(table)
+        n_catalogues += int(are_catalogues(table).sum())
         schemas[table.schema.remove_metadata().serialize().hex().decode()] = None
         file = folder / f"{index}-{len(spills)}"
         spills.append(scatter(table, bucket_of(table["doc_id"], n_parts), n_parts, file))
-    return _SpilledPiece(spills, list(schemas), dict(langs), dict(left_out))
+    return _SpilledPiece(spills, list(schemas), dict(langs), dict(left_out), n_catalogues)
 
 
 def _gathered(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:

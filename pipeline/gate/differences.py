@@ -8,10 +8,11 @@ import pyarrow as pa
 
 from polydrift.ingest.structure import blocks_of
 from polydrift.ingest.trees import tree_views, with_revision
-from polydrift.ingest.trees.files import TreeFile
+from polydrift.ingest.trees.reading import CATALOGUES, TreeFile
 from polydrift.pipeline.gate.revisions import Revisions
 from polydrift.signals.differences import Difference
 from polydrift.signals.documents import Documents
+from polydrift.signals.entries import Entries
 from polydrift.signals.examine import examine, nothing_learned
 from polydrift.signals.history import History
 from polydrift.signals.presence import Presence
@@ -34,16 +35,17 @@ class Gate:
         for difference in unfollowed:
             known.setdefault(difference.file, []).append(difference)
         guessed = [d for d in self._mistranslated() if not _is_among(d, known.get(d.file, []))]
-        found = [*unfollowed, *guessed, *self._unpaired()]
+        found = [*unfollowed, *guessed, *self._of_catalogues(), *self._unpaired()]
         return sorted(found, key=lambda d: (d.lang, d.doc_id, d.line or 0))
 
-    def _pairs(self) -> Iterator[tuple[TreeFile, TreeFile]]:
+    def _pairs(self, of_catalogues: bool = False) -> Iterator[tuple[TreeFile, TreeFile]]:
         """Sources and translations in edited documents, also where only the source was renamed."""
         for doc_id in self._doc_ids:
             own = self._revisions.now.get(doc_id, {})
             source = own.get(self._source_lang) or self._moved.get(doc_id)
             for lang, translation in own.items():
-                if source and lang != self._source_lang:
+                is_wanted = (translation.ending in CATALOGUES) == of_catalogues
+                if source and is_wanted and lang != self._source_lang:
                     yield source, translation
 
     def _unfollowed(self) -> list[Difference]:
@@ -52,27 +54,45 @@ class Gate:
         for source, translation in self._pairs():
             base, earlier = revisions.earlier(source), revisions.earlier(translation)
             if source in self._edited and base and earlier:
-                views = self._views([source, translation], translation.doc_id)
-                views = with_revision(views, "base", [None, revisions.content(base, True)])
-                views = with_revision(views, "earlier", [None, revisions.content(earlier, True)])
-                found += self._examined(views, [History()])
+                found += self._examined(self._revised(source, translation), [History()])
         return found
+
+    def _revised(self, source: TreeFile, translation: TreeFile) -> pa.Table:
+        """The views of a pair, with the earlier revisions of both."""
+        views = self._views([source, translation], translation.doc_id)
+        for name, file in ("base", source), ("earlier", translation):
+            then = self._revisions.earlier(file)
+            views = with_revision(views, name, [None, then and self._revisions.content(then, True)])
+        return views
+
+    def _of_catalogues(self) -> Iterator[Difference]:
+        """What is found in the entries, and was not before."""
+        for pair in self._pairs(of_catalogues=True):
+            if not self._edited.isdisjoint(pair):
+                now = self._examined(self._revised(*pair), [Entries()])
+                yield from self._new(now, pair, [Entries()])
 
     def _mistranslated(self) -> Iterator[Difference]:
         """What is flagged in an edited or new translation, and was not before."""
         for pair in self._pairs():
-            if pair[1] not in self._edited:
-                continue
-            doc_id, earlier = pair[1].doc_id, list(filter(None, map(self._revisions.earlier, pair)))
-            now = [d for d in self._examined(self._views(pair, doc_id)) if d.flagged]
-            before: Counter[str] = Counter()
-            if now and len(earlier) == len(pair):
-                views = self._views(earlier, doc_id, earlier=True)
-                before.update(difference.recurrence_id for difference in self._examined(views))
-            for difference in now:
-                before[difference.recurrence_id] -= 1
-                if before[difference.recurrence_id] < 0:
-                    yield difference
+            if pair[1] in self._edited:
+                now = self._examined(self._views(pair, pair[1].doc_id))
+                yield from self._new([d for d in now if d.flagged], pair)
+
+    def _new(
+        self,
+        now: Sequence[Difference],
+        pair: tuple[TreeFile, TreeFile],
+        signals: Sequence[Signal] | None = None,
+    ) -> Iterator[Difference]:
+        earlier, before = list(filter(None, map(self._revisions.earlier, pair))), Counter[str]()
+        if now and len(earlier) == len(pair):
+            views = self._views(earlier, pair[1].doc_id, earlier=True)
+            before.update(difference.recurrence_id for difference in self._examined(views, signals))
+        for difference in now:
+            before[difference.recurrence_id] -= 1
+            if before[difference.recurrence_id] < 0:
+                yield difference
 
     def _unpaired(self) -> Iterator[Difference]:
         """Pages that are absent or orphans, and were not before."""

@@ -5,14 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from polydrift.ingest.trees.files import TreeFile, file_ending, fitting, none_fits
-from polydrift.ingest.trees.formats import Content, read_content
+from polydrift.ingest.trees.files import derived_sources, fitting, survey
+from polydrift.ingest.trees.formats import Content
 from polydrift.ingest.trees.git import Checkout
 from polydrift.ingest.trees.patterns import Patterns
+from polydrift.ingest.trees.reading import TreeFile
 from polydrift.pipeline.settings.pages import TreeCheckSettings
 from polydrift.signals.history.form import substance
 from polydrift.storage.errors import InputError
-from polydrift.storage.text_files import read_text
 
 # As for git, a new file that has half of a deleted one is that file under a new name.
 _RENAMED = 0.5
@@ -24,28 +24,37 @@ Files = dict[str, dict[str, TreeFile]]
 class Revisions:
     def __init__(self, checkout: Checkout, commit: str, settings: TreeCheckSettings) -> None:
         self._checkout = checkout
+        root, source_lang = checkout.folder.path, settings.source_lang
         rules = Patterns(settings.pattern, settings.exclude, settings.default_lang)
-        paths, changed = checkout.files(), sorted(checkout.changed_since(commit))
-        files, edited = fitting(paths, rules)[0], fitting(changed, rules)[0]
-        if not files:
-            raise none_fits(checkout.folder, paths, settings.pattern, rules)
-        self.langs = _langs(files + edited, settings)
-        self.edited = [file for file in edited if file.lang in self.langs]
+        paths, changed = set(checkout.files()), checkout.changed_since(commit)
+        others = sorted(path for path in paths if not os.path.isfile(f"{root}/{path}"))
+        paths.difference_update(others)
         # Git has one entry for a whole submodule or linked folder.
-        self.unseen = [path for path in paths if _holds_views(checkout.folder.path, path, rules)]
+        self.unseen = [path for path in others if _holds_views(root, path, rules)]
+        self.broken = [file.path for file in fitting(others, rules)[0]]
+        tree = survey(checkout.folder, sorted((paths | changed) - {*others}), rules, source_lang)
+        self._reader = tree.reader
+        self.langs = _langs(tree.files + derived_sources(tree.files, source_lang), settings)
+        files = [file for file in tree.files if file.lang in self.langs]
+        self.edited = [file for file in files if file.path in changed]
         blobs = checkout.blobs([(commit, file.path) for file in self.edited])
-        texts = checkout.texts(list(filter(None, blobs)))
-        self._old_texts = {f: texts[b] for f, b in zip(self.edited, blobs, strict=True) if b}
-        self.now = _by_document(file for file in files if file.lang in self.langs)
-        kept = {file for own in self.now.values() for file in own.values()} - set(self.edited)
-        self.then = _by_document(sorted([*kept, *self._old_texts]))
+        contents = checkout.contents(list(filter(None, blobs)))
+        self._old = {f.path: contents[b] for f, b in zip(self.edited, blobs, strict=True) if b}
+        now = [file for file in files if file.path in paths]
+        then = [file for file in files if file.path in self._old or file.path not in changed]
+        self.now, self.then = (
+            _by_document(own + derived_sources(own, source_lang)) for own in (now, then)
+        )
         self._contents: dict[tuple[TreeFile, bool], Content] = {}
 
     def content(self, file: TreeFile, earlier: bool = False) -> Content:
-        key = file, earlier and file in self._old_texts
+        key = file, earlier and file.path in self._old
         if key not in self._contents:
-            text = self._old_texts[file] if key[1] else read_text(self._checkout.folder / file.path)
-            self._contents[key] = read_content(text, file_ending(file.path))
+            self._contents[key] = (
+                self._reader.read_earlier(self._old[file.path], file)
+                if key[1]
+                else self._reader.read(self._checkout.folder / file.path, file)
+            )
         return self._contents[key]
 
     def earlier(self, file: TreeFile) -> TreeFile | None:

@@ -73,6 +73,7 @@ def _learn_language(sample: Bucket, signal: Signal, parts: Parts) -> list[str]:
         Pair(view, reference, reference.lang == parts.options.source_lang)
         for view, reference in zip(views[::2], views[1::2], strict=True)
     ]
+    pairs = [pair for pair in pairs if pair.is_of_pages]
     tables = signal.learn(knowledge.langs[sample.index], pairs, knowledge)
     parts.model.write_tables(signal.name, sample.index, tables)
     return list(tables)

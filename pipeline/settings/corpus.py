@@ -59,6 +59,14 @@ class SourceSettings(TreeSettings, ExecutionSettings):
         return [self.links] if self.links else []
 
 
+class IngestSettings(SourceSettings):
+    """Sources"""
+
+    source_lang: Lang | None = Field(
+        default=None, title="LANG", description="The language that catalogues are translated from."
+    )
+
+
 class TokenSettings(Settings):
     """Words"""
 

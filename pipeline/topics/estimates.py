@@ -95,7 +95,7 @@ def fit_and_estimate(
     estimated = job.once("estimate", estimate)
     (job.work / "checkpoints").remove()
     job.facts["trace"] = [point._asdict() for point in estimated.trace]
-    if warning := sampler.unconverged(estimated.trace, plan):
+    if shards.n_tokens and (warning := sampler.unconverged(estimated.trace, plan)):
         job.warn(warning)
     n_parts = len(shards.part_tokens)
     by_name = {

@@ -25,6 +25,8 @@ from polydrift.storage.location import Location
 
 # A view with fewer words of the vocabulary says nothing about its topics.
 MIN_TOKENS = 3
+# The reason of every document in a run on catalogues alone. None is left out for it.
+_NO_TOPICS = "no_topics"
 
 
 @dataclass(frozen=True)
@@ -137,6 +139,8 @@ def _encode_part(
     if source_lang:
         is_source = np.asarray(pc.equal(part.views["lang"], source_lang), bool)
         reasons = np.where(count(is_source & long_enough), reasons, "too_few_tokens")
+        if not any(vocabulary.sizes.values()):
+            reasons = np.full(len(reasons), _NO_TOPICS)
         reasons = np.where(count(is_source), reasons, "no_source_view")
     scored = np.repeat(reasons == "", np.diff(rows))
 
@@ -149,7 +153,9 @@ def _encode_part(
     ).filter(reasons != "")
     write_arrow(folder / f"{file.index}.unscored", unscored)
     left_out = Counter(
-        f"document with {r.replace('_', ' ')}" for r in unscored["reason"].to_pylist()
+        f"document with {r.replace('_', ' ')}"
+        for r in unscored["reason"].to_pylist()
+        if r != _NO_TOPICS
     )
     left_out["short view of a scored document"] = int((scored & ~long_enough).sum())
     n_tokens = int(np.diff(view_starts)[kept].sum())

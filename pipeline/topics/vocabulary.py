@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from polydrift.pipeline.corpus.tokens import Tokens, count_words
+from polydrift.pipeline.corpus.tokens import WORDS, Tokens, count_words
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.execution.shuffle import Bucket
 from polydrift.sampler.counts import starts_of
@@ -71,6 +71,16 @@ def build_vocabulary(job: Job, tokens: Tokens, max_words: int) -> Vocabulary:
     if empty:
         job.warn(f"No word occurs in two aligned views in {empty}, so those views are not scored.")
     return Vocabulary(file, sizes)
+
+
+def empty_vocabulary(job: Job, tokens: Tokens) -> Vocabulary:
+    file = job.out / "model" / VOCABULARY_FILE
+    job.map("vocabulary", _write_no_words, [file])
+    return Vocabulary(file, dict.fromkeys(tokens.langs, 0))
+
+
+def _write_no_words(file: Location) -> None:
+    write_parquet(file, WORDS.empty_table())
 
 
 def cut(spectrum: Counter[int], n_views: int, max_words: int) -> tuple[int, int]:

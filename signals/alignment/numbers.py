@@ -47,6 +47,23 @@ def numbers(aligned: Aligned) -> Iterator[Hint]:
         yield Hint("number", bead, changed(aligned, *written), features)
 
 
+def unmatched_values(
+    source: str, translation: str, source_lang: str, lang: str
+) -> tuple[list[str], list[str]]:
+    """The values that only the source has, and those that only its translation has, as written."""
+    figures = _FIGURE.findall(source), _FIGURE.findall(translation)
+    if set(figures[0]) == set(figures[1]):
+        return [], []
+    ours, theirs = values(source, source_lang), values(translation, lang)
+    lost = _not_in(ours, source, theirs, translation, figures[1], lang)
+    gained = _not_in(theirs, translation, ours, source, figures[0], source_lang)
+    written = (
+        [source[v.start : v.end] for v in lost],
+        [translation[v.start : v.end] for v in gained],
+    )
+    return ([], []) if _digits(written[0]) == _digits(written[1]) else written
+
+
 def _without_code(skeleton: Skeleton, blocks: range) -> str:
     text = ADDRESS.sub(" ", " ".join(skeleton.blocks[n].text for n in blocks))
     for kind, code in skeleton.literals(blocks):

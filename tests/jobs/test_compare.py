@@ -72,7 +72,7 @@ def test_a_model_is_used_without_dask(pair, small_run):
     ("files", "langs", "message"),
     [
         ({}, "en", "as in en,de"),
-        ({"ending": ".po"}, "en,de", "ends in none of"),
+        ({"ending": ".pdf"}, "en,de", "ends in none of"),
         ({"translation": "<!-- To do. -->"}, "en,de", "holds no text"),
     ],
 )

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from babel import Locale, localedata
 
+from polydrift.text.languages import base_language
 from polydrift.text.values import calendars
 from polydrift.text.values.phrases import STEM, Phrases, is_in_word
 from polydrift.text.values.units import UNITS
@@ -49,7 +50,7 @@ class Notation(NamedTuple):
 
 def cldr_language(lang: str) -> str:
     """CLDR's code for a wiki's. A language that it lacks is read with digits and symbols alone."""
-    code = lang.lower().replace("_", "-").partition("-")[0]
+    code = base_language(lang)
     code = _LANGUAGES.get(code, code)
     return code if re.fullmatch(r"[a-z]{2,3}(_\w+)?", code) and localedata.exists(code) else "root"
 

@@ -62,4 +62,5 @@ class NewWords:
 
     def _match(self, doc_id: str, lang: str, reference_lang: str) -> tuple[Spans, Spans]:
         views = self._views[doc_id, lang], self._views[doc_id, reference_lang]
-        return new_passages(Pair(*views, reference_lang == self._source_lang), self._knowledge)
+        pair = Pair(*views, reference_lang == self._source_lang)
+        return new_passages(pair, self._knowledge) if pair.is_of_pages else ([], [])

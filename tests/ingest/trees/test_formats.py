@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from polydrift.ingest.trees.formats import ENDINGS, read_content
+from polydrift.ingest.trees.formats import PAGES, read_content
 from polydrift.text.blocks import CODE, LINK
 
 
@@ -171,14 +171,14 @@ MARKUP = [
 
 @given(st.lists(st.sampled_from(MARKUP)).map("".join))
 def test_any_markup_gives_well_formed_paragraphs(source):
-    for page in (columns(source, ending) for ending in ENDINGS):
+    for page in (columns(source, ending) for ending in PAGES):
         assert all(p.strip() and "\n\n" not in p and "\0" not in p for p in page.paragraphs)
         assert set(page.headings) <= set(range(len(page.paragraphs)))
 
 
 @given(st.lists(st.sampled_from([*MARKUP, "<p>", "![](i)", "|", "\ufdd0", "- "])).map("".join))
 def test_any_markup_gives_blocks_in_order_within_the_file(source):
-    for ending in ENDINGS:
+    for ending in PAGES:
         content = read_content(source, ending)
         lines = [line for block in content.blocks for line in (block.line, block.last_line)]
         assert lines == sorted(lines)

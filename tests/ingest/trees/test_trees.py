@@ -1,4 +1,6 @@
+import os
 import pickle
+import posixpath
 from collections import Counter
 
 import pytest
@@ -113,3 +115,94 @@ def test_links_to_folders_are_followed_but_not_in_circles(tmp_path):
     (tmp_path / "german/back").symlink_to(tmp_path / "site")
     rows, _ = read(Location.of(tmp_path / "site"), "{lang}/{path}.md")
     assert [row["file"] for row in rows] == ["de/a.md", "en/a.md"]
+
+
+def test_what_is_no_file_is_counted(tmp_path):
+    (tmp_path / "en").mkdir()
+    (tmp_path / "en/a.md").write_text("text")
+    (tmp_path / "en/gone.md").symlink_to("nowhere")
+    (tmp_path / "en/self.md").symlink_to("self.md")
+    (tmp_path / "de").symlink_to("de")
+    os.mkfifo(tmp_path / "en/pipe.md")
+    rows, left_out = read(Location.of(tmp_path), "{lang}/{path}.md")
+    assert (len(rows), left_out) == (1, {"broken link or unreadable folder": 4})
+
+
+def nested_list(depth):
+    return "".join(f"{'  ' * level}- item\n" for level in range(depth)) + "\nThe end."
+
+
+def test_a_deep_list_is_read_whole(root):
+    (root / "en/a.md").write(nested_list(100).encode())
+    assert read(root, "{lang}/{path}.md")[0][0]["text"].split("\n\n") == ["item"] * 100 + [
+        "The end."
+    ]
+
+
+TOO_DEEP = {
+    "list": (nested_list(101), "line 101: lists or quotes"),
+    "quote": ("a\n\n" + ">" * 5000, "line 3: lists or quotes"),
+    "yaml": (f"---\ntitle: {'- ' * 5000}a\n---\na", "line 1: its front matter"),
+    "toml": (f"+++\na = {'[' * 5000}\n+++\na", "line 1: its front matter"),
+    "toml key": (f"+++\n{'a.' * 50_000}a = 1\n+++\na", "line 1: its front matter"),
+    "json": ('{"a":' * 50_000 + "1}\na", "line 1: its front matter"),
+}
+
+
+@pytest.mark.parametrize(("source", "message"), TOO_DEEP.values(), ids=TOO_DEEP)
+def test_what_is_nested_too_deeply_is_refused(tmp_path, source, message):
+    (Location.of(tmp_path) / "en/a.md").write(source.encode())
+    with pytest.raises(InputError, match=f"en/a.md, {message}"):
+        read(Location.of(tmp_path), "{lang}/{path}.md")
+
+
+ENGLISH = {"index": "This is the start of the guide.", "setup": "You can install it with one line."}
+GERMAN = {"index": "Hier beginnt die Anleitung.", "setup": "Eine Zeile genügt zur Installation."}
+SECTION = {"index": "How to use the library from your code.", "files": "It reads from a disk."}
+
+
+def langs_of(root, folders, pattern="{lang}/{path}.md", default_lang=None):
+    for folder, pages in folders.items():
+        for name, text in pages.items():
+            (root / posixpath.join(folder, f"{name}.md")).write(text.encode())
+    rows, _ = read(root, pattern, default_lang=default_lang)
+    return {posixpath.dirname(row["file"]): row["lang"] for row in rows}
+
+
+@pytest.mark.parametrize("top", ["", "en"])
+def test_content_tells_languages_from_other_folders(root, top):
+    languages = dict.fromkeys(["sr@latin", "ca-valencia", "ast", "de-informal", "ml"], GERMAN)
+    languages |= {"fr": ENGLISH, "en-gb": ENGLISH}
+    sections = {"ts": SECTION, "os": {"index": SECTION["index"]}, "io": {"files": SECTION["files"]}}
+    sections |= {"old": ENGLISH, "how-to": SECTION}
+    found = langs_of(
+        root, {top: ENGLISH} | languages | sections, default_lang=None if top else "en"
+    )
+    expected = {top: "en"} | {name: name for name in languages}
+    assert found == expected | ({} if top else dict.fromkeys(sections, "en"))
+
+
+def test_a_folder_in_doubt_is_asked_about(root):
+    folders = {"": ENGLISH, "de": GERMAN, "ts": {"setup": SECTION["index"]}}
+    with pytest.raises(InputError, match=r"whether ts is a language(?s:.*)\{lang:de,fr\}"):
+        langs_of(root, folders, default_lang="en")
+    found = langs_of(root, folders, "{lang:de}/{path}.md", "en")
+    assert found == {"": "en", "de": "de", "ts": "en"}
+
+
+def test_a_wildcard_lets_in_no_settings_as_bundles(root):
+    (root / "en/a.md").write(b"text")
+    (root / "en/_toctree.yml").write(b"- title: Start")
+    assert [row["file"] for row in read(root, "{lang}/{path}.*")[0]] == ["en/a.md"]
+
+
+@pytest.mark.parametrize(
+    ("patterns", "path", "view"),
+    [
+        (["{lang}.json"], "pt_BR.json", ("messages", "pt-br")),
+        (["web/app.{lang}.{yml,yaml}"], "web/app.de.yml", ("web/app", "de")),
+        (["po/{lang}.po", "po/app.pot"], "po/app.pot", ("po", "en")),
+    ],
+)
+def test_a_pattern_with_no_path_gives_one_document(patterns, path, view):
+    assert Patterns(patterns, [], "en").match(path) == view

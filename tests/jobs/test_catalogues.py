@@ -1,0 +1,116 @@
+"""Catalogues through `run`, `compare` and `check`."""
+
+import json
+
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+from polydrift import jobs
+from polydrift.jobs.cli import app
+from tests.catalogues import PO, po, xliff
+from tests.git import Repository
+
+IN_PO = [("missing", 12), ("changed", 17), ("changed", 26)]
+EN = {"open": "Open", "night": "Logs are rotated every night.", "hello": "Hello, {name}"}
+DE = {"open": "Öffnen", "night": "Protokolle rotieren jede Nacht.", "hello": "Hallo, {name}"}
+
+
+def bundle(messages):
+    return json.dumps(messages, indent=1)
+
+
+def places(differences):
+    return [(d.file, d.line, d.check) for d in differences if d.flagged]
+
+
+def test_compare_takes_one_bilingual_file(tmp_path):
+    (file := tmp_path / "de.po").write_text(PO)
+    result = CliRunner().invoke(app, ["compare", str(file), "--langs", "en,de", "--json"])
+    rows = json.loads(result.stdout)["differences"]
+    assert (result.exit_code, [(row["kind"], row["line"]) for row in rows]) == (3, IN_PO)
+    assert [(row["reference_file"], row["section"]) for row in rows[2:]] == [(str(file), "status")]
+
+
+def test_compare_aligns_bundles_by_key(tmp_path):
+    (tmp_path / "en.json").write_text(bundle(EN))
+    (tmp_path / "de.yml").write_text("de:\n  hello: Hallo, {name}\n  open: Öffnen\n  old: Alt\n")
+    found = jobs.compare(tmp_path / "en.json", tmp_path / "de.yml", langs="en,de").differences
+    assert [(d.kind, d.section, d.line, d.reference_line) for d in found] == [
+        ("missing", "night", 4, 3),
+        ("extra", "old", 4, None),
+    ]
+
+
+def test_a_template_shows_what_a_file_has_missed(tmp_path):
+    (tmp_path / "en.xlf").write_text(xliff("2.0", ("a", "Save all", ""), ("b", "Quit", "")))
+    (tmp_path / "de.xlf").write_text(xliff("2.0", ("a", "Save", "Sichern")))
+    found = jobs.compare(tmp_path / "en.xlf", tmp_path / "de.xlf", langs="en,de").differences
+    assert [(d.check, d.line) for d in found] == [("outdated_entry", 3), ("absent_entry", 4)]
+
+
+def test_a_run_holds_each_file_against_its_own_strings(tmp_path, client):
+    site = Repository(tmp_path / "site")
+    site.write({"de/logs.po": PO, "fr/logs.po": po(("Rotating logs", ""), ("Only here", ""))})
+    tree = {"pattern": "{lang}/{path}.po", "client": client}
+    with pytest.raises(jobs.InputError, match=r"de/logs.po is a catalogue.*--source-lang"):
+        jobs.run(site.folder, tmp_path / "run", **tree)
+    jobs.ingest(site.folder, tmp_path / "views", source_lang="en", **tree)
+    outcome = jobs.run(tmp_path / "views", tmp_path / "run", source_lang="en", client=client)
+    assert (outcome.langs, outcome.left_out) == ({"de": 1, "en": 1, "fr": 1}, {})
+    assert outcome.warnings == jobs.topics(tmp_path / "run") == []
+    rows = pd.read_parquet(tmp_path / "run/differences")
+    assert list(zip(rows.kind, rows.line, strict=True)) == [*IN_PO, ("missing", 1), ("missing", 4)]
+    assert rows.flagged.all()
+    assert rows.file.equals(rows.reference_file)
+    english = pd.read_parquet(tmp_path / "run/views").set_index("lang").text["en"]
+    for row in rows[:-1].itertuples():
+        assert english[int(row.reference_start) : int(row.reference_end)] == row.reference_text
+    assert jobs.check(tmp_path / "run")
+
+
+def test_history_finds_an_edited_source_string(tmp_path, client):
+    site = Repository(tmp_path / "site")
+    site.commit({"en.json": bundle(EN), "de.json": bundle(DE | {"open": ""})})
+    site.commit({"en.json": bundle(EN | {"night": "Logs are rotated every hour."})})
+    tree = {"pattern": "{lang}.json", "source_lang": "en", "client": client}
+    jobs.run(site.folder, tmp_path / "run", history=True, **tree)
+    rows = pd.read_parquet(tmp_path / "run/differences")
+    assert list(zip(rows.check, rows.line, strict=True)) == [
+        ("empty_entry", 2),
+        ("outdated_entry", 3),
+    ]
+
+
+def test_the_gate_on_bundles(tmp_path):
+    site = Repository(tmp_path)
+    site.commit({"ui/en.json": bundle(EN), "ui/de.json": bundle(DE | {"open": ""})})
+
+    def found():
+        check = jobs.check_tree(tmp_path, since="HEAD", pattern="ui/{lang}.json", source_lang="en")
+        return places(check.differences)
+
+    site.write({"ui/en.json": json.dumps(EN, sort_keys=True)})
+    assert found() == []
+    site.write({"ui/en.json": bundle(EN | {"night": "Logs are rotated every hour.", "new": "New"})})
+    assert found() == [("ui/de.json", 3, "outdated_entry"), ("ui/de.json", 5, "absent_entry")]
+    site.write({"ui/de.json": bundle(DE | {"night": "Stündlich.", "hello": "Hallo", "new": "Neu"})})
+    assert found() == [("ui/de.json", 4, "placeholder")]
+
+
+def test_the_gate_on_bilingual_files(tmp_path):
+    site = Repository(tmp_path)
+    site.commit({"de/logs.po": PO, "fr/logs.po": PO})
+
+    def found():
+        check = jobs.check_tree(
+            tmp_path, since="HEAD", pattern="{lang}/{path}.po", source_lang="en"
+        )
+        return places(check.differences), len(check.differences)
+
+    site.write({"de/logs.po": "\n\n" + PO})
+    assert found() == ([], 0)
+    site.write({"fr/logs.po": PO + "\n" + po(("New", ""))})
+    assert found() == ([("fr/logs.po", 39, "empty_entry")], 1)
+    site.write({"fr/logs.po": PO, "de/logs.po": None})
+    assert found() == ([], 1)
