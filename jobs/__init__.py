@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from polydrift.jobs.explain import explain
     from polydrift.jobs.fetch import fetch
     from polydrift.jobs.ingest import ingest
+    from polydrift.jobs.init import init
     from polydrift.jobs.open_run import open_run
     from polydrift.jobs.publish import publish
     from polydrift.jobs.report import report
@@ -47,6 +48,7 @@ __all__ = [
     "explain",
     "fetch",
     "ingest",
+    "init",
     "open_run",
     "publish",
     "report",

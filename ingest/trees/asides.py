@@ -6,9 +6,16 @@ from urllib.parse import unquote
 
 from polydrift.text.blocks import CODE, HEADING, LINK, PARAGRAPH, Block, Literal
 
-_REQUEST = re.compile(r"[<{]\W++polydrift\s*+:\s*+(ignore(?:-start|-end|-page)?)(?![\w-]*\w)", re.I)
+_REQUEST = re.compile(
+    r"[<{%.]\W*+polydrift\s*+:\s*+(ignore(?:-start|-end|-page)?)(?![\w-]*\w)", re.I
+)
 _HEADING_ID = re.compile(r"(?:\{:?|\{/\*|<!--)(?:\s*+\.[\w-]++)*+\s*+#([\w:.-]*\w)")
-_EMBEDDED = re.compile(r"""(?:\{\{[<%]|\{%|<iframe|<[A-Z])[^>]*?\ssrc=["']([^"']++)""")
+_EMBEDDED = re.compile(
+    r"""(?:(?:\{\{[<%]|\{%|<iframe|<[A-Z])[^>]*?\ssrc=["'] | <<<[ ]++
+        | [`~:]{3,}+[ ]*+\{(?:figure|image|literalinclude)\}[ ]++
+    )((?<=["'])[^"']++ | [^\s{]++)""",
+    re.VERBOSE,
+)
 
 
 def with_asides(blocks: list[Block], asides: list[tuple[int, str]]) -> list[Block]:

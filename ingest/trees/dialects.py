@@ -6,16 +6,21 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from polydrift.ingest.malformed import Malformed
+from polydrift.ingest.trees.macros import CodeTabs, macro, term
 from polydrift.ingest.trees.marks import target_mark
 from polydrift.ingest.trees.origins import Origins, Stretch
+from polydrift.ingest.trees.sphinx import Role, Shows, directive_shows, role
 from polydrift.ingest.trees.syntax import HTML_SYNTAX, MARKDOWN_SYNTAX, MDX_SYNTAX
 
 # Stands where a container opens or closes, until `_outdent` has seen it.
 _EDGE = "\0"
 
-_PROSE_FENCE = re.compile(
-    r"mdx-code-block|\{(?:admonition|attention|caution|danger|hint|important|note|tip|warning)\}"
+_DIRECTIVE = re.compile(r"\s*+\{([\w:-]++)\}[ \t]*+(.*)")
+_OPTIONS = re.compile(
+    r"\n[ \t]*+---\n.*?\n[ \t]*+---(?![^\n])|(?:\n[ \t]*+:[\w-]++:[^\n]*+)*+", re.S
 )
+_DEEPEST_FENCE = 100
 _PROSE_ARGUMENT = re.compile(
     r"""(?<![\w-])(?:caption|content|description|header|label|summary|text|title)\s*=\s*"""
     r"""(?:"((?:[^"\\]|\\.)*+)"|'([^']*+)')"""
@@ -24,6 +29,8 @@ _PROSE_ARGUMENT = re.compile(
 _LABEL = re.compile(r'[^"\[|]*+(?:"(.*)"|\[(.*)\]|\|(.*))')
 _BEFORE_TARGET = re.compile(r"""(?:\]\([^\s()]*|\]:[ ]|(?:href|src)=["'])\Z""")
 _LISTED_LANGUAGE = re.compile(r"""\W++[\w-]++\s++(?:lang(?:uage)?=)?["']?([\w+#]++)(?!=)""")
+_LANGUAGE_SETTING = re.compile(r"""\blanguage=["']([\w+#]++)""")
+_EXPRESSION = re.compile(r"""\s*+\{\s*+(?:([`"'])(?P<string>.*)\1|[^\s"'`{}]++)\s*+\}\s*+""", re.S)
 _LANGUAGE_CLASS = re.compile(r"\blanguage-([\w+#]++)")
 
 
@@ -60,6 +67,14 @@ def plain_html(source: str, start: int) -> Plain:
     return Plain(text, asides, origins, range(text.count("\n") + 1))
 
 
+def plain_rst(source: str) -> Plain:
+    """Nothing is rewritten."""
+    origins = Origins(source, [Stretch(source, 0, len(source), True)])
+    comments = re.finditer(r"(?m)^[ \t]*+(\.\.[ ]++polydrift.*)", source)
+    asides = [(origins.line_at(comment.start()), comment[1]) for comment in comments]
+    return Plain(source, asides, origins, range(source.count("\n") + 1))
+
+
 def _rewritten(
     syntax: re.Pattern[str], source: str, start: int
 ) -> tuple[Origins, list[tuple[int, str]]]:
@@ -74,31 +89,90 @@ def _rewritten(
     return origins, asides
 
 
-def _stretches(syntax: re.Pattern[str], source: str, offset: int) -> Iterator[Stretch]:
-    copied = 0
-    for match in syntax.finditer(source):
-        is_prose = match.lastgroup == "fence" and _PROSE_FENCE.match(match["info"].strip())
-        if match.lastgroup in ("fence", "literal") and not is_prose:
+def _stretches(
+    syntax: re.Pattern[str], source: str, offset: int, depth: int = 0
+) -> Iterator[Stretch]:
+    if depth > _DEEPEST_FENCE:
+        raise Malformed(f"its directives are nested more than {_DEEPEST_FENCE} deep. Close them.")
+    copied, scanned, tabs = 0, 0, CodeTabs()
+    while match := syntax.search(source, max(copied, scanned)):
+        scanned = match.end()
+        if match.lastgroup == "literal":
+            continue
+        shows = _shown_by(match) if match.lastgroup == "fence" else Shows.NOTHING
+        if shows is None:
             continue
         start, end = offset + match.start(), offset + match.end()
         yield Stretch(source[copied : match.start()], offset + copied, start, True)
         copied = match.end()
-        if is_prose:
-            yield Stretch("\n", start, start + 1, False)
-            yield from _stretches(syntax, match["fenced"], offset + match.start("fenced"))
-            yield Stretch("\n", end - 1, end, False)
-        else:
-            yield Stretch(_replacement(syntax, match), start, end, False)
+        if match.lastgroup == "fence":
+            yield from _directive(syntax, match, shows, offset, depth)
+            continue
+        yield Stretch(_replacement(syntax, match), start, end, False)
+        if match.lastgroup == "shortcode" and (tab := tabs.opened_by(match)):
+            copied += len(tab.code)
+            code = f"\n\n{_margin(match)}{_code_block(tab.code, tab.language)}\n\n"
+            first = end + len(tab.code) - len(tab.code.lstrip())
+            yield Stretch(code, first, max(first + 1, end + len(tab.code.rstrip())), False)
     yield Stretch(source[copied:], offset + copied, offset + len(source), True)
+
+
+def _shown_by(fence: re.Match[str]) -> Shows | None:
+    """None for plain code. R Markdown and Quarto put a language in braces too."""
+    if fence["info"].strip().startswith("mdx-code-block"):
+        return Shows.CONTENT
+    directive = _DIRECTIVE.match(fence["info"])
+    shows = directive and directive_shows(directive[1])
+    return shows or (Shows.CONTENT if fence["ticks"][0] == ":" else None)
+
+
+def _directive(
+    syntax: re.Pattern[str], fence: re.Match[str], shows: Shows, offset: int, depth: int
+) -> Iterator[Stretch]:
+    start, end, body = offset + fence.start(), offset + fence.end(), fence["fenced"]
+    directive, options = _DIRECTIVE.match(fence["info"]), _OPTIONS.match(body)
+    argument = directive[2] if directive else ""
+    skipped = options.end() if directive and options else 0
+    margin = fence.string[fence.start() : fence.start("ticks")]
+    if shows == Shows.CODE:
+        yield Stretch(f"\n{margin}{_code_block(body[skipped:], argument)}\n", start, end, False)
+        return
+    shown = ""
+    if shows in (Shows.TITLE, Shows.TEXT):
+        shown = "".join(own.text for own in _stretches(syntax, argument, 0, depth + 1))
+    opening = f"\n{margin}{shown}" + "\n" * (shows != Shows.TEXT or bool(skipped))
+    yield Stretch(opening, start, offset + fence.end("info"), False)
+    if shows != Shows.NOTHING:
+        first = offset + fence.start("fenced") + skipped
+        yield from _stretches(syntax, body[skipped:], first, depth + 1)
+    yield Stretch("\n", end - 1, end, False)
+
+
+def _margin(match: re.Match[str]) -> str:
+    before = match.string[max(0, match.start() - 80) : match.start()].rpartition("\n")[2]
+    return before[: len(before) - len(before.lstrip())]
 
 
 def _replacement(syntax: re.Pattern[str], match: re.Match[str]) -> str:
     match match.lastgroup:
         case "pre":
             code = html.unescape(re.sub(r"</?[a-z][^<>]*+>", "", match[0]))
-            return _code_block(code, _LANGUAGE_CLASS.search(match[0]))
+            return _code_block(code, _first(_LANGUAGE_CLASS.search(match[0])))
         case "listing":
-            return _code_block(match["listed"], _LISTED_LANGUAGE.match(match[0]))
+            return _code_block(match["listed"], _first(_LISTED_LANGUAGE.match(match[0])))
+        case "code_component":
+            children, language = match["children"], _first(_LANGUAGE_SETTING.search(match[0]))
+            if expression := _EXPRESSION.fullmatch(children):
+                # Anything but a string is code from another file.
+                children = re.sub(r"\\([`$\\])", r"\1", expression["string"] or "")
+            return f"\n\n{_margin(match)}{_code_block(children, language)}\n\n"
+        case "role":
+            return _inline(role(match["role_name"], match["role_body"]))
+        case "variable":
+            return _inline(macro(match[0]))
+        case "definition":
+            # As a list's item, it holds the indented paragraphs that follow.
+            return "-   "
         case "admonition":
             quoted = _LABEL.match(match["label"])
             label = quoted[quoted.lastindex or 0] if quoted else match["label"]
@@ -109,7 +183,8 @@ def _replacement(syntax: re.Pattern[str], match: re.Match[str]) -> str:
         case "shortcode" | "component":
             words = " ".join(filter(None, map("".join, _PROSE_ARGUMENT.findall(match[0]))))
             words = " ".join(words.replace('\\"', '"').split())
-            if re.search(r"\btext=", match[0]):
+            words = words or term(match[0])
+            if re.search(r"\btext=(?!true|false)|glossary_tooltip", match[0]):
                 return words  # A term within a sentence, even on a line of its own.
             return _EDGE * _stands_alone(match) + (f"{words} " if words else _target(match))
     return ""
@@ -129,11 +204,25 @@ def _stands_alone(match: re.Match[str]) -> bool:
     return not before.strip() and after[:1] in "\n<{"
 
 
-def _code_block(code: str, language: re.Match[str] | None) -> str:
+def _first(match: re.Match[str] | None) -> str:
+    return match[1] if match else ""
+
+
+def _escaped(text: str) -> str:
     """On one line, and with nothing that Markdown would take for its own."""
+    return re.sub(r"[^\w]|_", lambda sign: f"&#{ord(sign[0])};", text)
+
+
+def _inline(shown: Role) -> str:
+    text = _escaped(" ".join(shown.text.split()))
+    if shown.link:
+        return f'<a href="{_escaped(shown.link)}">{text}</a>'
+    return f"<code>{text}</code>" if shown.is_code else text
+
+
+def _code_block(code: str, language: str) -> str:
     code = textwrap.dedent(code).strip("\n").rstrip()
-    escaped = re.sub(r"[^\w]|_", lambda sign: f"&#{ord(sign[0])};", code)
-    return f'<pre class="language-{language[1] if language else ""}">{escaped}</pre>'
+    return f'<pre class="language-{_escaped(language.strip())}">{_escaped(code)}</pre>'
 
 
 def _outdent(source: str) -> list[str]:

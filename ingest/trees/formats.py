@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from polydrift.ingest.malformed import Malformed
 from polydrift.ingest.trees.asides import with_asides
-from polydrift.ingest.trees.dialects import Plain, plain_html, plain_markdown
+from polydrift.ingest.trees.dialects import Plain, plain_html, plain_markdown, plain_rst
 from polydrift.ingest.trees.front_matter import body_start, front_matter_entry
 from polydrift.ingest.trees.marked_html import DEEPEST_LIST, TooDeep, marked_html, marked_markdown
 from polydrift.ingest.trees.marks import without_reserved
@@ -13,7 +13,7 @@ from polydrift.ingest.trees.prose import prose
 from polydrift.ingest.wrapping import unwrapped_blocks
 from polydrift.text.blocks import CODE, HEADING, ROW, Block
 
-PAGES = (".md", ".markdown", ".mdx", ".html", ".htm", ".txt")
+PAGES = (".md", ".markdown", ".mdx", ".rst", ".html", ".htm", ".txt")
 # How Hugging Face's doc-builder gives a heading its id, and shows a part on a condition.
 _CONDITION = re.compile(r"\{(?:#if [^{}]*+|:else[^{}]*+|/if)\} ?")
 _BRACKETED_ID = re.compile(r"(.*\S) ?\[\[([^\[\]]++)\]\]")
@@ -38,13 +38,21 @@ class Content(NamedTuple):
 
 def read_content(source: str, ending: str, is_mdx: bool = False) -> Content:
     """`source` has Unix line ends, and `ending` is one of `PAGES`."""
-    title, start = front_matter_entry(source, "title"), body_start(source)
+    title, start = "", 0
+    if ending != ".rst":
+        title, start = front_matter_entry(source, "title"), body_start(source)
     if ending == ".txt":
         return Content(title, *_plain_text(source, start), [])
     source = without_reserved(source)
     if ending in (".html", ".htm"):
         plain = plain_html(source, start)
         heading, blocks = prose(marked_html(plain.text), whole_page=True)
+    elif ending == ".rst":
+        # docutils is slow to load, and most trees have no use for it.
+        from polydrift.ingest.trees.rst import marked_rst
+
+        plain = plain_rst(source)
+        heading, blocks = prose(marked_rst(source), whole_page=False)
     else:
         is_mdx = _is_mdx(source, is_mdx or ending == ".mdx")
         plain = plain_markdown(source, start, is_mdx)

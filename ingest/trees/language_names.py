@@ -92,7 +92,9 @@ class _Site:
             return bool(is_foreign)
         if is_foreign is None or self._has_copy(files):
             return True
-        if all(map(_is_front_page, files.keys() & self._pages.keys())):
+        # As in `user_id.md` beside `user.md`.
+        is_word = not any(re.search(rf"[./]{name}[./]", f"/{f.path}", re.I) for f in files.values())
+        if is_word or all(map(_is_front_page, files.keys() & self._pages.keys())):
             return False
         # Its commonest words do not tell Spanish from Catalan.
         if base_language(self._lang) != "en":

@@ -7,6 +7,8 @@ import re
 from urllib.parse import quote, unquote
 
 _LINE, _TARGET, _END = "\ufdd0", "\ufdd1", "\ufdd2"
+# An element that makes the line mark before it count, though no text follows.
+BLOCK_END = "polydrift-end"
 LINE_MARK = re.compile(rf"{_LINE}(\d+){_END}")
 _TARGET_MARK = re.compile(rf"{_TARGET}([^{_END}]*){_END}")
 _RESERVED = re.compile(f"[{_LINE}{_TARGET}{_END}]")

@@ -79,6 +79,10 @@ class Patterns:
         return list(_matches(self._with_any, [own for own in self._ids for _ in range(2)], path))
 
 
+def is_tools_own(path: str) -> bool:
+    return _HIDDEN.search(path) is not None
+
+
 def _matches(
     patterns: Sequence[re.Pattern[str]], ids: Sequence[str], path: str
 ) -> Iterator[tuple[str, str]]:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, cast
 
 from lxml import etree
 
-from polydrift.ingest.trees.marks import LINE_MARK, link_target, without_targets
+from polydrift.ingest.trees.marks import BLOCK_END, LINE_MARK, link_target, without_targets
 from polydrift.ingest.wrapping import one_line
 from polydrift.text.blocks import CODE, HEADING, ITEM, LINK, PARAGRAPH, ROW, Block, Literal
 
@@ -110,6 +110,8 @@ class _Reader:
             if code := " ".join("".join(self._text[self._code_start :]).split()):
                 self._literals.append(Literal(CODE, code))
             self._code_start = None
+        if tag == BLOCK_END and self._lines:
+            self._lines.append(self._line)
         if tag in ("td", "th"):
             self._cell_ends.append(len(self._text))
         if tag != "br":

@@ -1,4 +1,4 @@
-"""What Hugo, Docusaurus, MkDocs and Jekyll add to Markdown and HTML, as one pattern for each.
+"""What site generators add to Markdown and HTML, as one pattern for each.
 
 One scan from left to right, so that code protects what it shows and a comment hides what it
 holds. No construct's body may hold its own opening, which keeps unclosed markup linear.
@@ -34,8 +34,19 @@ _TEMPLATES = r"""
 _MARKDOWN = (
     r"""
     (?P<fence>
-        ^[ \t>]*+(?:[-*+][ ]++|\d++[.)][ ]++)?(?P<ticks>`{3,}+(?![^\n]*`)|~{3,}+)(?P<info>[^\n]*+)
-        (?P<fenced>.*?)(?:\n[ \t>]*+(?P=ticks)[`~]*+[ \t]*+$|\Z)
+        ^[ \t>]*+(?:[-*+][ ]++|\d++[.)][ ]++)?
+        (?P<ticks>`{3,}+(?![^\n]*`) | ~{3,}+ | :{3,}+(?=[ ]*+\{[a-z][\w:-]*+\}))(?P<info>[^\n]*+)
+        (?P<fenced>.*?)(?:\n[ \t>]*+(?P=ticks)[`~:]*+[ \t]*+$|\Z)
+    )
+  | (?P<role>\{(?P<role_name>[a-z][\w:+-]*+)\}`(?P<role_body>(?:[^`\n]++|\n(?!\s*+\n))++)`)
+  | (?P<definition>^[ ]{0,3}(?:\[\^[^\s\[\]]++\]: | :(?=[ \t]++\S))[ \t]*+)
+  | (?P<code_component>
+        <CodeBlock\b(?:[^<>{}"']++|"[^"]*+"|'[^']*+'|BRACES)*+(?<!/)>
+        (?P<children>(?:(?!<CodeBlock\b).)*?)</CodeBlock>
+    )
+  | (?P<autodoc>
+        ^(?P<depth>[ ]*+):::[ ][^\n]++\n++(?P=depth)[ \t]++
+        (?:handler|options|selection|rendering):[^\n]*+(?:\n++(?P=depth)[ \t][^\n]*+)*+
     )
   | (?P<literal>\\[^\n{] | (?P<tick>`++)(?:[^`\n]++|\n(?![ \t]*+(?:\n|```))|(?!(?P=tick)(?!`))`++)*+
         (?P=tick) | `++)
@@ -61,7 +72,11 @@ _MARKDOWN = (
       | ^[ \t]*+(?:-++8<-[^\n]*+ | \{[*!][^\n]*[*!]\})
       | \{:[^{}\n]*+\} | \{[ ]*+(?:ATTRIBUTE[ ]*+)++\\?\}
       | \[!(?i:note|tip|important|warning|caution)\]
-      | \[\^[^\s\[\]]++\](?::[ ])?
+      | \[\^[^\s\[\]]++\]
+      | (?<=[-*+][ ]):[ ]
+      | ^[ \t]*+<<<[ ]++[@./\w][^\n]*+
+      | ^\([^\s()][^\n()]*+\)=[ \t]*+$ | ^\+\+\+(?:[ ]++\{[^\n]*+)?$
+      | ^(?<!\d\n)%(?:[ ](?!\d)[^\n]*+)?$
       | (?<=[-*+][ ])\[[ xX]\][ ]
       | :(?:material|fontawesome|octicons|simple)-[\w-]++:
     )

@@ -10,7 +10,7 @@ import typer
 _COMMANDS = {
     "Compute": ("demo", "run", "score", "ingest", "fetch", "tone", "evaluate", "compare"),
     "Read a run": ("top", "explain", "topics", "report"),
-    "Operate": ("status", "diff", "check", "publish"),
+    "Operate": ("init", "status", "diff", "check", "publish"),
 }
 
 app = typer.Typer(name="polydrift", no_args_is_help=True, pretty_exceptions_enable=False)

@@ -1,4 +1,4 @@
-"""Settings of the commands that judge pages with no run: `compare` and `check --since`."""
+"""Settings of the commands that read files with no run: `init`, `compare`, `check --since`."""
 
 from typing import Annotated, Any
 
@@ -43,3 +43,18 @@ class TreeCheckSettings(TreeSettings, IgnoreSettings, GateSettings):
     source_lang: Lang = Field(
         title="LANG", description="The language that the others are translated from."
     )
+
+
+class InitSettings(StorageSettings):
+    """The settings file"""
+
+    out: Path | None = Field(
+        default=None, title="FILE", description="Where to write. Default: TREE/polydrift.toml."
+    )
+    source_lang: Lang | None = Field(
+        default=None,
+        title="LANG",
+        description="The language that the others are translated from. Default: the one that the "
+        "site's settings name, or English.",
+    )
+    overwrite: bool = Field(default=False, description="Replace the file if it exists.")

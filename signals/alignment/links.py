@@ -13,6 +13,8 @@ _PARTS = re.compile(r"(?:(?:[a-z][a-z0-9+.-]*:)?//([^/?#]*))?([^?#]*)(?:\?([^#]*
 _LANGUAGE = re.compile(KNOWN_CODE)
 _HOST_PREFIX = re.compile(rf"^(?:(?:www|m|{KNOWN_CODE})\.(?=.*\.))+")
 _PAGE_SUFFIX = re.compile(rf"(?:[._-]{KNOWN_CODE}(?=\.\w+$))|\.(?:mdx?|html?)$")
+# Sphinx's labels are one namespace, so a translation's `setup` is `it_setup`.
+_LABEL_PREFIX = re.compile(rf"^(?:{KNOWN_CODE}_)+(?=[\w-]+$)")
 _LANGUAGE_SETTING = re.compile(rf"\w+={KNOWN_CODE}")
 _NO_NAME = frozenset({"", ".", "..", "index", "_index"})
 
@@ -31,7 +33,7 @@ class Target(NamedTuple):
         assert parts is not None
         host, path, query = parts.groups("")
         *folders, page = path.split("/")
-        names = [*folders, _PAGE_SUFFIX.sub("", page)]
+        names = [*folders, _PAGE_SUFFIX.sub("", _LABEL_PREFIX.sub("", page))]
         names = [name for name in names if name not in _NO_NAME and not _LANGUAGE.fullmatch(name)]
         settings = frozenset(
             s for s in query.split("&") if s and not _LANGUAGE_SETTING.fullmatch(s)

@@ -76,6 +76,39 @@ PROSE = {
         '{% endif %}\n{% include note.html content="Two" %}',
         ["One", "Two"],
     ),
+    "hugo term with no text": (
+        'Each\n{{< glossary_tooltip term_id="control-plane" >}}\nruns.',
+        ["Each control plane runs."],
+    ),
+    "docsy tabs of text": (
+        "{{< tabpane text=true >}}\n{{< tab Linux >}}\nRun it.\n{{< /tab >}}\n{{< /tabpane >}}",
+        ["Run it."],
+    ),
+    "mdn macros": (
+        "{{JSRef}}\n\nA {{jsxref(\"Promise\")}}, an {{HTMLElement('a')}}, {{rfc(7231)}} and "
+        '{{ Glossary("CSS", "style, sheets") }}.{{EmbedLiveSample("x", 1)}}\n\n- a\n  - : b',
+        ["A Promise, an <a>, RFC 7231 and style, sheets.", "a", "b"],
+    ),
+    "footnotes and definitions": (
+        "a[^1]\n\n[^1]: b\nc\n\n    d\n[^2]: e\n\nTerm\n:   f\n\n    g\n\n: h\n\n    i",
+        ["a", "b c", "d", "e", "Term", "f", "g", "h", "i"],
+    ),
+    "mkdocstrings": (
+        "a\n\n::: pkg.mod.Class\n    options:\n      members:\n        - b"
+        "\n\n      c: d\n\n::: e.f\n\ng",
+        ["a", "g"],
+    ),
+    "vitepress": ("::: details Open\na\n:::\n\n<<< @/b.js#c{2} [d]\n\ne", ["Open", "a", "e"]),
+    "docusaurus imports make it mdx": (
+        "import A from '@theme/A';\n\na {props.b}\n\n      c",
+        ["a", "c"],
+    ),
+    "myst": (
+        "(label)=\n% hidden\n# A\n\n````{admonition} B\n:class: tip\n\n{ref}`c <x>` {py:func}`~m.d`"
+        "\n```{note} e\nf\n```\n````\n\n+++\n\n:::{figure} g.png\n---\nwidth: 3\n---\nh\n:::\n\n"
+        "```{toctree}\nintro\n```\n\n50\n% more",
+        ["A", "B", "c d", "e f", "h", "50 % more"],
+    ),
     "github alert": ("> [!NOTE]\n> One", ["One"]),
     "html in markdown": (
         "<details>\n<summary>One</summary>\n**Two**\n</details>\n\n<div>\n\n    Three<br>four\n\n"
@@ -106,6 +139,13 @@ def test_markup_goes_and_prose_stays(source, paragraphs):
         '=== ""\n\n    ```py title="x"\n    if a:\n        <!-- {{ b }} -->\n    ```',
         "{{< highlight py >}}\nif a:\n    <!-- {{ b }} -->\n{{< /highlight >}}",
         "{% highlight py %}\nif a:\n    <!-- {{ b }} -->\n{% endhighlight %}",
+        '<CodeBlock language="py">\n{`if a:\n    <!-- {{ b }} -->`}\n</CodeBlock>',
+        "{{< tabpane >}}\n{{< tab lang=py >}}"
+        "\nif a:\n    <!-- {{ b }} -->\n{{< /tab >}}{{< /tabpane >}}",
+        '{{< tab codelang="py" >}}\nif a:\n    <!-- {{ b }} -->\n{{< /tab >}}',
+        "```{code-block} py\n:linenos:\n\nif a:\n    <!-- {{ b }} -->\n```",
+        ":::{code-block} py\nif a:\n    <!-- {{ b }} -->\n:::",
+        "```{python}\nif a:\n    <!-- {{ b }} -->\n```",
         "<pre><code>if a:\n    &lt;!-- {{ b }} --&gt;</code></pre>",
     ],
 )
@@ -166,6 +206,8 @@ def test_text_is_not_markup():
 MARKUP = [
     *("{{<", ">}}", "{%", "%}", "{{", "{", "}", "<!--", "<A ", "<div>", "<pre>", "`", "```", '"'),
     *("!!! a", ":::", "---", "+++", "title:", "[", "$$", "\n", "\n\n", "    ", "\t", "> ", "a"),
+    *("```{note}", ":::{code}", "{ref}`", "[^1]: ", ": ", "<CodeBlock>", "</CodeBlock>", "% "),
+    *('{{< tab codelang="a" >}}', "{{< /tab >}}", ".. note:: ", ".. code::", "::", "====", "* "),
 ]
 
 

@@ -206,3 +206,17 @@ def test_a_wildcard_lets_in_no_settings_as_bundles(root):
 )
 def test_a_pattern_with_no_path_gives_one_document(patterns, path, view):
     assert Patterns(patterns, [], "en").match(path) == view
+
+
+@pytest.mark.parametrize(
+    ("settings", "front_matter", "text"),
+    [
+        ("export default {}", "", "a\n\nc"),
+        ("export default {}", "---\nmdx:\n  format: md\n---\n", "a {b}"),
+        ("export default {markdown: {format: 'detect'}}", "", "a {b}"),
+    ],
+)
+def test_docusaurus_reads_md_as_mdx(tmp_path, settings, front_matter, text):
+    (tmp_path / "docusaurus.config.ts").write_text(settings)
+    (Location.of(tmp_path) / "docs/en/a.md").write(f"{front_matter}a {{b}}\n\n    c".encode())
+    assert read(Location.of(tmp_path / "docs"), "{lang}/{path}.md")[0][0]["text"] == text
