@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -48,3 +49,18 @@ def test_the_demo_runs_from_the_wheel_with_no_extras(wheel, tmp_path):
     printed = run(environment / "bin" / "polydrift", "demo", cwd=tmp_path)
     assert "planted faults" in printed
     assert (tmp_path / "polydrift-demo" / "report.html").exists()
+
+
+@pytest.mark.parametrize("python", ["3.11", "3.12", "3.13", "3.14"])
+@pytest.mark.parametrize(
+    "platform", ["x86_64-manylinux_2_28", "aarch64-apple-darwin", "x86_64-pc-windows-msvc"]
+)
+def test_the_pinned_versions_install_without_a_compiler(python, platform):
+    resolved = run(
+        *(needs.program("uv"), "pip", "compile", "pyproject.toml", "--only-binary", ":all:"),
+        *("--constraints", "constraints.txt", "--python", sys.executable),
+        *("--python-version", python, "--python-platform", platform),
+        *(f"--extra={extra}" for extra in ("delta", "s3", "stem", "xlsx")),
+        cwd=ROOT,
+    )
+    assert "numba==" in resolved

@@ -1,26 +1,16 @@
-"""Templates, their arguments and their parameters, as mwparserfromhell reads them.
+"""Templates, their arguments and their parameters, paired as MediaWiki's preprocessor pairs them.
 
-It is given a mask of the text, in which only what MediaWiki's preprocessor heeds is left: so a
-stray quote or tag cannot make it lose a template. Its flat tokens take a tenth of the time of its
-tree. They are not a promised interface, so pyproject.toml bounds its version.
+Only braces, double brackets, pipes and equals signs count, so a stray quote or tag loses nothing.
 """
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
-from mwparserfromhell.parser import tokens
-from mwparserfromhell.parser._tokenizer import CTokenizer
-
-# The tokenizer reads on to the end from every opener that is not closed, and again for each one
-# that lies inside such a try. These limits keep that a small multiple of the text's length.
-_MOST_UNPAIRED, _DEEPEST = 6, 24
-
-_MASK = bytes(byte if byte in b"{}[]|=" else ord("a") for byte in range(256))
-_LONE = re.compile(rb"\{(?<!\{\{)(?!\{)|\}(?<!\}\})(?!\})|\[(?<!\[\[)(?!\[)|\](?<!\]\])(?!\])")
-_PAIR = re.compile(rb"\{\{\{[a|=]*+\}\}\}|\{\{[a|=]*+\}\}|\[\[[a|=]*+\]\]")
-_LINK_SIGNS = {tokens.WikilinkOpen: 2, tokens.WikilinkSeparator: 1, tokens.WikilinkClose: 2}
-_OPENERS = {tokens.TemplateOpen: 2, tokens.ArgumentOpen: 3}
-_CLOSERS = {tokens.TemplateClose: 2, tokens.ArgumentClose: 3}
+# How many brackets may be open at once. Closing a link reads its marks again, and filling in a
+# template's page recurses, so this keeps the time linear and the stack short.
+_DEEPEST = 64
+_SIGN = re.compile(r"\||=|\[\[[^\[\]{}]*+\]\]|\[\[|\]\]|\{\{++|\}\}++")
 
 Nodes: TypeAlias = list["str | Braces"]
 
@@ -39,73 +29,94 @@ class Braces(NamedTuple):
     parts: list[Part]
 
 
+class _Pair(NamedTuple):
+    """Braces, `width` on each side. `marks` are the pairs within, and where "|" and "=" stand."""
+
+    start: int
+    end: int
+    width: int
+    marks: "_Marks"
+
+
+_Marks: TypeAlias = list[int | _Pair]
+_Stretch: TypeAlias = tuple[int, int, _Marks]
+
+
 def parse(text: str) -> Nodes | None:
-    """None if its brackets are too tangled to read in linear time."""
-    found = _tokens(text)
-    if found is None:
-        return None
-    root = Braces(False, [Part(None, [])])
-    stack = [root]
-    start = end = 0
-    for token in found:
-        kind = type(token)
-        if kind is tokens.Text or kind in _LINK_SIGNS:
-            end += _LINK_SIGNS.get(kind) or len(token["text"])
-            continue
-        parts = stack[-1].parts
-        if end > start:
-            parts[-1].value.append(text[start:end])
-        if kind in _OPENERS:
-            stack.append(Braces(kind is tokens.ArgumentOpen, [Part(None, [])]))
-            parts[-1].value.append(stack[-1])
-        elif kind in _CLOSERS:
-            stack.pop()
-        elif kind is tokens.TemplateParamEquals:
-            parts[-1] = Part(parts[-1].value, [])
-        else:
-            parts.append(Part(None, []))
-        start = end = end + (_OPENERS.get(kind) or _CLOSERS.get(kind, 1))
-    return [*root.parts[0].value, text[start:]]
+    """None if its brackets nest too deeply."""
+    marks = _marks(text)
+    return None if marks is None else _nodes(text, (0, len(text), marks))
 
 
 def arguments_of(call: str) -> list[tuple[str | None, str]] | None:
     """The key, if any, and the wikitext of each argument of `{{name|...}}`. None as for `parse`."""
-    found = _tokens(call)
-    if not found or type(found[0]) is not tokens.TemplateOpen:
+    marks = _marks(call)
+    if not marks or isinstance(pair := marks[0], int) or (pair.start, pair.width) != (0, 2):
         return None
-    arguments = []
-    key = None
-    depth = start = end = 0
-    for token in found:
-        kind = type(token)
-        if kind is tokens.Text:
-            end += len(token["text"])
-        elif kind in _LINK_SIGNS:
-            end += _LINK_SIGNS[kind]
-        elif kind in _OPENERS:
-            depth, end = depth + 1, end + _OPENERS[kind]
-        elif depth > 1:
-            depth, end = depth - (kind in _CLOSERS), end + _CLOSERS.get(kind, 1)
-        elif kind is tokens.TemplateParamEquals:
-            key, start, end = call[start:end], end + 1, end + 1
-        else:
-            arguments.append((key, call[start:end]))
-            key, start, end = None, end + 1, end + 1
-            if kind in _CLOSERS:
-                break
-    return arguments[1:]
+    return [
+        (call[key[0] : key[1]] if key else None, call[value[0] : value[1]])
+        for key, value in _parts(call, pair)
+    ][1:]
 
 
-def _tokens(text: str) -> list[tokens.Token] | None:
-    # One byte stands for each character, so lengths in the mask are lengths in the text.
-    rest = mask = _LONE.sub(b"a", text.encode("ascii", "replace").translate(_MASK))
-    for _ in range(_DEEPEST):
-        rest, count = _PAIR.subn(b"a", rest)
-        if not count:
-            break
-    if rest.count(b"{") + rest.count(b"[") > _MOST_UNPAIRED:
-        return None
-    if mask.startswith(b"="):  # which would open a heading
-        mask = b"a" + mask[1:]
-    found: list[tokens.Token] = CTokenizer().tokenize(mask.decode(), 0, True)
-    return found
+def _marks(text: str) -> _Marks | None:
+    marks: _Marks = []
+    # Each opener's place, its braces that are still open (none for a link), and its first mark.
+    opened: list[tuple[int, int, int]] = []
+    for match in _SIGN.finditer(text):
+        sign, position = match[0], match.start()
+        if sign in "|=":
+            marks.append(position)
+        elif sign == "[[" or sign[0] == "{":
+            opened.append((position, sign.count("{"), len(marks)))
+            if sum(count // 2 or 1 for _, count, _ in opened) > _DEEPEST:
+                return None
+        elif sign[0] == "}":
+            _close_braces(position, match.end(), opened, marks)
+        elif sign == "]]" and opened and not opened[-1][1]:
+            first = opened.pop()[2]
+            marks[first:] = [mark for mark in marks[first:] if isinstance(mark, _Pair)]
+    return marks
+
+
+def _close_braces(
+    position: int, end: int, opened: list[tuple[int, int, int]], marks: _Marks
+) -> None:
+    """Three braces are taken before two, from the inside. A link that is still open is text."""
+    while opened and end - position >= 2:
+        start, count, first = opened.pop()
+        if count:
+            width = min(count, end - position, 3)
+            position, count = position + width, count - width
+            marks[first:] = [_Pair(start + count, position, width, marks[first:])]
+            if count >= 2:
+                opened.append((start, count, first))
+
+
+def _parts(text: str, pair: _Pair) -> Iterator[tuple[_Stretch | None, _Stretch]]:
+    """The key, if any, and the value of each part. A name and a parameter's default have none."""
+    key, start, may_have_key = None, pair.start + pair.width, False
+    within: _Marks = []
+    for mark in pair.marks:
+        if not isinstance(mark, int):
+            within.append(mark)
+        elif text[mark] == "|":
+            yield key, (start, mark, within)
+            key, start, within, may_have_key = None, mark + 1, [], pair.width == 2
+        elif may_have_key:
+            key, start, within, may_have_key = (start, mark, within), mark + 1, [], False
+    yield key, (start, pair.end - pair.width, within)
+
+
+def _nodes(text: str, stretch: _Stretch) -> Nodes:
+    start, end, marks = stretch
+    nodes: Nodes = []
+    for pair in marks:
+        if isinstance(pair, _Pair):
+            parts = [
+                Part(_nodes(text, key) if key else None, _nodes(text, value))
+                for key, value in _parts(text, pair)
+            ]
+            nodes += (text[start : pair.start], Braces(pair.width == 3, parts))
+            start = pair.end
+    return [node for node in (*nodes, text[start:end]) if node]

@@ -83,7 +83,7 @@ wikitext = st.recursive(
 
 
 @given(wikitext)
-def test_the_tokens_say_what_the_public_parser_says(text):
+def test_arguments_are_those_that_a_full_parser_finds(text):
     call = f"{{{{t|{text}}}}}"
     [template] = mwparserfromhell.parse(call).nodes
     expected = [(str(p.name) if p.showkey else None, str(p.value)) for p in template.params]
@@ -98,3 +98,20 @@ def test_the_tokens_say_what_the_public_parser_says(text):
 
     assert written(parse(call)) == call
     assert len(parse(call)[0].parts) == len(expected) + 1
+
+
+@pytest.mark.parametrize(
+    ("call", "expected"),
+    [
+        ("{{t|a=[[b|c=d}}", [("a", "[[b"), ("c", "d")]),
+        ("{{t|a=b]]|c==}}", [("a", "b]]"), ("c", "=")]),
+        (
+            "{{t|[[a|[[b|c]]{{d|e}}=]]|{{{{{f}}}|g}}}}",
+            [(None, "[[a|[[b|c]]{{d|e}}=]]"), (None, "{{{{{f}}}|g}}")],
+        ),
+        ("{{#if:[[a|b]]|c}}", [(None, "c")]),
+        ("{{t|a={{b}}", None),
+    ],
+)
+def test_brackets_pair_from_the_inside(call, expected):
+    assert arguments_of(call) == expected
