@@ -2,7 +2,9 @@
 
 import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any, TypeVar, cast
 
 import numba
@@ -20,6 +22,8 @@ Stream = NDArray[np.uint64]
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 # The modules whose code is compiled into the kernels of others.
 _SHARED = ("clusters", "compiled", "lanes", "rows", "topics")
+# A cache that is full, read-only or cut off by a power cut only costs a compilation.
+_UNUSABLE = (OSError, EOFError, UnpicklingError)
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]
@@ -32,11 +36,24 @@ class _Cache(FunctionCache):  # type: ignore[misc]
         # argument's class that an upgrade has renamed.
         self._cache_file._version += hashlib.sha256(b"".join(sources)).hexdigest()
 
+    def load_overload(self, *key: Any) -> Any:
+        try:
+            return super().load_overload(*key)
+        except _UNUSABLE:
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, *entry: Any) -> None:
+        with suppress(*_UNUSABLE):
+            super().save_overload(*entry)
+
 
 def compiled(function: Function) -> Function:
     """Compile a kernel that Python calls. It is cached on disk and releases the GIL."""
     kernel = numba.njit(**_OPTIONS)(function)
-    kernel._cache = _Cache(function)
+    with suppress(RuntimeError):  # numba has found no folder that it may write to
+        kernel._cache = _Cache(function)
     return cast(Function, kernel)
 
 
