@@ -13,12 +13,14 @@ INTRODUCTION = """# Commands and settings
 
 - A SOURCE is a [dump file](dumps.md), a [table or a tree of documents](sources.md), a folder or
   glob of them, or an earlier run. Every path may be an fsspec URL, such as `s3://bucket/runs/a`.
-- Results go to standard output. Progress and logs go to standard error.
+- Results go to standard output. Progress and logs go to standard error. In a file or pipe
+  both are UTF-8, whatever the system's code page.
 - The exit status is 0 when done, 2 for bad input or settings, 3 when `check` finds drift, and 1 for
   anything else, which a retry may cure. After SIGINT or SIGTERM it is 130 or 143.
 - `polydrift --install-completion` sets up shell completion.
 - A setting's flag is also a key of the `--config` file, and a keyword of the command's function.
   Flags that say where and how to write, such as `--out` and `--json`, are no settings.
+- Flags override the file. Each switch has an opposite for that, such as `--no-overwrite`.
 
 ```toml
 topics = 200

@@ -7,6 +7,8 @@ from typing import Annotated
 
 import typer
 
+from polydrift.jobs.cli.output import write_any_script
+
 _COMMANDS = {
     "Compute": ("demo", "run", "score", "ingest", "fetch", "tone", "evaluate", "compare"),
     "Read a run": ("top", "explain", "topics", "report"),
@@ -41,4 +43,5 @@ for _panel, _names in _COMMANDS.items():
 
 def main() -> None:
     atexit.register(gc.freeze)  # or Python searches every library for garbage as it ends
+    write_any_script()
     app()

@@ -47,11 +47,7 @@ def with_flags(kind: type[Settings]) -> Callable[[Callable[..., None]], Callable
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @wraps(command)
         def call(*, verbose: bool, quiet: bool, log_json: bool, **values: Any) -> None:
-            unset = {
-                name
-                for name in kind.model_fields
-                if values.get(name) is None or values[name] is False or values[name] == []
-            }
+            unset = {name for name in kind.model_fields if values.get(name) in (None, [])}
             with session(verbose=verbose, quiet=quiet, log_json=log_json):
                 if "workers" in values and not (values["scheduler"] or values.get("dry_run")):
                     start_forkserver(job=command.__module__.rpartition(".")[2])
@@ -60,7 +56,7 @@ def with_flags(kind: type[Settings]) -> Callable[[Callable[..., None]], Callable
         own = inspect.signature(command).parameters.values()
         parameters = [p for p in own if p.kind is not p.VAR_KEYWORD]
         parameters += [
-            _parameter(name, _option(name, field, group), False if _is_switch(field) else None)
+            _parameter(name, _option(name, field, group), None)
             for group in kind.__mro__
             for name, field in kind.model_fields.items()
             if field.description and _declared_by(kind, name) is group
@@ -97,11 +93,11 @@ def _option(name: str, field: FieldInfo, group: type) -> Any:
         ",".join(map(str, field.default)) if isinstance(field.default, list) else field.default
     )
     option = typer.Option(
-        flag(name),
+        f"{flag(name)}/{flag(f'no_{name}')}" if _is_switch(field) else flag(name),
         help=f"{field.description} Default: {default}." if shown else field.description,
         metavar=None if _is_switch(field) else field.title or "|".join(choices) or "N",
         show_default=False,
         # A group's docstring is its heading.
         rich_help_panel=_GENERAL if group is Settings else inspect.getdoc(group),
     )
-    return Annotated[bool if _is_switch(field) else kind | None, option]
+    return Annotated[(bool if _is_switch(field) else kind) | None, option]

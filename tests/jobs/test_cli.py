@@ -1,4 +1,6 @@
 import json
+import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -7,7 +9,9 @@ from importlib.resources import files
 
 import pandas as pd
 import pytest
+from typer.testing import CliRunner
 
+from polydrift.jobs.cli import app
 from polydrift.jobs.cli.output import printable
 from tests.corpus import assert_refused, contents, generated, polydrift, save
 
@@ -91,3 +95,22 @@ def test_a_directory_that_is_no_run_is_refused(tmp_path):
 
 def test_escapes_and_direction_marks_are_shown_and_not_obeyed():
     assert printable("a\x1b[2J\x9b\u202eb\nc 東京") == "a\\x1b[2J\\x9b\\u202eb c 東京"
+
+
+@pytest.mark.parametrize("form", [[], ["--json"]])
+def test_redirected_output_is_utf8_under_any_code_page(small_run, tmp_path, form):
+    run = shutil.copytree(small_run, tmp_path / "東京")
+    legacy = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    result = polydrift("status", run, *form, env=legacy, encoding="utf-8")
+    assert result.returncode == 0, result.stderr
+    assert "東京" in result.stdout
+
+
+def test_a_flag_undoes_a_switch_in_the_settings_file(small_run, tmp_path):
+    (config := tmp_path / "a.toml").write_text("differences = true")
+
+    def top(*flags):
+        return json.loads(CliRunner().invoke(app, ["top", str(small_run), "--json", *flags]).stdout)
+
+    assert top(f"--config={config}") == top("--differences") != top()
+    assert top(f"--config={config}", "--no-differences") == top()
