@@ -25,6 +25,8 @@ T = TypeVar("T")
 VERSION = metadata.version("polydrift")
 RESUME = "Run the same command again to go on from the last checkpoint."
 _POLL_SECONDS = 0.5
+# It ends the key of every task from this process. A scheduler may have other clients.
+_OWN = uuid.uuid4().hex
 _DISCONNECTED = (concurrent.futures.CancelledError, CommClosedError, ClosedClientError)
 
 
@@ -59,7 +61,7 @@ class Graph:
         """As `Cluster.submit`. What this gives may stand in the place of a future."""
         plain = {i: value for i, value in enumerate(arguments) if not _holds_futures(value)}
         futures = [List(*a) if isinstance(a, list) else a for a in arguments if _holds_futures(a)]
-        key = f"{getattr(function, '__name__', 'task').strip('_')}-{uuid.uuid4().hex}"
+        key = f"{getattr(function, '__name__', 'task').strip('_')}-{uuid.uuid4().hex}{_OWN}"
         self.tasks[key] = Task(key, _Call(VERSION, function, plain), *futures)
         if near:
             self.preferred[key].append(near)
@@ -88,9 +90,9 @@ def _first_unseen(files: list[Location]) -> str | None:
     return next((str(file) for file in files if not file.exists()), None)
 
 
-def _place_stranded(dask_scheduler: Any) -> None:
+def _place_stranded(own: str, dask_scheduler: Any) -> None:
     """Once the last worker has gone, Dask offers a task only to the worker that it prefers."""
-    stranded = [task.key for task in dask_scheduler.unrunnable if task.loose_restrictions]
+    stranded = [task.key for task in dask_scheduler.unrunnable if str(task.key).endswith(own)]
     dask_scheduler.transitions(dict.fromkeys(stranded, "processing"), "polydrift-stranded")
 
 
@@ -100,7 +102,7 @@ class Cluster:
     def __init__(self, client: Client, patience: float) -> None:
         self.client = client
         self._patience = patience
-        self._prefers_workers = False
+        self._preferred: set[str] = set()
         self._last_able = time.monotonic()
 
     def submit(
@@ -116,7 +118,7 @@ class Cluster:
 
     def start(self, graph: Graph, wanted: Sequence[TaskRef]) -> list["Future[Any]"]:
         """Start a graph's tasks, and keep the results of these."""
-        self._prefers_workers |= bool(graph.preferred)
+        self._preferred.update(*graph.preferred.values())
         keys = [task.key for task in wanted]
         try:
             with annotate(workers=graph.preferred.__getitem__, allow_other_workers=True):
@@ -215,10 +217,13 @@ class Cluster:
         paused = [worker["address"] for worker in workers if worker["status"] == "paused"]
         # The tasks of a paused worker stay with it, so one is enough to hold up all the others.
         busy = any(worker["metrics"].get("task_counts", {}).get("executing") for worker in workers)
-        if self._prefers_workers and awaiting_tasks and able and not busy:
+        if awaiting_tasks and able and self._preferred - {worker["address"] for worker in able}:
             with suppress(OSError, *_DISCONNECTED):  # the next look will tell
                 self.client.sync(
-                    self.client.run_on_scheduler, _place_stranded, callback_timeout=self._patience
+                    self.client.run_on_scheduler,
+                    _place_stranded,
+                    _OWN,
+                    callback_timeout=self._patience,
                 )
         if busy or (able and not (paused and awaiting_tasks)):
             self._last_able = time.monotonic()

@@ -8,11 +8,13 @@ from collections import Counter
 from contextlib import suppress
 
 import pytest
+from distributed import Event
 
 from polydrift import jobs
 from polydrift.pipeline.execution.cluster import Cluster
 from polydrift.pipeline.runs import lease
 from tests import needs
+from tests.operations.processes import wait_until
 from tests.operations.rigging import at_step, journal_rounds, pause_with_a_task_waiting
 from tests.operations.runs import SETTINGS, downloaded, tables
 
@@ -107,6 +109,36 @@ def test_every_worker_is_lost_and_another_comes(run, cluster, undisturbed, tmp_p
     with at_step("sample", 30, replace):
         run()
     assert tables(tmp_path / "run") == tables(undisturbed)
+
+
+def test_stranded_tasks_are_placed_on_a_busy_cluster_but_not_other_clients(cluster):
+    cluster.scale(0)
+    with cluster.client() as client, cluster.client() as other:
+
+        def states():
+            return client.run_on_scheduler(
+                lambda dask_scheduler: {
+                    key: task.state for key, task in dask_scheduler.tasks.items()
+                }
+            )
+
+        gone, tasks, release = (
+            "tcp://127.0.0.1:1",
+            Cluster(client, patience=60),
+            Event(client=other),
+        )
+        ours = tasks.submit(abs, -1, near=gone)
+        theirs = other.submit(abs, -2, workers=[gone], allow_other_workers=True)
+        long = other.submit(lambda event: event.wait(), release)
+        wait_until(lambda: {ours.key, theirs.key, long.key} <= states().keys())
+        cluster.scale(2)
+        wait_until(
+            lambda: any(w["metrics"]["task_counts"].get("executing") for w in tasks.workers())
+        )
+        assert tasks.gather([ours]) == [1]
+        assert (states()[theirs.key], long.done()) == ("no-worker", False)
+        release.set()
+        long.result()
 
 
 def test_the_store_goes_away(run, cluster, store, undisturbed, tmp_path, monkeypatch, caplog):
