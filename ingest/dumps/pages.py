@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 from lxml import etree
 
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
+# The parser holds a revision whole. MediaWiki allows its text 2 MiB, and writes some twenty tags.
+_LONGEST_REVISION, _MOST_TAGS = 128 << 20, 1_000_000
 _REDIRECT = re.compile(r"\s*[#＃](\w+)\s*:?\s*\[\[([^\]|\n]+)")
 
 
@@ -91,6 +93,7 @@ def _events(chunks: Iterable[bytes], **options: Any) -> Iterator[Any]:
     parser = etree.XMLPullParser(
         huge_tree=True, resolve_entities=False, remove_comments=True, remove_pis=True, **options
     )
+    held = tags = 0
     for chunk in chunks:
         try:
             parser.feed(chunk)
@@ -101,7 +104,13 @@ def _events(chunks: Iterable[bytes], **options: Any) -> Iterator[Any]:
         except etree.XMLSyntaxError as error:
             # Its line numbers count from the start of a span, so they would mislead.
             fault = re.sub(r"\s*(, line \d+, column \d+| line \d+)", "", error.msg)
-        yield from (element for _, element in parser.read_events())
+        elements = [element for _, element in parser.read_events()]
+        yield from elements
+        held, tags = (0, 0) if elements else (held + len(chunk), tags + chunk.count(b"<"))
+        if held > _LONGEST_REVISION or tags > _MOST_TAGS:
+            raise ValueError(
+                f"a revision has over {_LONGEST_REVISION >> 20} MiB or {_MOST_TAGS:,} tags"
+            )
         if fault:
             raise ValueError(f"its XML is not valid ({fault.strip()})")
     # lxml's exceptions do not pickle, so none may be the context of one that leaves a worker.

@@ -18,7 +18,7 @@ LARGEST_SPAN, SMALLEST_SPAN = 32 << 20, 4 << 20
 _LONGEST_HEADER = 1 << 20
 # Text cannot hold this, since XML escapes its "<". Some libraries write a namespace prefix.
 _PAGE_TAG = re.compile(rb"<(\w{1,16}:|)page[\s>]")
-_LONGEST_TAG = 24
+_LONGEST_TAG = _LONGEST_OFFSET = 24
 _ALLOW = ", or pass --allow-truncated to keep its whole pages"
 
 
@@ -181,6 +181,7 @@ def _pages_by_stream(index: Packed) -> Counter[int]:
     held = b""
     for chunk in index.chunks():
         lines, _, held = (held + chunk).rpartition(b"\n")
+        held = held[:_LONGEST_OFFSET]  # the rest of a line is of no use, however long
         offsets.update(re.findall(rb"(?m)^(\d+):", lines))
     offsets.update(re.findall(rb"^(\d+):", held))
     return Counter({int(offset): count for offset, count in offsets.items()})

@@ -13,8 +13,9 @@ from polydrift.ingest.pieces import Piece
 from polydrift.ingest.tables.delimited import delimited_rows
 from polydrift.ingest.tables.json_lines import json_rows
 from polydrift.ingest.tables.layout import Wanted
+from polydrift.ingest.tables.lines import endings
 from polydrift.ingest.tables.parquet import parquet_rows
-from polydrift.ingest.tables.rows import Rows, endings
+from polydrift.ingest.tables.rows import Rows
 from polydrift.ingest.tables.views import views
 from polydrift.ingest.tables.workbook import workbook_rows
 from polydrift.storage.errors import InputError

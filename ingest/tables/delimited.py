@@ -8,13 +8,13 @@ from itertools import islice
 
 from polydrift.ingest.tables.grid import grid_batches, likeliest_header
 from polydrift.ingest.tables.layout import Wanted
-from polydrift.ingest.tables.rows import HEAD_ROWS, Batch, open_text, require_utf8, text_size
+from polydrift.ingest.tables.limits import MAX_ROW
+from polydrift.ingest.tables.lines import Lines, open_text, sample_ratio, text_size
+from polydrift.ingest.tables.rows import HEAD_ROWS, Batch, require_utf8
 from polydrift.storage.errors import InputError
 from polydrift.storage.location import Location
 
 _SEPARATORS = ",;\t|"
-# Also what stops an unclosed quote from pulling the rest of a large file into memory.
-MAX_CELL = 64 << 20
 _QUOTING = (
     'Put a cell that holds a separator, quote or line break in quotes, and double its own ("").'
 )
@@ -49,6 +49,7 @@ class _Delimited:
     header: list[str]
 
     def batches(self, left_out: Counter[str]) -> Iterator[Batch]:
+        sample_ratio(self.file)
         rows = self._rows(quoted=self.separator != "\t" or self._is_quoted())
         return grid_batches(self.header, rows, str(self.file), left_out, _QUOTING)
 
@@ -61,11 +62,14 @@ class _Delimited:
         return True
 
     def _rows(self, quoted: bool) -> Iterator[tuple[int, list[str]]]:
-        csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
+        csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW))
         number = self.header_row
         with open_text(self.file) as text:
+            advice = "Close its quote if one is open, or split the document."
+            lines = Lines(text, f"{self.file}, row", self.separator, advice)
+            lines.end_row(self.header_row)
             reader = csv.reader(
-                islice(text, self.header_row, None),
+                islice(lines, self.header_row, None),
                 delimiter=self.separator,
                 quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
                 skipinitialspace=True,
@@ -73,6 +77,7 @@ class _Delimited:
             )
             try:
                 for number, row in enumerate(reader, self.header_row + 1):
+                    lines.end_row(number)
                     yield number, row
             except csv.Error as error:
                 raise InputError(

@@ -7,15 +7,9 @@ from dataclasses import dataclass
 from itertools import islice
 
 from polydrift.ingest.tables.layout import Wanted, column_name
-from polydrift.ingest.tables.rows import (
-    HEAD_ROWS,
-    Batch,
-    batched,
-    cell_text,
-    open_text,
-    require_utf8,
-    text_size,
-)
+from polydrift.ingest.tables.limits import MAX_BLANK_LINES, MAX_COLUMNS, check_columns
+from polydrift.ingest.tables.lines import Lines, open_text, sample_ratio, text_size
+from polydrift.ingest.tables.rows import HEAD_ROWS, Batch, batched, cell_text, require_utf8
 from polydrift.storage.errors import InputError
 from polydrift.storage.location import Location
 
@@ -38,6 +32,7 @@ class _JsonLines:
     first_keys: list[str]
 
     def batches(self, left_out: Counter[str]) -> Iterator[Batch]:
+        sample_ratio(self.file)
         header = list(self.first_keys)
         return batched(header, _rows(self.file, header), str(self.file), "line")
 
@@ -45,8 +40,17 @@ class _JsonLines:
 def _rows(file: Location, header: list[str]) -> Iterator[tuple[int, list[str]]]:
     """Each line's values in the order of `header`, to which new keys are added."""
     with open_text(file) as text:
-        for number, line in enumerate(text, 1):
-            if line.isspace():
+        lines = Lines(text, f"{file}, line", ",[{", f"{_ADVICE} Split a document that is so long.")
+        blank = 0
+        for number, line in enumerate(lines, 1):
+            lines.end_row(number)
+            blank = blank + 1 if line.isspace() else 0
+            if blank > MAX_BLANK_LINES:
+                raise InputError(
+                    f"{file}, line {number}: over {MAX_BLANK_LINES:,} lines in a row are blank. "
+                    "Remove them."
+                )
+            if blank:
                 continue
             try:
                 record = _decode(line.removeprefix("\ufeff"))
@@ -56,6 +60,8 @@ def _rows(file: Location, header: list[str]) -> Iterator[tuple[int, list[str]]]:
                 raise InputError(f"{file}, line {number}: not JSON ({cause}). {_ADVICE}") from error
             if not isinstance(record, dict):
                 raise InputError(f"{file}, line {number}: not an object. {_ADVICE}")
+            if len(header) + len(record) > MAX_COLUMNS:
+                check_columns(f"{file}, line {number}", len({*header, *map(column_name, record)}))
             cells = {column_name(key): _value_text(value) for key, value in record.items()}
             if len(cells) < len(record):
                 raise InputError(

@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from polydrift.ingest.tables.limits import check_columns
 from polydrift.storage.errors import InputError
 from polydrift.text.languages import KNOWN_CODE, LIKELY_CODE, language_code
 
@@ -68,6 +69,7 @@ class Wanted:
         ]
 
     def layout(self, header: Sequence[str], place: str) -> Layout:
+        check_columns(place, sum(map(bool, header)))
         if self.missing(header):
             raise self.refusal(header, place)
         names = [column_name(cell) for cell in header]

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import takewhile
-from typing import IO
 from urllib.parse import unquote
 
 import pyarrow as pa
@@ -12,22 +11,26 @@ import pyarrow.parquet as pq
 
 from polydrift.ingest.pieces import BATCH_BYTES, PIECE_BYTES
 from polydrift.ingest.tables.layout import Wanted, column_name
+from polydrift.ingest.tables.limits import check_ratio
+from polydrift.ingest.tables.parquet_size import (
+    check_footer,
+    decoded_bytes,
+    decoded_sizes,
+    safe_rows,
+    streamed,
+)
 from polydrift.ingest.tables.rows import BATCH_ROWS, Batch
 from polydrift.storage.location import Location
-
-# How a row group is sampled for its decoded size.
-_PROBE_ROWS = 64
-_PROBE_BYTES = 64 << 20
-_SWOLLEN = 1.5
 
 
 def parquet_rows(file: Location, wanted: Wanted) -> list["_RowGroups"]:
     with file.open() as stream:
-        parquet = _streamed(stream)
+        parquet = streamed(stream)
         schema, metadata = parquet.schema_arrow, parquet.metadata
         partition = _partition(file, schema.names)
         wanted.layout([*schema.names, *partition], str(file))
-        sizes = _decoded_sizes(parquet)
+        check_footer(file, metadata)
+        sizes = decoded_sizes(stream, parquet)
     past_int64 = _past_int64(schema, metadata)
     pieces = []
     first_group = first_row = rows = size = 0
@@ -40,40 +43,6 @@ def parquet_rows(file: Location, wanted: Wanted) -> list["_RowGroups"]:
             pieces.append(_RowGroups(file, size, groups, numbers, partition, past_int64))
             first_group, first_row, rows, size = index + 1, first_row + rows, 0, 0
     return pieces
-
-
-def _streamed(stream: IO[bytes]) -> pq.ParquetFile:
-    # Without a buffer size Arrow loads a row group whole, however large.
-    return pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
-
-
-def _decoded_sizes(parquet: pq.ParquetFile) -> list[int]:
-    """The bytes of each row group once it is read.
-
-    The footer counts a repeated text once. Groups with such texts store little for each row, so
-    groups are sampled in that order, up to the first whose footer proves right.
-    """
-    groups = list(map(parquet.metadata.row_group, range(parquet.num_row_groups)))
-    sizes: list[int] = [group.total_byte_size for group in groups]
-    filled = [n for n, group in enumerate(groups) if group.num_rows]
-    for index in sorted(filled, key=lambda n: sizes[n] / groups[n].num_rows):
-        stored, n_rows, decoded, read = sizes[index], groups[index].num_rows, 0, 0
-        for batch in parquet.iter_batches(_PROBE_ROWS, [index], use_threads=False):
-            decoded += sum(map(_decoded_bytes, batch.columns))
-            read += len(batch)
-            if decoded > _PROBE_BYTES or decoded < _SWOLLEN * stored * read / n_rows:
-                break
-        # Less than this may only mean that the longest texts come first.
-        if decoded < _SWOLLEN * stored:
-            break
-        sizes[index] = decoded * n_rows // read
-    return sizes
-
-
-def _decoded_bytes(column: pa.Array) -> int:
-    """A column of categories is read as such, and spelled out later."""
-    spelled = column.dictionary_decode() if pa.types.is_dictionary(column.type) else column
-    return int(spelled.nbytes)
 
 
 def _partition(file: Location, names: list[str]) -> dict[str, str]:
@@ -110,11 +79,16 @@ class _RowGroups:
 
     def batches(self, left_out: Counter[str]) -> Iterator[Batch]:
         fitting = BATCH_BYTES * len(self.numbers) // max(self.text_bytes, 1)
-        start = 0
+        # Repeats do no harm as long as the parts were cut for about so much text.
+        start, unforeseen, size = 0, -2 * self.text_bytes, self.file.size()
         with self.file.open() as stream:
-            for rows in _streamed(stream).iter_batches(
-                max(1, min(fitting, BATCH_ROWS)), list(self.groups), use_threads=False
+            parquet = streamed(stream)
+            safe = safe_rows(stream, parquet.metadata, self.groups)
+            for rows in parquet.iter_batches(
+                max(1, min(fitting, safe, BATCH_ROWS)), list(self.groups), use_threads=False
             ):
+                unforeseen += sum(map(decoded_bytes, rows.columns))
+                check_ratio(self.file, size, unforeseen)
                 table = pa.Table.from_batches([rows])
                 for name in self.past_int64:
                     index = table.column_names.index(name)

@@ -1,14 +1,9 @@
 """What the formats share: numbered batches of rows, and cells as text."""
 
-import bz2
 import datetime
-import gzip
-import io
-import lzma
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple, Protocol
 
 import pyarrow as pa
 
@@ -19,14 +14,7 @@ from polydrift.storage.location import Location
 # How far down a header is looked for.
 HEAD_ROWS = 100
 BATCH_ROWS = 16_384
-
-_DECOMPRESSORS: dict[str, Callable[[Any], Any]] = {
-    "gz": gzip.open,
-    "bz2": bz2.open,
-    "xz": lzma.open,
-    "zst": lambda stream: pa.CompressedInputStream(stream, "zstd"),
-}
-_USUAL_COMPRESSION = 4
+_BATCH_CELLS = 1 << 20
 
 
 class Batch(NamedTuple):
@@ -53,26 +41,6 @@ class Rows(Protocol):
     def text_bytes(self) -> int: ...
 
     def batches(self, left_out: Counter[str]) -> Iterator[Batch]: ...
-
-
-def endings(file: Location) -> tuple[str, str]:
-    """The format and the compression, if any, that a file's name gives."""
-    parts = ["", "", *file.name.lower().split(".")[1:]]
-    return (parts[-2], parts[-1]) if parts[-1] in _DECOMPRESSORS else (parts[-1], "")
-
-
-def text_size(file: Location) -> int:
-    return file.size() * (_USUAL_COMPRESSION if endings(file)[1] else 1)
-
-
-@contextmanager
-def open_text(file: Location) -> Iterator[io.TextIOWrapper]:
-    """Bad bytes come through as surrogates, so that `require_utf8` can name their row."""
-    compression = endings(file)[1]
-    with file.open() as raw:
-        stream = _DECOMPRESSORS[compression](raw) if compression else raw
-        with io.TextIOWrapper(stream, "utf-8-sig", "surrogateescape") as text:
-            yield text
 
 
 def require_utf8(text: str, place: str) -> None:
@@ -105,22 +73,24 @@ def batched(
 
     def batch() -> Batch:
         for row in held:
-            row += [""] * (len(header) - len(row))
+            row += [""] * (len(held[-1]) - len(row))
         try:
             columns = [pa.array(cells, pa.string()) for cells in zip(*held, strict=True)]
         except UnicodeEncodeError:
             for number, row in zip(numbers, held, strict=True):
                 require_utf8("".join(row), f"{place}, {unit} {number}")
             raise
-        return Batch(pa.table(columns, names=header), place, unit, numbers, from_text=True)
+        return Batch(
+            pa.table(columns, names=header[: len(columns)]), place, unit, numbers, from_text=True
+        )
 
     for number, row in rows:
+        # A character of most scripts takes two or three bytes.
+        if size >= BATCH_BYTES // 3 or len(held) >= min(BATCH_ROWS, _BATCH_CELLS // len(row)):
+            yield batch()
+            numbers, held, size = [], [], 0
         numbers.append(number)
         held.append(row)
         size += sum(map(len, row))
-        # A character of most scripts takes two or three bytes.
-        if size >= BATCH_BYTES // 3 or len(held) == BATCH_ROWS:
-            yield batch()
-            numbers, held, size = [], [], 0
     if held:
         yield batch()

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from polydrift.ingest.tables.layout import Wanted
+from polydrift.ingest.tables.limits import MAX_ROW, TOO_LONG
 from polydrift.ingest.tables.rows import Batch, cell_text
 from polydrift.storage.errors import InputError
 from polydrift.text.block_column import BLOCKS
@@ -73,7 +74,7 @@ def _mapped(strings: pa.Array, function: Callable[[str], str]) -> pa.Array:
 
 def _strings(batch: Batch, index: int) -> pa.Array:
     """A column as trimmed text with Unix line ends, and "" for null."""
-    column, name = batch.table.column(index).combine_chunks(), batch.table.column_names[index]
+    column, name = batch.table.column(index).combine_chunks(), batch.table.field(index).name
     if pa.types.is_nested(column.type):
         raise InputError(
             f"{batch.place}: the column '{name}' holds {column.type}, not text. "
@@ -91,6 +92,10 @@ def _strings(batch: Batch, index: int) -> pa.Array:
         )
         raise batch.error(row, f"'{name}' is not valid UTF-8. Write it as UTF-8.") from error
     column = column.fill_null("")
+    if column.nbytes > MAX_ROW:
+        row = pc.index(pc.greater(pc.utf8_length(column), MAX_ROW), True).as_py()
+        if row >= 0:
+            raise batch.error(row, f"{TOO_LONG}. Split the document.")
     if pc.any(pc.match_substring_regex(column, "\r")).as_py():
         column = pc.replace_substring_regex(column, "\r\n?", "\n")
     return pc.utf8_trim_whitespace(column)

@@ -8,6 +8,7 @@ from itertools import islice
 from polydrift.ingest.tables.grid import grid_batches, likeliest_header
 from polydrift.ingest.tables.layout import Wanted
 from polydrift.ingest.tables.rows import HEAD_ROWS, Batch, cell_text
+from polydrift.ingest.tables.workbook_size import check_size
 from polydrift.storage.errors import InputError, import_extra
 from polydrift.storage.location import Location
 
@@ -15,6 +16,7 @@ _USUAL_COMPRESSION = 3
 
 
 def workbook_rows(file: Location, wanted: Wanted) -> list["_Workbook"]:
+    check_size(file)
     candidates = [
         (sheet, number, row)
         for sheet, rows in _sheets(file)
