@@ -32,11 +32,11 @@ def run_with(
     settings = with_pinned_encoder(settings)
     corpus = find_corpus(sources, settings, settings.source_lang)
     tokenizer_specs(settings, tuned_langs(settings))
-    root, inputs, start = corpus.destination(out, settings), corpus.inputs, None
+    root, start = corpus.destination(out, settings), None
     if settings.init_from:
         earlier = open_dated(settings.locate(settings.init_from), but=root)
+        corpus.inputs.add(earlier.files("model"))
         start = StoredModel.of(earlier)
-        inputs = [*inputs, *earlier.files("model")]
         settings = _with_topics_of(start, settings)
 
     provenance = add_history(corpus, settings)
@@ -51,7 +51,7 @@ def run_with(
             specs = _continued_specs(start, specs, settings)
         train_and_score(job, views, specs, settings, start)
 
-    manifest = write_run("run", root, inputs, settings, stages, beside, provenance.inputs)
+    manifest = write_run("run", root, corpus.inputs, settings, stages, beside, provenance.inputs)
     return Outcome.of(root, manifest)
 
 

@@ -33,5 +33,5 @@ def score(sources: Sources, out: Url, settings: ScoreSettings) -> Outcome:
         try_encoder(job, settings)
         score_with(job, write_views(job, corpus, settings), trained, settings)
 
-    inputs = [*corpus.inputs, *trained.files("model")]
-    return Outcome.of(root, write_run("score", root, inputs, settings, stages))
+    corpus.inputs.add(trained.files("model"))
+    return Outcome.of(root, write_run("score", root, corpus.inputs, settings, stages))

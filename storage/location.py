@@ -17,7 +17,7 @@ import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
 from polydrift.storage.errors import InputError, import_extra
-from polydrift.storage.failures import explained
+from polydrift.storage.failures import Denied, explained
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -179,5 +179,32 @@ class Location:
         with suppress(FileNotFoundError, NotADirectoryError):
             if self.is_local:
                 self.fs.rm(self.path, recursive=True)
-            elif paths := self.fs.find(self.path):
+                return
+            paths = self.fs.find(self.path)
+            if len(paths) > 1:
                 self.fs.rm([glob.escape(path) for path in paths])
+                # s3fs hides the errors of a bulk delete, but not those of a single one.
+                paths = sorted(set(paths).intersection(self.fs.find(self.path)))
+            for path in paths:
+                self.fs.rm_file(path)
+
+    @_explaining
+    def require_removal(self) -> None:
+        """Refuse a folder of a store in which files could be written, but never removed."""
+        if self.is_local:
+            return
+        probe = self / f".probe-{uuid.uuid4().hex}"
+        refusal = Denied(
+            f"No permission to delete in {self}, which the job needs for its own work files. "
+            "Allow it to these credentials (on S3: s3:DeleteObject)."
+        )
+        try:
+            # S3 judges a request before it looks for the file, so a refusal leaves nothing behind.
+            with suppress(FileNotFoundError):
+                self.fs.rm_file(probe.path)
+        except PermissionError as error:
+            raise refusal from error
+        probe.write(b"")
+        probe.remove()
+        if probe.exists():
+            raise refusal

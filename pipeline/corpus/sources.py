@@ -15,6 +15,7 @@ from polydrift.ingest.pieces import Piece
 from polydrift.ingest.tables import is_table_file, table_pieces
 from polydrift.ingest.trees import tree_pieces
 from polydrift.pipeline.corpus.dumps import check_dumps
+from polydrift.pipeline.runs.inputs import Inputs
 from polydrift.pipeline.runs.run import MANIFEST, WORK, Run
 from polydrift.pipeline.settings.base import Sources, Url
 from polydrift.pipeline.settings.corpus import SourceSettings
@@ -26,11 +27,17 @@ from polydrift.storage.location import Location
 class Corpus:
     """A job's input, found and checked but not yet read."""
 
-    inputs: list[Location] = field(default_factory=list)
+    inputs: Inputs = field(default_factory=Inputs)
+    # The inputs that only the making of `views/` reads.
+    sources: list[Location] = field(default_factory=list)
     dump_files: list[Location] = field(default_factory=list)
     pieces: list[Piece] = field(default_factory=list)
     left_out: Counter[str] = field(default_factory=Counter)
     dump_date: str | None = None
+
+    def add_sources(self, files: list[Location]) -> None:
+        self.inputs.add(files)
+        self.sources += files
 
     def destination(self, out: Url, settings: SourceSettings) -> Location:
         """`--out`, with `{date}` standing for the date of the dumps."""
@@ -50,10 +57,7 @@ def find_corpus(
     if settings.exclude and not settings.pattern:
         raise InputError("--exclude leaves out files of a tree, so it needs --pattern.")
     corpus = Corpus()
-    for url in settings.side_files():
-        if not (file := settings.locate(url)).exists():
-            raise InputError(f"{file} does not exist.")
-        corpus.inputs.append(file)
+    corpus.inputs.add(map(settings.locate, settings.side_files()))
     side_files = set(corpus.inputs)
 
     named = (place for url in urls for place in _expand(settings.locate(url)))
@@ -78,14 +82,14 @@ def find_corpus(
                 "give --pattern."
             )
         elif file not in side_files:
-            corpus.inputs.append(file)
+            corpus.add_sources([file])
             corpus.pieces += table_pieces(file, settings.columns)
     if corpus.dump_files:
         corpus.dump_date = dump_date(corpus.dump_files)
         if corpus.dump_date:
             refuse_unfinished_fetch(corpus.dump_files, corpus.dump_date)
         check_dumps(corpus.dump_files, settings, alone=not corpus.pieces)
-        corpus.inputs += files_to_read(corpus.dump_files, settings.wiki)
+        corpus.add_sources(files_to_read(corpus.dump_files, settings.wiki))
     elif settings.links:
         raise InputError("--links aligns the pages of dumps, but no source is a dump.")
     return corpus
@@ -127,8 +131,8 @@ def _readable_files(folder: Location, corpus: Corpus) -> list[Location]:
 
 def _add_run(corpus: Corpus, run: Run) -> None:
     corpus.dump_date = run.manifest.dump_date
-    for file in run.files("views"):
-        corpus.inputs.append(file)
+    corpus.add_sources(files := run.files("views"))
+    for file in files:
         corpus.pieces += table_pieces(file, {})
 
 
@@ -139,4 +143,4 @@ def _add_tree(
         root, settings.pattern, settings.exclude, settings.default_lang, source_lang
     )
     corpus.pieces += pieces
-    corpus.inputs += [file for piece in pieces for file in piece.files]
+    corpus.add_sources([file for piece in pieces for file in piece.files])

@@ -70,7 +70,9 @@ def write_views(job: Job, corpus: Corpus, settings: SourceSettings) -> Views:
     pieces = list(corpus.pieces)
     if corpus.dump_files:
         pieces += dump_pieces(job, corpus.dump_files, settings)
-    return regroup(job, pieces, settings.langs)
+    views = regroup(job, pieces, settings.langs)
+    corpus.inputs.finish(corpus.sources)
+    return views
 
 
 def regroup(job: Job, pieces: list[Piece], only_langs: list[str]) -> Views:

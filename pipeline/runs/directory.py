@@ -21,14 +21,9 @@ from typing import Any
 from polydrift.pipeline.execution.connection import connect, worker_memory
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.execution.progress import Progress, log
+from polydrift.pipeline.runs.inputs import InputChanged, Inputs
 from polydrift.pipeline.runs.lease import Lease, TakenOver
-from polydrift.pipeline.runs.manifest import (
-    InputFile,
-    Manifest,
-    Request,
-    TableFiles,
-    describe_inputs,
-)
+from polydrift.pipeline.runs.manifest import InputFile, Manifest, Request, TableFiles
 from polydrift.pipeline.runs.run import (
     FAILURE,
     LEASES,
@@ -53,7 +48,7 @@ _LIBRARIES = ("polydrift", "dask", "distributed", "numba", "numpy", "pyarrow", "
 def write_run(
     name: str,
     root: Location,
-    inputs: list[Location],
+    inputs: Inputs,
     settings: ExecutionSettings,
     stages: Callable[[Job], object],
     beside: Collection[str] = (),
@@ -66,7 +61,7 @@ def write_run(
     worker_memory(settings)
     root.require_bucket()
     recorded = json.loads(redact(settings.model_dump_json()))
-    request = Request(job=name, settings=recorded, inputs=[*describe_inputs(inputs), *other_inputs])
+    request = Request(job=name, settings=recorded, inputs=[*inputs.describe(), *other_inputs])
     directory = _Directory(root, request, settings.recorded_defaults(), settings.overwrite, beside)
     if (done := directory.admit()) and not directory.work.exists():
         log.info("%s is already done.", root)
@@ -77,6 +72,7 @@ def write_run(
     progress = Progress()
     lease = Lease(root / WORK / LEASES, progress)
     try:
+        (root if (root / MANIFEST).exists() else root / WORK).require_removal()
         with explained(root), lease.held():
             # Another job may have finished while this one waited for the lease.
             manifest = directory.admit()
@@ -157,7 +153,7 @@ class _Directory:
     def compute(
         self,
         stages: Callable[[Job], object],
-        inputs: list[Location],
+        inputs: Inputs,
         settings: ExecutionSettings,
         progress: Progress,
         lease: Lease,
@@ -165,18 +161,20 @@ class _Directory:
         with suppress(FileNotFoundError):  # an earlier try stopped while it was publishing
             return Manifest.model_validate_json((self.work / MANIFEST).read())
         started = datetime.now(UTC)
-        resuming = (self.work / REQUEST).exists()
+        resuming = (self.work / REQUEST).exists() and inputs.may_resume(self.work)
         (self.root / WORK / FAILURE).remove()
         if resuming:
             log.info("Resuming the unfinished run in %s.", self.root)
         else:
-            self.work.remove()  # a failed job's last tasks may have left markers without files
+            _discard(self.work)  # a failed job's last tasks may have left markers without files
         try:
-            with connect(settings) as cluster:
+            with connect(settings) as cluster, inputs.watched():
                 lease.confirm()
                 self.clear_work(keep=self.work.name)
                 if resuming and self._begun().format_version < self.request.format_version:
                     upgrade_work(self.work)
+                if not resuming:
+                    inputs.begin(self.work)
                 (self.work / REQUEST).write(self.request.model_dump_json().encode())
                 cluster.check([self.work / REQUEST, *{i.parent: i for i in inputs}.values()][:20])
                 job = Job(cluster, self.work, self.work / "out", progress)
@@ -196,7 +194,9 @@ class _Directory:
     def _record(self, error: Exception, resuming: bool, lease: Lease) -> None:
         try:
             lease.confirm()
-            if isinstance(error, InputError) and not (resuming or isinstance(error, Denied)):
+            if isinstance(error, InputChanged):
+                _discard(self.work)
+            elif isinstance(error, InputError) and not (resuming or isinstance(error, Denied)):
                 self.work.remove()  # so that the corrected command is not "another run"
             is_ours = self.work.exists() or _stranger(self.root, self.beside) is None
             if is_ours and not (self.root / MANIFEST).exists():
@@ -225,9 +225,7 @@ class _Directory:
         """Remove work files: all of them, or all but those that one request still needs."""
         for child in (self.root / WORK).children():
             if child.name not in ((LEASES, _PUBLISHED, keep) if keep else (LEASES,)):
-                # Without these two, what a crash leaves of the folder is never resumed from.
-                for place in (child / REQUEST, child / MANIFEST, child):
-                    place.remove()
+                _discard(child)
 
     def _own_files(self, manifest: Manifest | None) -> set[str]:
         files = manifest.files() if manifest else set()
@@ -268,6 +266,12 @@ class _Directory:
             warnings=job.warnings,
             **job.facts,
         )
+
+
+def _discard(work: Location) -> None:
+    # Without the first two, what a crash leaves of the folder is never resumed from.
+    for place in (work / REQUEST, work / MANIFEST, work):
+        place.remove()
 
 
 def _prune(*folders: Location) -> None:

@@ -10,6 +10,7 @@ import socket
 import threading
 import time
 import uuid
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
@@ -24,6 +25,8 @@ from polydrift.storage.location import Location
 
 RENEW_SECONDS = 1.0
 EXPIRY_SECONDS = 20.0
+# One is enough, unless a store is slow to forget a file or never does.
+_MOST_REMOVALS = 30
 
 
 class TakenOver(ServiceError):
@@ -114,6 +117,7 @@ class Lease:
     def _outlast_rivals(self) -> None:
         """Wait until every other lease is gone or expired, and yield to an older live one."""
         first_seen: dict[Location, tuple[Holder, float]] = {}
+        removals: Counter[Location] = Counter()
         while rivals := {f: h for f, h in holders(self._file.parent).items() if f != self._file}:
             for file, rival in rivals.items():
                 if file not in first_seen and not rival.is_known_dead():
@@ -122,6 +126,12 @@ class Lease:
                 overdue = time.monotonic() - since > EXPIRY_SECONDS
                 alive = rival.renewed != earlier.renewed
                 if rival.is_known_dead() or (overdue and not alive):
+                    removals[file] += 1
+                    if removals[file] > _MOST_REMOVALS:
+                        raise ServiceError(
+                            f"The store keeps the expired lease {file}, although it was told to "
+                            "remove it. Remove it by other means."
+                        )
                     file.remove()
                 elif alive and (overdue or rival.acquired <= self._acquired):
                     raise ServiceError(

@@ -1,7 +1,6 @@
 """What a run records about itself."""
 
-import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from datetime import datetime
 from hashlib import sha256
 from json import dumps
@@ -10,11 +9,8 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 
 from polydrift.pipeline.settings.base import flag
-from polydrift.storage.location import Location
 
 FORMAT_VERSION = 2
-# Up to here input is known by its bytes, so that a fresh checkout or copy counts as the same.
-_CHECKSUM_BYTES = 256 << 20
 
 
 class InputFile(BaseModel):
@@ -86,29 +82,3 @@ def _spell(value: Any) -> str:
     if value in (None, [], {}):
         return "unset"
     return ",".join(map(str, value)) if isinstance(value, list) else str(value)
-
-
-def describe_inputs(files: Sequence[Location]) -> list[InputFile]:
-    infos = {file: file.fs.info(file.path) for file in sorted(set(files), key=str)}
-    small = sum(info["size"] or 0 for info in infos.values()) <= _CHECKSUM_BYTES
-    return [
-        InputFile(
-            url=str(file),
-            size=info["size"] or 0,
-            version=_checksum(file) if small and file.is_local else _stamp(info),
-        )
-        for file, info in infos.items()
-    ]
-
-
-def _checksum(file: Location) -> str:
-    checksum = 0
-    with file.open() as stream:
-        while block := stream.read(1 << 20):
-            checksum = zlib.crc32(block, checksum)
-    return f"crc32:{checksum:08x}"
-
-
-def _stamp(info: dict[str, Any]) -> str:
-    known = {key.lower(): value for key, value in info.items()}
-    return str(next(filter(None, map(known.get, ("etag", "mtime", "last_modified"))), ""))
