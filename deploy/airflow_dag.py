@@ -9,6 +9,8 @@ from polydrift import jobs
 WIKIS = ["de", "fi"]
 LAKE = "s3://polydrift"
 SCHEDULER = "tcp://scheduler:8786"
+# Wikimedia asks for an address at which to reach you.
+CONTACT = "you@example.org"
 
 
 @dag(
@@ -16,13 +18,15 @@ SCHEDULER = "tcp://scheduler:8786"
     start_date=datetime(2026, 1, 1, tzinfo=UTC),
     catchup=False,
     max_active_runs=1,
+    # A run that never ended would keep every later one out.
+    dagrun_timeout=timedelta(days=5),
     # Each task goes on from where its last try stopped.
     default_args={"retries": 5, "retry_delay": timedelta(minutes=10)},
 )
 def polydrift_monthly() -> None:
     @task
     def fetch() -> None:
-        jobs.fetch(WIKIS, f"{LAKE}/dumps")
+        jobs.fetch(WIKIS, f"{LAKE}/dumps", contact=CONTACT, max_age=60)
 
     @task
     def run() -> str:

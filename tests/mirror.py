@@ -28,7 +28,7 @@ class Request(NamedTuple):
 class Mirror:
     """`faults[file name]` lists what the next requests for it meet, one fault each.
 
-    A fault is `(status, headers)`, "cut" (half of the body), "corrupt" or "no range".
+    A fault is `(status, headers)`, "cut" (half of it), "drip" (a byte), "corrupt" or "no range".
     """
 
     def __init__(self):
@@ -41,12 +41,12 @@ class Mirror:
         self._connections = 0
         self._lock = threading.Lock()
 
-    def publish(self, wiki, date, files, unfinished=()):
-        """Serve `files`, a mapping of names to bytes. `unfinished` names jobs still at work."""
+    def publish(self, wiki, date, files, unfinished=(), failed=()):
+        """Serve `files`, a mapping of names to bytes. `unfinished` and `failed` name jobs."""
         jobs = {}
         for name, content in files.items():
             job = next(job for word, job in _JOBS.items() if word in name)
-            status = "in-progress" if job in unfinished else "done"
+            status = "in-progress" if job in unfinished else "failed" if job in failed else "done"
             jobs.setdefault(job, {"status": status, "files": {}})["files"][name] = {
                 "size": len(content),
                 "url": f"/{wiki}/{date}/{name}",
@@ -55,8 +55,20 @@ class Mirror:
             }
             self.files[f"/{wiki}/{date}/{name}"] = content
         self.files[f"/{wiki}/{date}/dumpstatus.json"] = json.dumps({"jobs": jobs}).encode()
-        listing = self.files.get(f"/{wiki}/", b'<a href="../">../</a><a href="latest/">latest/</a>')
-        self.files[f"/{wiki}/"] = listing + f'<a href="{date}/">{date}/</a>\n'.encode()
+        self._list(f"/{wiki}/", date)
+
+    def publish_export(self, wiki, date, files, finished=True):
+        """Serve a content file export. Its date has hyphens."""
+        root = f"/other/mediawiki_content_current/{wiki}/"
+        if finished:
+            sums = (f"{hashlib.sha256(data).hexdigest()}  {name}\n" for name, data in files.items())
+            files = files | {"SHA256SUMS": "".join(sums).encode()}
+        self.files |= {f"{root}{date}/xml/bzip2/{name}": data for name, data in files.items()}
+        self._list(root, date)
+
+    def _list(self, folder, date):
+        listing = self.files.get(folder, b'<a href="../">../</a><a href="latest/">latest/</a>')
+        self.files[folder] = listing + f'<a href="{date}/">{date}/</a>\n'.encode()
 
     def publish_folder(self, folder):
         """Serve every `wiki-date-...` file in a folder."""
@@ -80,13 +92,13 @@ class Mirror:
         if path not in self.files:
             return 404, {}, b""
         status, extra, body = 200, {}, self.files[path]
-        if (
-            wanted := re.fullmatch(r"bytes=(\d+)-", headers.get("Range", ""))
-        ) and fault != "no range":
-            status, extra = 206, {"Content-Range": f"bytes {wanted[1]}-{len(body) - 1}/{len(body)}"}
-            body = body[int(wanted[1]) :]
+        wanted = re.fullmatch(r"bytes=(\d+)-(\d*)", headers.get("Range", ""))
+        if wanted and fault != "no range":
+            first, last = int(wanted[1]), int(wanted[2] or len(body) - 1)
+            status, extra = 206, {"Content-Range": f"bytes {first}-{last}/{len(body)}"}
+            body = body[first : last + 1]
         extra["Content-Length"] = len(body)
-        faulty = {"cut": body[: len(body) // 2], "corrupt": bytes(len(body))}
+        faulty = {"cut": body[: len(body) // 2], "drip": body[:1], "corrupt": bytes(len(body))}
         return status, extra, faulty.get(fault, body)
 
     @contextmanager

@@ -10,6 +10,8 @@ spec:
   jobTemplate:
     spec:
       backoffLimit: 10
+      # Five days, pre-emptions included. A job that never ended would keep every later one out.
+      activeDeadlineSeconds: 432000
       podFailurePolicy:
         rules:
           # Pre-emption uses up no try.
@@ -30,6 +32,7 @@ spec:
             - name: fetch
               image: polydrift
               command: [polydrift, fetch, $(WIKIS), --out, $(LAKE)/dumps, --log-json]
+              args: [--contact=$(CONTACT), --max-age=60]
               envFrom: &environment
                 - configMapRef: { name: polydrift }
                 - secretRef: { name: polydrift-s3 }

@@ -17,10 +17,14 @@ _HOST = re.compile(rf"https?://([a-z-]+)\.{_PROJECTS}\.org")
 # Language links may use a language's standard code where its wiki keeps an older one.
 _WIKI_CODES = {
     "be-tarask": "be-x-old",
+    "cbk": "cbk-zam",
+    "egl": "eml",
+    "en-simple": "simple",
     "gsw": "als",
     "lzh": "zh-classical",
     "nan": "zh-min-nan",
     "nb": "no",
+    "nrf": "nrm",
     "rup": "roa-rup",
     "sgs": "bat-smg",
     "vro": "fiu-vro",

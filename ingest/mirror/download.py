@@ -8,11 +8,14 @@ from typing import IO
 
 import httpx
 
-from polydrift.ingest.mirror.catalogue import Published
+from polydrift.ingest.mirror.offers import Published
 from polydrift.ingest.mirror.session import Passing, Session
 from polydrift.storage.errors import ServiceError
 from polydrift.storage.failures import explained
 from polydrift.storage.location import Location
+
+# A try that brings bytes is no failure, but a server that sends a few at a time is given up on.
+_FREE_BREAKS, _BYTES_A_BREAK = 20, 16 << 20
 
 
 class Download:
@@ -64,7 +67,13 @@ class Download:
     def _complete_draft(self) -> bool:
         self._draft.touch()
         self.done_bytes = self._draft.stat().st_size
+        tries = 0
         while self.done_bytes < self.file.size:
+            if (tries := tries + 1) > _FREE_BREAKS + self.file.size // _BYTES_A_BREAK:
+                raise ServiceError(
+                    f"{self._session.url(self._path)} has broken off {tries - 1:,} times. Run the "
+                    "same command again to go on, or try another --mirror."
+                )
             self._session.get(self._path, self._receive, self._headers)
         with self._draft.open("rb") as stream:
             if self._is_sound(stream):

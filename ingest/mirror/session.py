@@ -29,6 +29,10 @@ class Absent(ServiceError):
     """The server has no such file."""
 
 
+class Forbidden(ServiceError):
+    """The server turns this client away. A bucket also answers so for a file that it lacks."""
+
+
 class Passing(Exception):
     """A fault that another try may cure."""
 
@@ -46,6 +50,11 @@ class Session:
             follow_redirects=True,
         )
         self._retries = retries
+        self._advice_on_refusal = (
+            "Check the address in --contact, or try another --mirror."
+            if contact
+            else "Give your email address with --contact: Wikimedia may refuse unnamed clients."
+        )
         self._not_before = 0.0
         self.stopped = threading.Event()
 
@@ -99,6 +108,8 @@ class Session:
         answer = f"the server answers {response.status_code} {response.reason_phrase}"
         if response.status_code in (404, 410):
             raise Absent(f"Cannot get {self.url(path)}: {answer}. Try another --mirror.")
+        if response.status_code == httpx.codes.FORBIDDEN:
+            raise Forbidden(f"Cannot get {self.url(path)}: {answer}. {self._advice_on_refusal}")
         if not (response.is_server_error or response.status_code in (408, 429)):
             raise ServiceError(f"Cannot get {self.url(path)}: {answer}. Try another --mirror.")
         seconds = _retry_after(response.headers.get("Retry-After", ""))

@@ -1,12 +1,16 @@
 """Where dumps are downloaded from."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator
 
 from polydrift.pipeline.settings.execution import StorageSettings
+
+# Wikimedia starts a dump on the first of each month, and the largest wikis' take up to two weeks.
+USUAL_AGE_DAYS = 45
 
 
 class FetchSettings(StorageSettings):
@@ -16,6 +20,12 @@ class FetchSettings(StorageSettings):
         default=None,
         title="YYYYMMDD",
         description="The dump's date. Default: the newest that all the wikis have finished.",
+    )
+    max_age: int | None = Field(
+        default=None,
+        ge=0,
+        title="DAYS",
+        description=f"Fail if the dumps are older. Default: warn after {USUAL_AGE_DAYS} days.",
     )
     mirror: str = Field(
         default="https://dumps.wikimedia.org",
@@ -31,6 +41,10 @@ class FetchSettings(StorageSettings):
         pattern=r"^[!-~][ -~]*$",
         description="An email address or URL for the User-Agent, as Wikimedia asks of bots.",
     )
+
+    @classmethod
+    def ruled_out_by(cls, given: Mapping[str, Any]) -> set[str]:
+        return {"max_age"} if given.get("date") not in (None, "latest") else set()
 
     @field_validator("date", mode="before")
     @classmethod

@@ -1,5 +1,8 @@
+import bz2
 import json
 import random
+import re
+from datetime import UTC, datetime, timedelta
 from email.utils import formatdate
 
 import pytest
@@ -10,7 +13,8 @@ from polydrift.ingest.mirror.catalogue import find_dumps
 from polydrift.jobs.demo.dump_writer import DumpEntry, write_dump
 from polydrift.storage.errors import InputError, ServiceError
 from polydrift.storage.location import Location
-from tests.corpus import contents, polydrift, table
+from tests import wiki_files
+from tests.corpus import assert_refused, contents, polydrift, table
 from tests.mirror import serve
 
 PAGES = "dewiki-20260101-pages-articles-multistream.xml.bz2"
@@ -62,7 +66,128 @@ def test_takes_the_newest_date_that_every_wiki_has_finished(mirror, fetch, tmp_p
     fetched = fetch(["de", "zh-yue"], tmp_path / "{date}")
     assert (fetched.date, fetched.out) == ("20260101", str(tmp_path / "20260101"))
     assert contents(tmp_path / "20260101") == GERMAN | dump_files("zh_yuewiki", "20260101")
+    assert [warning.partition(" (")[0] for warning in fetched.warnings[:3]] == [
+        "Passed over 20260220: zh_yuewiki has no pages of that date.",
+        "Passed over 20260201: zh_yuewiki has not finished 20260201",
+        "Passed over 20260120: zh_yuewiki has not finished 20260120",
+    ]
+    assert "pagepropstable is in progress" in fetched.warnings[2]
     assert fetch(date="2025-12-01", out=tmp_path / "old").date == "20251201"
+
+
+def named(*endings, date="20260201"):
+    return {f"dewiki-{date}-{ending}": ending.encode() for ending in endings}
+
+
+PLAIN, PROPS, LINKS = "pages-articles.xml.bz2", "page_props.sql.gz", "langlinks.sql.gz"
+FEBRUARY = dump_files("dewiki", "20260201") | named(PLAIN, PROPS, LINKS)
+EXPORT = named("p1p5.xml.bz2", "p6p9.xml.bz2", date="2026-02-01")
+
+
+@pytest.mark.parametrize(
+    ("failed", "expected", "warning"),
+    [
+        (["articlesmultistreamdump"], named(PLAIN, PROPS), "taking articlesdump: .* failed"),
+        (["articlesmultistreamdump", "pagepropstable"], named(PLAIN, LINKS), "taking langlinks"),
+        (["articlesmultistreamdump", "articlesdump"], EXPORT | named(PROPS), "taking the content"),
+        (
+            ["articlesmultistreamdump", "articlesdump", "pagepropstable", "langlinkstable"],
+            EXPORT | {name: data for name, data in GERMAN.items() if "props" in name},
+            "taking pagepropstable of 20260101",
+        ),
+    ],
+)
+def test_takes_the_best_that_is_done_and_keeps_to_it(
+    mirror, fetch, tmp_path, failed, expected, warning
+):
+    mirror.publish("dewiki", "20260201", FEBRUARY, failed=failed)
+    mirror.publish_export("dewiki", "2026-02-01", EXPORT)
+    fetched = fetch()
+    assert (fetched.date, contents(tmp_path)) == ("20260201", expected)
+    assert re.search(warning, " ".join(fetched.warnings))
+    mirror.publish("dewiki", "20260201", FEBRUARY)
+    assert fetch().downloaded_bytes == 0
+
+
+def test_a_dump_whose_tables_failed_is_passed_over(mirror, fetch):
+    mirror.publish("dewiki", "20260201", FEBRUARY, failed=["pagepropstable", "langlinkstable"])
+    fetched = fetch()
+    assert fetched.date == "20260101"
+    assert re.match(
+        "Passed over 20260201: .*pagepropstable is marked as failed", fetched.warnings[0]
+    )
+
+
+def test_old_dumps_get_a_warning_or_past_max_age_a_refusal(mirror, fetch, tmp_path):
+    date = f"{datetime.now(UTC) - timedelta(days=100):%Y%m%d}"
+    mirror.publish("fiwiki", date, dump_files("fiwiki", date))
+    result = polydrift("fetch", "fi", "--out", tmp_path, "--mirror", mirror.url, "--max-age", 98)
+    assert_refused(result, f"{date} at {mirror.url} are 10[01] days old, past --max-age 98")
+    assert not contents(tmp_path)
+    assert fetch("fi", max_age=101).warnings == []
+    assert "days old" in fetch("fi").warnings[0]
+
+
+def test_exports_alone(mirror, fetch, tmp_path):
+    files = {f"fiwiki-2026-02-01-p{n}p{n}.xml.bz2": bytes([n]) * 999 for n in (1, 2)}
+    first, second = files
+    mirror.publish_export("fiwiki", "2026-02-01", files)
+    mirror.publish_export("fiwiki", "2026-03-01", {"fiwiki-2026-03-01-p1p1.xml.bz2": b"x"}, False)
+    mirror.faults |= {first: ["no range"], second: [None, "cut", "corrupt"]}
+    fetched = fetch("fi")
+    assert (fetched.date, fetched.total_bytes, contents(tmp_path)) == ("20260201", 1998, files)
+    assert "export is unfinished" in fetched.warnings[0]
+    assert "--links" in fetched.warnings[1]
+    mirror.publish_export("fiwiki", "2026-04-01", {"../a.xml.bz2": b"x"})
+    with pytest.raises(ServiceError, match="no plain file name"):
+        fetch("fi")
+
+
+def test_fetched_exports_are_read_and_aligned(mirror, fetch, tmp_path, client):
+    for lang in ("de", "fi"):
+        wiki = f"{lang}wiki"
+        write_dump(
+            Location.of(tmp_path / "old"), lang, "20260120", [DumpEntry(1, "A", "Old", "Q1")]
+        )
+        pages = [wiki_files.page(1, text="New"), wiki_files.page(2, "Diskussion:A", ns=1)]
+        parts = {
+            f"{wiki}-2026-02-01-p{n}p{n}.xml.bz2": bz2.compress(wiki_files.dump([page], lang))
+            for n, page in enumerate(pages, 1)
+        }
+        mirror.publish_export(wiki, "2026-02-01", parts)
+    mirror.publish_folder(tmp_path / "old")
+    for date in ("20260120", None):
+        fetch("de,fi", tmp_path / "dumps", date=date)
+    jobs.ingest(tmp_path / "dumps", tmp_path / "runs/{date}", client=client)
+    views = table(tmp_path / "runs" / "20260201", "views")
+    assert views[["doc_id", "text"]].values.tolist() == [["Q1", "New"]] * 2
+
+
+@pytest.mark.parametrize(
+    ("lang", "wiki"), [("nb", "nowiki"), ("be-tarask", "be_x_oldwiki"), ("NAN", "zh_min_nanwiki")]
+)
+def test_a_language_whose_wiki_has_another_code(mirror, fetch, tmp_path, lang, wiki):
+    mirror.publish(wiki, "20260101", files := dump_files(wiki, "20260101"))
+    fetch(lang)
+    assert contents(tmp_path) == files
+
+
+@pytest.mark.parametrize("name", ["", "dumpstatus.json", PAGES], ids=["lists", "status", "file"])
+def test_a_403_asks_for_a_contact(mirror, fetch, name):
+    mirror.faults[name] = [(403, {})] * 2
+    with pytest.raises(ServiceError, match=r"403 Forbidden\. Give .* --contact"):
+        fetch()
+
+
+def test_a_bucket_as_mirror_answers_403_for_the_exports_that_it_lacks(mirror, fetch):
+    mirror.faults[""] = [None, (403, {})]
+    assert fetch().date == "20260101"
+
+
+def test_a_server_that_sends_a_byte_at_a_time_is_given_up_on(mirror, fetch):
+    mirror.faults[PAGES] = ["drip"] * 100
+    with pytest.raises(ServiceError, match=f"{PAGES} has broken off 20 times"):
+        fetch()
 
 
 def test_keeps_sound_files_and_replaces_damaged_ones(fetch, tmp_path):
@@ -190,7 +315,7 @@ def test_resumes_into_a_store_that_is_not_local(mirror, fetch, tmp_path, monkeyp
 
 def test_reads_a_real_status_file(mirror, data):
     mirror.files["/enwiki/20240801/dumpstatus.json"] = (data / "dumps/dumpstatus.json").read_bytes()
-    _, files = find_dumps(session.Session(mirror.url, retries=0), ["en"], "20240801")
+    files = find_dumps(session.Session(mirror.url, retries=0), ["en"], "20240801").files
     kinds = [sum(word in file.name for file in files) for word in (".xml-p", "index", "page_props")]
     assert kinds == [67, 67, 1]
     assert len(files) == sum(kinds)

@@ -27,7 +27,10 @@ def test_the_manifests_fit_the_schemas(resources):
     needs.module("kubernetes_validate")
     from kubernetes_validate import validate
 
-    assert "CronJob" in [resource["kind"] for resource in resources]
+    [monthly] = [resource["spec"] for resource in resources if resource["kind"] == "CronJob"]
+    assert monthly["jobTemplate"]["spec"]["activeDeadlineSeconds"] < 28 * 24 * 3600
+    [variables] = [resource["data"] for resource in resources if resource["kind"] == "ConfigMap"]
+    assert set(re.findall(r"\$\((\w+)\)", str(monthly))) == variables.keys()
     for resource in resources:
         validate(resource, "1.34", strict=True)
 
@@ -76,6 +79,7 @@ def test_two_months_of_the_cron_job_over_tls(resources, store, tmp_path):
         Process(ROOT / "deploy" / "certificates.sh", tmp_path / folder).ends_with(0)
     port, lake = free_port(), "s3://lake/monthly"
     local = {"$(WIKIS)": "de,en,es", "$(LAKE)": lake, "polydrift-scheduler": "127.0.0.1"}
+    local["$(CONTACT)"] = "ops@example.org"
     months, news = two_months()
 
     with ExitStack() as stack, mirror.serve() as server:
@@ -89,7 +93,7 @@ def test_two_months_of_the_cron_job_over_tls(resources, store, tmp_path):
         for command in commands(resources, "Deployment").values():
             start(command, *LOOPBACK)
         steps = commands(resources, "CronJob")
-        flags = {"fetch": ["--mirror", server.url], "run": FLAGS, "publish": []}
+        flags = {"fetch": ["--mirror", server.url, "--max-age=99999"], "run": FLAGS, "publish": []}
         assert list(steps) == list(flags)
         for date, wikis in months.items():
             for lang, pages in wikis.items():
@@ -97,6 +101,8 @@ def test_two_months_of_the_cron_job_over_tls(resources, store, tmp_path):
             server.publish_folder(tmp_path / date)
             for name, command in steps.items():
                 start(command, *flags[name]).ends_with(0)
+
+        assert "ops@example.org" in server.requests[0].headers["User-Agent"]
 
         stranger = ["--tls-cert=strangers/tls.crt", "--tls-key=strangers/tls.key"]
         refused = start(steps["run"], *stranger, "--cluster-timeout=3", f"--out={lake}/stranger")

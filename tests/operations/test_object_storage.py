@@ -3,7 +3,10 @@ import json
 import pytest
 
 from polydrift import jobs
+from polydrift.storage.location import Location
+from tests import mirror
 from tests.corpus import assert_refused, contents, polydrift
+from tests.operations.rigging import at_step
 from tests.operations.runs import FLAGS, tables
 
 
@@ -65,3 +68,38 @@ def test_wrong_keys_for_a_source_are_status_2(store, tmp_path):
     result = polydrift("run", "s3://lake/in/dumps", "--out", tmp_path, *flags)
     assert_refused(result, "No permission to use s3://lake/in/dumps")
     assert "hunter2" not in result.stderr
+
+
+def test_credentials_that_may_not_delete(store, dumps):
+    store.fs.mkdir("vault")
+    rule = {"Effect": "Deny", "Principal": "*", "Action": "s3:DeleteObject"}
+    policy = {"Version": "2012-10-17", "Statement": [rule | {"Resource": "arn:aws:s3:::vault/*"}]}
+    store.fs.call_s3("put_bucket_policy", Bucket="vault", Policy=json.dumps(policy))
+    storage = {"storage_options": store.options}
+    with pytest.raises(jobs.InputError, match="No permission to delete in s3://vault/run"):
+        jobs.run(dumps, "s3://vault/run", client=object(), **storage)  # which no job could use
+    with mirror.serve() as server:
+        server.publish_folder(dumps)
+        with pytest.raises(jobs.InputError, match="No permission to delete in s3://vault/dumps"):
+            jobs.fetch("de", "s3://vault/dumps", mirror=server.url, **storage)
+    assert not store.fs.find("vault")
+
+    folder = Location.of("s3://vault/folder", store.options)
+    for name in "ab":
+        (folder / name).write(b"x")
+    with pytest.raises(jobs.InputError, match="No permission to use s3://vault/folder"):
+        folder.remove()
+
+
+def test_an_object_that_is_replaced_while_it_is_read(store, client, tmp_path):
+    def put(word):
+        store.fs.pipe_file("lake/changing.csv", f"doc_id,lang,text\n1,en,{word}\n".encode())
+
+    put("cat")
+    with (
+        at_step("read", 0, lambda: put("dog")),
+        pytest.raises(jobs.InputError, match=r"s3://lake/changing\.csv was changed"),
+    ):
+        jobs.ingest(
+            "s3://lake/changing.csv", tmp_path, client=client, storage_options=store.options
+        )
