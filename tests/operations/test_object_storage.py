@@ -70,7 +70,7 @@ def test_wrong_keys_for_a_source_are_status_2(store, tmp_path):
     assert "hunter2" not in result.stderr
 
 
-def test_credentials_that_may_not_delete(store, dumps):
+def test_credentials_that_may_not_delete(store, dumps, monkeypatch):
     store.fs.mkdir("vault")
     rule = {"Effect": "Deny", "Principal": "*", "Action": "s3:DeleteObject"}
     policy = {"Version": "2012-10-17", "Statement": [rule | {"Resource": "arn:aws:s3:::vault/*"}]}
@@ -87,6 +87,9 @@ def test_credentials_that_may_not_delete(store, dumps):
     folder = Location.of("s3://vault/folder", store.options)
     for name in "ab":
         (folder / name).write(b"x")
+    # SeaweedFS does not hold a bulk delete against such a policy. AWS refuses each key in a
+    # successful answer, of which s3fs says nothing.
+    monkeypatch.setattr(folder.fs, "rm", lambda *_: [])
     with pytest.raises(jobs.InputError, match="No permission to use s3://vault/folder"):
         folder.remove()
 

@@ -244,7 +244,7 @@ def test_columns_the_wrong_way_round(save):
     ],
 )
 def test_parquet_is_sized_by_its_decoded_text(tmp_path, monkeypatch, categories, options):
-    monkeypatch.setattr("polydrift.ingest.tables.parquet._PROBE_BYTES", 1 << 20)
+    monkeypatch.setattr("polydrift.ingest.tables.parquet_size._PROBE_BYTES", 1 << 20)
     monkeypatch.setattr("polydrift.ingest.tables.parquet.BATCH_BYTES", 1 << 20)
     texts = pa.array([f"{'word ' * 1000}{n % 20}" for n in range(2000)])
     columns = {"doc_id": list(map(str, range(2000))), "lang": ["en"] * 2000}
@@ -256,7 +256,7 @@ def test_parquet_is_sized_by_its_decoded_text(tmp_path, monkeypatch, categories,
 
 
 def test_parquet_whose_longest_texts_come_first_is_not_taken_for_larger(tmp_path, monkeypatch):
-    monkeypatch.setattr("polydrift.ingest.tables.parquet._PROBE_BYTES", 1 << 16)
+    monkeypatch.setattr("polydrift.ingest.tables.parquet_size._PROBE_BYTES", 1 << 16)
     texts = pa.array([f"{n} " * (20_000 // n) for n in range(1, 2001)])
     columns = {"doc_id": list(map(str, range(2000))), "lang": ["en"] * 2000, "text": texts}
     (tmp_path / "t.parquet").write_bytes(parquet(columns))
