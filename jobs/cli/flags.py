@@ -95,7 +95,7 @@ def _option(name: str, field: FieldInfo, group: type) -> Any:
     option = typer.Option(
         f"{flag(name)}/{flag(f'no_{name}')}" if _is_switch(field) else flag(name),
         help=f"{field.description} Default: {default}." if shown else field.description,
-        metavar=None if _is_switch(field) else field.title or "|".join(choices) or "N",
+        metavar="" if _is_switch(field) else field.title or "|".join(choices) or "N",
         show_default=False,
         # A group's docstring is its heading.
         rich_help_panel=_GENERAL if group is Settings else inspect.getdoc(group),
