@@ -62,7 +62,7 @@ def read_and_learn(
     )
     if not aligned:
         return model
-    samples = buckets(spills, len(model.contents.langs), job.work / "anchors")
+    samples = buckets(job, spills, len(model.contents.langs), job.work / "anchors")
     learned = job.map("learn anchors", _learn, samples, model)
     targets = sorted({language.target for language in learned if language.target})
     model = replace(model, contents=model.contents.model_copy(update={"targets": targets}))

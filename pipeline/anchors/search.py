@@ -75,9 +75,9 @@ def search_rivals(
     spills = job.map("sign views", _sign_part, range(views.n_parts), search)
     if is_trained:
         spills += job.map("post known views", _post_known, range(model.contents.n_parts), search)
-    postings = buckets(list(chain.from_iterable(spills)), n_buckets, folder)
+    postings = buckets(job, list(chain.from_iterable(spills)), n_buckets, folder)
     found = job.map("find rivals", _search_bucket, postings, search)
-    return search, buckets(found, views.n_parts, folder)
+    return search, buckets(job, found, views.n_parts, folder)
 
 
 def _sign_part(part: int, search: Search) -> list[Spill]:

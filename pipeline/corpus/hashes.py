@@ -28,8 +28,9 @@ def format_1_hashes(views: pa.Table) -> list[str]:
     It reads `text` and, where there are such columns, `code_blocks` and `headings`.
     """
     hashes = []
-    for text, *lists in zip(views["text"].cast(pa.binary()), *structure(views), strict=True):
-        digest = blake2b(text.as_buffer(), digest_size=16)
+    texts = views["text"].cast(pa.binary()).to_pylist()
+    for text, *lists in zip(texts, *structure(views), strict=True):
+        digest = blake2b(text, digest_size=16)
         if any(lists):
             digest.update(dumps(lists).encode())
         hashes.append(digest.hexdigest())

@@ -55,9 +55,9 @@ class Tokens:
     def parts(self) -> list["TokensFile"]:
         return [self.part(index) for index in range(self.n_parts)]
 
-    def word_buckets(self) -> list[Bucket]:
+    def word_buckets(self, job: Job) -> list[Bucket]:
         """The corpus's words, cut by a hash of the word. Read each with `count_words`."""
-        return buckets(self.word_spills, _n_word_buckets(self.n_parts), self.folder)
+        return buckets(job, self.word_spills, _n_word_buckets(self.n_parts), self.folder)
 
 
 @dataclass(frozen=True)
@@ -138,25 +138,22 @@ def count_words(bucket: Bucket) -> pa.Table:
 
 def tokenize_views(views: pa.Table, specs: Specs) -> PartTokens:
     """Tokenize a table of `doc_id`, `lang`, `title` and `text`."""
-    view_tokens: list[NDArray[np.int32]] = [np.empty(0, np.int32)] * len(views)
+    pieces, order = [pack(np.zeros(1, np.int64), np.empty(0, np.int32))], [np.empty(0, np.int64)]
     words = [WORDS.empty_table()]
     first_word = 0
     for lang in sorted(views["lang"].unique().to_pylist()):
         rows = np.flatnonzero(np.asarray(pc.equal(views["lang"], lang)))
         ids, spellings = token_ids(specs[lang], views["text"].take(rows))
         starts, flat = unpack(ids)
-        holders = np.zeros(len(spellings), np.int64)
-        for row, view_ids in zip(rows, np.split(flat, starts[1:-1]), strict=True):
-            holders[view_ids] += 1  # a repeated index counts once
-            view_tokens[row] = view_ids + first_word
+        held = np.sort(np.repeat(np.arange(len(rows)), np.diff(starts)) << 32 | flat)
+        held = held[np.diff(held, prepend=-1) != 0]
+        holders = np.bincount(held & 0xFFFFFFFF, minlength=len(spellings))
         words.append(pa.table([pa.repeat(lang, len(holders)), spellings, holders], schema=WORDS))
+        pieces.append(pack(starts, flat + first_word))
+        order.append(rows)
         first_word += len(holders)
-    return PartTokens(
-        views.select(["doc_id", "lang", "title"]),
-        starts_of([len(ids) for ids in view_tokens]),
-        np.concatenate([np.empty(0, np.int32), *view_tokens]),
-        pa.concat_tables(words),
-    )
+    tokens = unpack(pa.concat_arrays(pieces).take(np.argsort(np.concatenate(order))))
+    return PartTokens(views.select(["doc_id", "lang", "title"]), *tokens, pa.concat_tables(words))
 
 
 def document_starts(views: pa.Table) -> NDArray[np.int64]:

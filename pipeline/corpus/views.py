@@ -5,7 +5,7 @@ order of all rows is the same however the input was cut, which later stages buil
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from math import ceil
 
@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from polydrift.ingest.pieces import Piece
-from polydrift.ingest.structure import blocks_of
+from polydrift.ingest.structure import blocks_in, blocks_of
 from polydrift.pipeline.corpus.dumps import dump_pieces
 from polydrift.pipeline.corpus.hashes import text_hashes_of
 from polydrift.pipeline.corpus.sources import Corpus
@@ -24,6 +24,7 @@ from polydrift.pipeline.execution.shuffle import (
     Spill,
     bucket_of,
     buckets,
+    gathered,
     key_hashes,
     scatter,
 )
@@ -34,7 +35,7 @@ from polydrift.storage.parquet import part_file, write_parquet
 from polydrift.text.block_column import BLOCKS, are_catalogues, block_column
 
 _FIRST_COLUMNS = ("doc_id", "lang", "title", "text", "text_hash")
-_SPILL_BYTES = 48 << 20
+_VIEWS_AT_ONCE = 500
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ def regroup(job: Job, pieces: list[Piece], only_langs: list[str]) -> Views:
     _check_langs(langs, only_langs, job.left_out)
 
     schema = _common_schema(schema for piece in spilled for schema in piece.schemas)
-    parts = buckets([spill for piece in spilled for spill in piece.spills], n_parts, folder)
+    parts = buckets(job, [spill for piece in spilled for spill in piece.spills], n_parts, folder)
     job.map("write views", _write_part, parts, schema, job.out / "views")
     folder.remove()
     job.facts["langs"] = kept = {lang: langs[lang] for lang in only_langs or sorted(langs)}
@@ -123,7 +124,7 @@ def _read_piece(
     spills: list[Spill] = []
     schemas: dict[str, None] = {}
     n_catalogues = 0
-    for table in _gathered(piece.read(left_out)):
+    for table in gathered(piece.read(left_out)):
         langs.update(
             {row["values"]: row["counts"] for row in table["lang"].value_counts().tolist()}
         )
@@ -136,21 +137,6 @@ def _read_piece(
         file = folder / f"{index}-{len(spills)}"
         spills.append(scatter(table, bucket_of(table["doc_id"], n_parts), n_parts, file))
     return _SpilledPiece(spills, list(schemas), dict(langs), dict(left_out), n_catalogues)
-
-
-def _gathered(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
-    """Join small tables, since every spill costs each part a read."""
-    waiting: list[pa.Table] = []
-    for table in tables:
-        if waiting and (
-            table.schema != waiting[0].schema
-            or sum(t.nbytes for t in waiting) + table.nbytes > _SPILL_BYTES
-        ):
-            yield pa.concat_tables(waiting)
-            waiting = []
-        waiting.append(table)
-    if waiting:
-        yield pa.concat_tables(waiting)
 
 
 def _common_schema(encoded: Iterable[str]) -> pa.Schema:
@@ -199,9 +185,16 @@ def _with_blocks(views: pa.Table) -> pa.Table:
         views = views.append_column("blocks", pa.nulls(len(views), BLOCKS))
     if views["blocks"].type != BLOCKS or not views["blocks"].null_count:
         return views
-    texts = (text.as_py() for text in views["text"])
-    column = block_column(texts, (blocks_of(views, row) for row in range(len(views))))
-    return views.set_column(views.column_names.index("blocks"), "blocks", column)
+    starts = range(0, len(views), _VIEWS_AT_ONCE)
+    column = pa.chunked_array([_blocks(views.slice(n, _VIEWS_AT_ONCE)) for n in starts])
+    return views.set_column(views.column_names.index("blocks"), "blocks", column.combine_chunks())
+
+
+def _blocks(views: pa.Table) -> pa.Array:
+    texts = views["text"].to_pylist()
+    if views["blocks"].null_count == len(views) and "headings" not in views.column_names:
+        return block_column(texts, map(blocks_in, texts))
+    return block_column(texts, (blocks_of(views, row) for row in range(len(views))))
 
 
 def _refuse_duplicates(views: pa.Table) -> None:

@@ -13,10 +13,11 @@ import json
 import os
 import platform
 from collections.abc import Callable, Collection, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import UTC, datetime
 from importlib import metadata
-from typing import Any
+from typing import Any, TypeVar
 
 from polydrift.pipeline.execution.connection import connect, worker_memory
 from polydrift.pipeline.execution.job import Job
@@ -40,6 +41,10 @@ from polydrift.storage.failures import Denied, explained
 from polydrift.storage.location import Location, redact
 from polydrift.storage.parquet import count_rows
 
+S = TypeVar("S")
+T = TypeVar("T")
+
+_REQUESTS_AT_ONCE = 32
 _PUBLISHED = "published.json"
 _CLUTTER = {WORK, "lost+found", "Thumbs.db"}
 _LIBRARIES = ("polydrift", "dask", "distributed", "numba", "numpy", "pyarrow", "icu4py")
@@ -211,12 +216,10 @@ class _Directory:
         old, new = self._own_files(read_manifest(self.root)), manifest.files()
         (self.root / WORK / _PUBLISHED).write(json.dumps(sorted(old | new)).encode())
         (self.root / MANIFEST).remove()
-        for file in old - new:
-            (self.root / file).remove()
+        _at_once(Location.remove, [self.root / file for file in old - new])
         _prune(*{(self.root / file).parent for file in old - new})
-        for file in sorted(new):
-            if (staged := self.work / "out" / file).exists():
-                staged.move(self.root / file)
+        staged = _files_in(self.work / "out")
+        _at_once(lambda file: staged[file].move(self.root / file), sorted(new & staged.keys()))
         (self.work / "done").remove()  # the files that the markers vouch for have just left
         lease.confirm()
         (self.work / MANIFEST).move(self.root / MANIFEST)
@@ -245,12 +248,13 @@ class _Directory:
 
     def _describe(self, job: Job, started: datetime) -> Manifest:
         tables: dict[str, TableFiles] = {}
-        for file in job.out.files():
-            if not file.name.startswith("."):
-                name = file.path.removeprefix(job.out.path + "/")
-                table = tables.setdefault(name.partition("/")[0], TableFiles(rows=0, files=[]))
-                table.files.append(name)
-                table.rows += count_rows(file) if name.endswith(".parquet") else 0
+        files = _files_in(job.out)
+        counted = [name for name in files if name.endswith(".parquet")]
+        rows = dict(zip(counted, _at_once(count_rows, [files[n] for n in counted]), strict=True))
+        for name in files:
+            table = tables.setdefault(name.partition("/")[0], TableFiles(rows=0, files=[]))
+            table.files.append(name)
+            table.rows += rows.get(name, 0)
         finished = datetime.now(UTC)
         seconds = {**job.progress.seconds, "total": (finished - started).total_seconds()}
         return Manifest(
@@ -272,6 +276,18 @@ def _discard(work: Location) -> None:
     # Without the first two, what a crash leaves of the folder is never resumed from.
     for place in (work / REQUEST, work / MANIFEST, work):
         place.remove()
+
+
+def _files_in(folder: Location) -> dict[str, Location]:
+    """By their paths below it. Hidden ones are drafts."""
+    files = (file for file in folder.files() if not file.name.startswith("."))
+    return {file.path.removeprefix(folder.path + "/"): file for file in files}
+
+
+def _at_once(request: Callable[[S], T], items: Sequence[S]) -> list[T]:
+    """A large run has thousands of files, and a store is slow to answer but serves many."""
+    with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as threads:
+        return list(threads.map(request, items))
 
 
 def _prune(*folders: Location) -> None:

@@ -35,7 +35,7 @@ def sample_pairs(
     """For each language, some of its views, each followed by its reference."""
     folder, parts = job.work / "pairs", range(views.n_parts)
     spills = job.map("sample pairs", _sample, parts, views, anchors, aligned, source_lang, folder)
-    return buckets(spills, len(anchors.contents.langs), folder)
+    return buckets(job, spills, len(anchors.contents.langs), folder)
 
 
 def learn(job: Job, signal: Signal, samples: list[Bucket], parts: Parts) -> None:

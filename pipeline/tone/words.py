@@ -70,7 +70,7 @@ def choose_words(job: Job, tokens: Tokens, lexicons: Lexicons) -> list[Language]
         (lang, sorted({word for each in own for word in each.signs}), tokens.langs[lang], folder)
         for (lang, own), folder in zip(lexicons.items(), folders.values(), strict=True)
     ]
-    chosen = job.map("choose words", _choose, requests, tokens.word_buckets())
+    chosen = job.map("choose words", _choose, requests, tokens.word_buckets(job))
     languages = list(map(Language, folders, folders.values(), chosen))
     job.facts["lexicons"] = [
         _account(job, language, lexicon)

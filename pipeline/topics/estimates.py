@@ -99,7 +99,7 @@ def fit_and_estimate(
         job.warn(warning)
     n_parts = len(shards.part_tokens)
     by_name = {
-        name: buckets([spills[name] for spills in estimated.spills], n_parts, folder)
+        name: buckets(job, [spills[name] for spills in estimated.spills], n_parts, folder)
         for name in _SCHEMAS
     }
     return [

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from polydrift.pipeline.corpus.tokens import WORDS, Tokens, count_words
 from polydrift.pipeline.execution.job import Job
-from polydrift.pipeline.execution.shuffle import Bucket
+from polydrift.pipeline.execution.shuffle import Bucket, Spill, buckets, scatter
 from polydrift.sampler.counts import starts_of
 from polydrift.storage.errors import InputError
 from polydrift.storage.location import Location
@@ -53,15 +53,17 @@ def word_ids(words: pa.Table, vocabulary: pa.Table) -> NDArray[np.int32]:
 
 
 def build_vocabulary(job: Job, tokens: Tokens, max_words: int) -> Vocabulary:
-    buckets = tokens.word_buckets()
+    counts = tokens.word_buckets(job)
     spectra: dict[str, Counter[int]] = {lang: Counter() for lang in tokens.langs}
-    for counted in job.map("count words", _spectra, buckets):
+    for counted in job.map("count words", _spectra, counts):
         for lang, spectrum in counted.items():
             spectra[lang].update(spectrum)
     bounds = {lang: cut(spectra[lang], n, max_words) for lang, n in tokens.langs.items()}
 
     file = job.out / "model" / VOCABULARY_FILE
-    [sizes] = job.map("vocabulary", _write_vocabulary, [buckets], bounds, max_words, file)
+    folder = job.work / "vocabulary"
+    [kept] = buckets(job, job.map("cut words", _cut_words, counts, bounds, folder), 1, folder)
+    [sizes] = job.map("vocabulary", _write_vocabulary, [kept], max_words, file)
     empty = ", ".join(lang for lang in tokens.langs if lang not in sizes)
     if len(sizes) < 2:
         raise InputError(
@@ -108,15 +110,19 @@ def _spectra(bucket: Bucket) -> dict[str, dict[int, int]]:
     return spectra
 
 
-def _write_vocabulary(
-    buckets: list[Bucket], bounds: dict[str, tuple[int, int]], max_words: int, file: Location
-) -> dict[str, int]:
-    kept: dict[str, list[pa.Table]] = {lang: [] for lang in sorted(bounds)}
-    for words in map(count_words, buckets):
-        for lang, (fewest, most) in bounds.items():
-            within = (pc.field("views") >= fewest) & (pc.field("views") <= most)
-            kept[lang].append(words.filter((pc.field("lang") == lang) & within))
-    order = [("views", "descending"), ("word", "ascending")]
-    tables = {lang: pa.concat_tables(kept[lang]).sort_by(order)[:max_words] for lang in kept}
-    write_parquet(file, pa.concat_tables(tables.values()))
-    return {lang: len(table) for lang, table in tables.items() if len(table)}
+def _cut_words(bucket: Bucket, bounds: dict[str, tuple[int, int]], folder: Location) -> Spill:
+    words = count_words(bucket)
+    langs = np.asarray(pc.index_in(words["lang"], pa.array(list(bounds))), np.int64)
+    (fewest, most), views = np.array(list(bounds.values()))[langs].T, words["views"].to_numpy()
+    kept = words.filter((fewest <= views) & (views <= most))
+    return scatter(kept, np.zeros(len(kept), np.int64), 1, folder / str(bucket.index))
+
+
+def _write_vocabulary(kept: Bucket, max_words: int, file: Location) -> dict[str, int]:
+    """It reads `max_words` of each language, and those that tie with the last."""
+    order = [("lang", "ascending"), ("views", "descending"), ("word", "ascending")]
+    words = kept.read(WORDS).sort_by(order)
+    sizes = {row["values"]: row["counts"] for row in words["lang"].value_counts().to_pylist()}
+    places = np.arange(len(words)) - np.repeat(starts_of([*sizes.values()])[:-1], [*sizes.values()])
+    write_parquet(file, words.filter(places < max_words).combine_chunks())
+    return {lang: min(size, max_words) for lang, size in sizes.items()}

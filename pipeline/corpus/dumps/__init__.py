@@ -96,7 +96,7 @@ def dump_pieces(job: Job, files: Sequence[Location], settings: SourceSettings) -
     account(job, [*parsed, *results])
     return [
         DumpPiece(folder, group, row, bucket)
-        for (row, group), bucket in zip(pieces, placements.buckets(results), strict=True)
+        for (row, group), bucket in zip(pieces, placements.buckets(job, results), strict=True)
     ]
 
 

@@ -43,19 +43,21 @@ def align_pages(
     has_links = langlinks.is_used(results) or references.is_used(results)
     outlets = Outlets(placements, ties, titles if has_links else None, references)
     by_page = zip(
-        *(part.buckets(results) for part in (listings, properties, langlinks)), strict=True
+        *(part.buckets(job, results) for part in (listings, properties, langlinks)), strict=True
     )
     results += job.map("identify pages", identify, list(by_page), wikis, outlets)
 
     latest = results
     for hop in range(MOST_REDIRECTS + 1):
         if references.is_used(latest):
-            by_title = list(zip(titles.buckets(results), references.buckets(latest), strict=True))
+            by_title = list(
+                zip(titles.buckets(job, results), references.buckets(job, latest), strict=True)
+            )
             latest = job.map(f"resolve titles {hop + 1}", resolve, by_title, wikis, hop, outlets)
             results += latest
 
     if ties.is_used(results):
-        components = ties.buckets(results)
+        components = ties.buckets(job, results)
         if has_links and size > 1:  # otherwise a component's ties lie together already
             components = by_component(job, components, ties)
         results += job.map("align pages", place, components, placements)

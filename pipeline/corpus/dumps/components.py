@@ -25,15 +25,15 @@ class Edge(NamedTuple):
 def by_component(job: Job, ties: list[Bucket], exchange: Exchange) -> list[Bucket]:
     """Regroup ties, which lie by their source in `exchange`."""
     edges = replace(exchange, folder=exchange.folder.parent / "edges")
-    stars = edges.buckets(job.map("link pages", _edges, ties, edges))
+    stars = edges.buckets(job, job.map("link pages", _edges, ties, edges))
     for number in count(1):
         results = job.map(f"link pages {number}", _contract, stars, number, edges)
         if not any(moved for _, moved in results):
             break
-        stars = edges.buckets(sent for sent, _ in results)
+        stars = edges.buckets(job, [sent for sent, _ in results])
     grouped = replace(exchange, folder=exchange.folder.parent / "components")
     parts = list(zip(ties, stars, strict=True))
-    return grouped.buckets(job.map("group links", _regroup, parts, grouped))
+    return grouped.buckets(job, job.map("group links", _regroup, parts, grouped))
 
 
 def _edges(ties: Bucket, to: Exchange) -> Sent:

@@ -67,9 +67,9 @@ class Exchange:
     def is_used(self, results: Iterable[Sent]) -> bool:
         return any(self.folder.name in sent.spills for sent in results)
 
-    def buckets(self, results: Iterable[Sent]) -> list[Bucket]:
+    def buckets(self, job: Job, results: Iterable[Sent]) -> list[Bucket]:
         spills = [spill for sent in results if (spill := sent.spills.get(self.folder.name))]
-        return buckets(spills, self.size, self.folder)
+        return buckets(job, spills, self.size, self.folder)
 
 
 def account(job: Job, results: Sequence[Sent]) -> None:
