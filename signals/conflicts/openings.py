@@ -28,7 +28,7 @@ _MOST_DATES = 8
 def opening_dates(row: int, view: View) -> list[Claim]:
     """Those of the first sentence's first brackets that hold a year."""
     head = view.text[: 2 * _REACH]
-    for start, end in _brackets(head):
+    for start, end in _brackets(head) if "(" in head or "（" in head else ():
         if not _DIGIT.search(head, start, end):
             continue
         claims = map(_as_year, claims_in(head, start, end, row, view.lang))

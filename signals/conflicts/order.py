@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from math import log, log1p
@@ -23,7 +23,6 @@ class FigureOrder:
         self._text = text
         found = _LONG.findall(text)
         self.figures = [f if f.isascii() and f.isdecimal() else digits(f) for f in found]
-        self.counts = Counter(self.figures)
 
     @cached_property
     def starts(self) -> list[int]:
@@ -40,13 +39,13 @@ class FigureOrders:
 
     def __init__(self, own: FigureOrder, other: FigureOrder) -> None:
         self.own, self.other = own, other
-        self.strays = own.counts - other.counts, other.counts - own.counts
+        self.strays = _surplus(own.figures, other.figures), _surplus(other.figures, own.figures)
 
     @cached_property
     def shared(self) -> float:
         """The share of the figures that both give, in the text that has fewer strays."""
-        shared = len(self.own.figures) - self.strays[0].total()
-        return (shared + 0.3) / (shared + 0.3 + min(strays.total() for strays in self.strays))
+        shared = len(self.own.figures) - sum(self.strays[0].values())
+        return (shared + 0.3) / (shared + 0.3 + min(sum(strays.values()) for strays in self.strays))
 
     def in_like_places(self) -> Iterator[tuple[int, int]]:
         """The starts of two strays between the same figures. In close texts, one will do."""
@@ -72,6 +71,16 @@ class FigureOrders:
         return {
             "same_figures_beside": float(same),
             "same_place": float(ours == theirs),
-            "strays": log1p(max(strays.total() for strays in self.strays)),
+            "strays": log1p(max(sum(strays.values()) for strays in self.strays)),
             "shared_figures": log(self.shared),
         }
+
+
+def _surplus(own: list[str], other: list[str]) -> dict[str, int]:
+    """As a difference of `Counter`s, which takes several times as long for a few figures."""
+    counts = dict.fromkeys(own, 0)
+    for figures, step in (own, 1), (other, -1):
+        for figure in figures:
+            if figure in counts:
+                counts[figure] += step
+    return {figure: n for figure, n in counts.items() if n > 0}

@@ -35,8 +35,8 @@ _TABLE = np.zeros((sys.maxunicode + 1, 3), np.int64)
 
 def character_table(codes: Ints) -> Ints:
     """The table, by code point, with the rows of `codes` filled in."""
-    unseen = codes[_TABLE[:, KIND][codes.astype(np.intp)] == UNSEEN]
-    for code in set(unseen.tolist()):
+    kinds = _TABLE[:, KIND][codes.astype(np.intp)]
+    for code in () if kinds.all() else set(codes[kinds == UNSEEN].tolist()):
         character = chr(code)
         kind = _kind(character)
         if kind >= DIGIT:

@@ -39,11 +39,6 @@ class Links(NamedTuple):
     def sources(self) -> Ints:
         return np.arange(len(self.starts) - 1).repeat(self.starts[1:] - self.starts[:-1])
 
-    @property
-    def firm(self) -> Floats:
-        """The strengths, with those that chance often gives at 0, and the near certain at 1."""
-        return np.interp(self.strengths, (_DOUBTFUL, _CERTAIN), (0, 1))
-
     def best(self, values: Floats, n_targets: int) -> tuple[Floats, Floats]:
         """The greatest of the links' `values` for each source, and for each target."""
         of_sources, of_targets = np.zeros(len(self.starts) - 1), np.zeros(n_targets)
@@ -65,9 +60,11 @@ class Side(NamedTuple):
 
 def side(text: Stemmed, glossary: Glossary, fold: int) -> Side:
     """`glossary` is that of the text's language, and `fold` that of its document."""
-    worths, pairs = glossary.worths, read_only(glossary.word_pairs)
-    places = worths.anchor.searchsorted(text.stems, "right") - 1
-    rarities = worths.rarity[places * (worths.anchor[places] == text.stems)] / UNIT
+    worths, pairs = glossary.worths, glossary.word_pairs
+    # Stored ones are read-only as they come, and making them so takes longer than a short text.
+    if pairs.stem.flags.writeable or worths.anchor.flags.writeable:
+        worths, pairs = read_only(worths), read_only(pairs)
+    rarities = _rarities(text.stems, worths.anchor, worths.rarity)
     meanings = Links(*_meanings(text.stems, text.kinds, text.spellings, pairs, fold))
     return Side(text, rarities, meanings, Links(*_letter_runs(text.kinds, text.spellings)))
 
@@ -79,6 +76,32 @@ def word_links(own: Side, other: Side) -> Links:
     words meet there.
     """
     return Links(*_link(own.meanings, other.meanings, own.letters, other.letters))
+
+
+@compiled
+def firmest(links: Links, own: Floats, other: Floats) -> tuple[Floats, Floats]:
+    """For each term of either text, its best link, times the weights of the link's two terms.
+
+    A strength that chance often gives counts as 0, and a near certain one as 1.
+    """
+    of_sources, of_targets = np.zeros(len(own)), np.zeros(len(other))
+    for term in range(len(own)):
+        for link in range(links.starts[term], links.starts[term + 1]):
+            target = links.targets[link]
+            firm = min(max((links.strengths[link] - _DOUBTFUL) / (_CERTAIN - _DOUBTFUL), 0), 1)
+            value = firm * own[term] * other[target]
+            of_sources[term] = max(of_sources[term], value)
+            of_targets[target] = max(of_targets[target], value)
+    return of_sources, of_targets
+
+
+@compiled
+def _rarities(stems: Ints, anchors: Ints, known: Ints) -> Floats:
+    rarities = np.empty(len(stems))
+    for term, stem in enumerate(stems):
+        place = _first(anchors, stem + 1) - 1
+        rarities[term] = known[place if anchors[place] == stem else 0] / UNIT
+    return rarities
 
 
 @compiled

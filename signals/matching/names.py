@@ -1,11 +1,13 @@
 """Whether two articles call their subject by the same name: in their titles and first words."""
 
+from math import isnan, log, nan, sqrt
 from typing import NamedTuple
 
 import numpy as np
 
-from polydrift.signals.anchors.rows import Floats
-from polydrift.signals.matching.links import Side
+from polydrift.sampler.compiled import compiled
+from polydrift.signals.anchors.rows import Floats, Ints
+from polydrift.signals.matching.links import firmest
 from polydrift.signals.matching.match import Match
 from polydrift.signals.matching.similarity import SentencePairs
 
@@ -29,28 +31,40 @@ class NameMisfits(NamedTuple):
 
 def name_misfits(match: Match) -> NameMisfits:
     """Of two excerpts."""
-    cosine = _cosine(match, _first_words(match.own), _first_words(match.other))
-    own, other = map(_title_share, (match.own, match.other), match.found_in(_TITLES))
-    return NameMisfits(-np.log(cosine + _CHANCE), -np.log(np.minimum(own, other)))
+    own, other = (
+        (side.text.terms, int(side.text.sentence_starts[1]), side.rarities)
+        for side in (match.own, match.other)
+    )
+    (ours, our_norm), (theirs, their_norm) = _first_words(*own), _first_words(*other)
+    # The cosine of two vectors of terms, each term taken with its best link.
+    shared = np.concatenate(firmest(match.links, ours, theirs)).sum() / 2
+    cosine = shared / sqrt(our_norm * their_norm)
+    found = match.found_in(_TITLES)
+    shares = _title_share(*own, found[0]), _title_share(*other, found[1])
+    return NameMisfits(-log(cosine + _CHANCE), nan if isnan(sum(shares)) else -log(min(shares)))
 
 
-def _first_words(side: Side) -> Floats:
-    terms = side.text.terms[side.text.sentence_starts[1] :][: len(_FADING)]
-    return np.bincount(terms, _FADING[: len(terms)], len(side.rarities)) * side.rarities
+@compiled
+def _first_words(terms: Ints, n_title: int, rarities: Floats) -> tuple[Floats, float]:
+    """A weight for each term, and the sum of their squares plus one."""
+    weights, norm = np.zeros(len(rarities)), 1.0
+    for n in range(min(len(_FADING), len(terms) - n_title)):
+        weights[terms[n_title + n]] += _FADING[n]
+    for term in range(len(weights)):
+        weights[term] *= rarities[term]
+        norm += weights[term] ** 2
+    return weights, norm
 
 
-def _cosine(match: Match, own: Floats, other: Floats) -> float:
-    """Of two vectors of terms, each term taken with its best link."""
-    links = match.links
-    products = links.firm * own[links.sources] * other[links.targets]
-    shared = sum(best.sum() for best in links.best(products, len(other))) / 2
-    return float(shared / np.sqrt(((own**2).sum() + 1) * ((other**2).sum() + 1)))
-
-
-def _title_share(side: Side, found: Floats) -> float:
+@compiled
+def _title_share(terms: Ints, n_title: int, rarities: Floats, found: Floats) -> float:
     """NaN unless the text bears its title out: a table may give all views the same one."""
-    n = side.text.sentence_starts[1]
-    title, weights = side.text.terms[:n], side.rarities[side.text.terms[:n]]
-    if 3 * np.count_nonzero(np.bincount(side.text.terms)[title] > np.bincount(title)[title]) <= n:
-        return np.nan
-    return float(((weights * found[:n]).sum() + _PRIOR_FOUND) / (weights.sum() + _PRIOR_WEIGHT))
+    is_in_text = np.zeros(len(rarities))
+    for word in range(n_title, len(terms)):
+        is_in_text[terms[word]] = 1
+    borne_out = matched = whole = 0.0
+    for word in range(n_title):
+        borne_out += is_in_text[terms[word]]
+        matched += rarities[terms[word]] * found[word]
+        whole += rarities[terms[word]]
+    return (matched + _PRIOR_FOUND) / (whole + _PRIOR_WEIGHT) if 3 * borne_out > n_title else nan
