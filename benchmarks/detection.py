@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import corpora
+import generated
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -40,6 +41,7 @@ CORPORA = {
 }
 KYOTO_DOCUMENTS = 2000
 UNSEEN_TENTHS = 3
+OTHERS, CROWD_SWEEPS = 200_000, 100
 # Documents in a small corpus, and the samples of that size whose results are pooled.
 SMALL = {50: 6, 200: 2, 1000: 1}
 
@@ -154,6 +156,27 @@ def near_swaps(bench: Bench, corpus: str, goal: str, suggestion: str = "") -> It
     yield agreement(rows, "near_swap", "suggested_doc_id", "partner_doc_id", suggestion)
 
 
+def among_others(bench: Bench, corpus: str) -> Iterator[Figure]:
+    """Near swaps alone, and among generated documents. Few sweeps do, since topics miss them."""
+    planted, langs = planted_in(corpus, NEAR), pa.array(CORPORA[corpus][1])
+    others = generated.generate(0, OTHERS)
+    others = others.set_column(
+        1, "lang", langs.take(pc.index_in(others["lang"], pa.array(generated.LANGS)))
+    )
+    crowd = pa.concat_tables(
+        [planted.views.select(others.column_names).cast(others.schema), others]
+    )
+    for name, views in ("alone", planted.views), ("among others", crowd):
+        folder = f"{corpus}-{name.replace(' ', '-')}"
+        rows = bench.run(folder, planted._replace(views=views), sweeps=CROWD_SWEEPS)
+        for what, value, goal in (
+            area(rows, "priority", "near_swap"),
+            agreement(rows, "near_swap", "suggested_doc_id", "partner_doc_id"),
+            flagged(rows, UNTOUCHED),
+        ):
+            yield f"{what}, {name}", value, goal
+
+
 def partner_absent(bench: Bench, corpus: str, goal: str) -> Iterator[Figure]:
     rows = bench.run(f"{corpus}-absent", planted_in(corpus, {"near_swap_absent": 0.1}))
     yield area(rows, "priority", "near_swap_absent", goal)
@@ -220,6 +243,8 @@ CASES: dict[str, tuple[Any, ...]] = {
     "near-en-vi": (near_swaps, "en-vi", "≥ 0.97", "≥ 0.9"),
     "near-en-ko": (near_swaps, "en-ko", "≥ 0.92"),
     "near-en-de": (near_swaps, "en-de", "≥ 0.82"),
+    "crowd-en-vi": (among_others, "en-vi"),
+    "crowd-en-de": (among_others, "en-de"),
     "absent-en-de": (partner_absent, "en-de", "≥ 0.85"),
     "six": (outliers, "six"),
     "kyoto": (translations, "kyoto"),

@@ -162,7 +162,8 @@ def main() -> None:
     with TemporaryDirectory() as name, ExitStack() as stack:
         folder = Path(name)
         store = stack.enter_context(s3_server(folder / "store")) if options.s3 else None
-        polydrift("demo", "--out", folder / "demo", "--quiet")  # which compiles the kernels
+        write_corpus(few := folder / "few.parquet", 200)
+        polydrift("run", few, "--out", folder / "few", *flags, "--quiet")  # to compile the kernels
         for documents in options.documents:
             source, label = folder / f"{documents}.parquet", f"{documents:,}"
             sizes[label] = size = write_corpus(source, documents, options.stubs, options.words)

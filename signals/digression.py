@@ -3,13 +3,12 @@
 import numpy as np
 
 from polydrift.signals.anchors.rows import Floats, Ints
-from polydrift.signals.anchors.slices import Slices, passages, slices, straying
+from polydrift.signals.anchors.slices import Slices, slices, straying
 from polydrift.signals.documents import Documents, Place, View
 from polydrift.signals.matching.signal import digression_span
 from polydrift.signals.norms import Expectation
 from polydrift.signals.signal import Clue, Evidence, Finding, Knowledge, Measure, Options, Signal
 from polydrift.text.sentences import sentences
-from polydrift.text.tokenizers import splitter
 
 
 class Digression(Signal):
@@ -43,15 +42,11 @@ class Digression(Signal):
 
 def _by_third(documents: Documents, rows: Ints, knowledge: Knowledge) -> Floats:
     """`straying` for the views of some whole documents."""
-    by_lang: dict[str, list[int]] = {}
-    for n, row in enumerate(rows):
-        by_lang.setdefault(documents.views[row].lang, []).append(n)
-    sliced = []
+    by_lang, sliced = documents.by_lang(rows), []
     for lang, own in by_lang.items():
-        views = [documents.views[row] for row in rows[own]]
-        words = [list(map(splitter(lang), passages(view.prose))) for view in views]
+        views = [documents.views[row] for row in own]
         folds = np.array([view.fold for view in views])
-        sliced.append(slices(words, folds, knowledge.glossary(lang)))
+        sliced.append(slices(lang, [view.prose for view in views], folds, knowledge.glossary(lang)))
     order = np.argsort(np.concatenate(list(by_lang.values())))
     return straying(
         Slices.stacked(sliced, order), np.searchsorted(rows, documents.references[rows])

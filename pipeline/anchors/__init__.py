@@ -20,7 +20,7 @@ def match_anchors(
 ) -> tuple[Search, list[Bucket]]:
     """`aligned` counts each language's views in documents that have several."""
     if trained:
-        model = read_and_learn(job, views, AnchorModel.open(trained), aligned={})
+        model = AnchorModel.open(trained)
     else:
         langs = sorted(
             views.langs,

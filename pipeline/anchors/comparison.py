@@ -1,17 +1,21 @@
 """How well each view's anchors fit the others of its document, and those of its rivals."""
 
+from itertools import pairwise
+
 import numpy as np
 import pyarrow as pa
 from scipy.special import expit
 
-from polydrift.pipeline.anchors.model import rows_in
-from polydrift.pipeline.anchors.search import RIVALS, Search
+from polydrift.pipeline.anchors.model import ROWS, rows_in
+from polydrift.pipeline.anchors.search import Search, best_rivals
 from polydrift.pipeline.corpus.tokens import document_starts
 from polydrift.pipeline.execution.shuffle import Bucket
 from polydrift.signals.anchors.rivals import is_suggested, mismatch_log_odds, pull
-from polydrift.signals.anchors.rows import Floats, Ints, look_up
+from polydrift.signals.anchors.rows import Floats, Ints, Rows, look_up
 from polydrift.signals.anchors.signatures import count_figures, fits, name_and_rest
 from polydrift.storage.parquet import read_parquet
+
+_DOCUMENTS_AT_ONCE = 500
 
 
 def compare_part(rivals: Bucket, search: Search) -> tuple[pa.Table, pa.Table]:
@@ -22,7 +26,8 @@ def compare_part(rivals: Bucket, search: Search) -> tuple[pa.Table, pa.Table]:
     is_source, is_orphan = (langs == 0) & search.has_source, search.orphans(langs, references)
     n_langs, rows = len(model.contents.langs), np.arange(len(views))
 
-    found = rivals.read(RIVALS).sort_by([("fit", "descending"), ("doc_id", "ascending")])
+    signed = rows_in(read_parquet(search.signatures(rivals.index), list(ROWS)))
+    found = best_rivals(rivals, signed, search)
     keys = found["row"].to_numpy() * n_langs + found["lang"].to_numpy()
     searches, best = np.unique(keys, return_index=True)
     rival_fits = np.append(found["fit"].to_numpy(), 0)
@@ -37,7 +42,6 @@ def compare_part(rivals: Bucket, search: Search) -> tuple[pa.Table, pa.Table]:
         return np.asarray(pulls[np.where(has_searched, own, usual[view])])
 
     a, b = _pairs(views)
-    signed = rows_in(read_parquet(search.signatures(rivals.index)))
     of_pairs = mismatch_log_odds(fits(signed, a, b), (rival(a, b) + rival(b, a)) / 2)
     ends, others, both = np.r_[a, b], np.r_[b, a], np.tile(of_pairs, 2)
     counted = is_source[others] | ~is_source[references[ends]]
@@ -48,8 +52,8 @@ def compare_part(rivals: Bucket, search: Search) -> tuple[pa.Table, pa.Table]:
 
     stands_alone = (references < 0) | is_orphan
     may_be_odd = ~stands_alone & _may_be_odd(views, of_views, least, is_source[references])
-    own_fits = fits(signed, rows, references) * ~stands_alone
-    names, rests = name_and_rest(signed)
+    own_fits = fits(signed, rows, references.clip(0)) * ~stands_alone
+    name_fits, rest_fits, n_figures = _details(signed, references, document_starts(views))
     suggests = is_suggested(own_fits, rival_fits[usual], of_views, is_orphan)
     suggests &= (usual >= 0) & (may_be_odd | is_orphan)
     columns = {
@@ -60,9 +64,9 @@ def compare_part(rivals: Bucket, search: Search) -> tuple[pa.Table, pa.Table]:
         "may_be_odd": may_be_odd,
         "mismatch_log_odds": of_views,
         "fit": own_fits,
-        "name_fit": fits(names, rows, references),
-        "rest_fit": fits(rests, rows, references),
-        "n_figures": count_figures(signed),
+        "name_fit": name_fits,
+        "rest_fit": rest_fits,
+        "n_figures": n_figures,
         "rival_fit": rival_fits[usual],
         "rival_fit_at_home": fits_at_home[usual],
         "suggested_doc_id": found["doc_id"].take(pa.array(usual, mask=~suggests)),
@@ -70,6 +74,17 @@ def compare_part(rivals: Bucket, search: Search) -> tuple[pa.Table, pa.Table]:
     pairs = {"doc_id": views["doc_id"].take(a), "lang_a": views["lang"].take(a)}
     pairs |= {"lang_b": views["lang"].take(b), "mismatch": expit(of_pairs)}
     return pa.table(columns), pa.table(pairs)
+
+
+def _details(signed: Rows, references: Ints, starts: Ints) -> Floats:
+    """The fits of names and of all else with the reference's, and the numbers of figures."""
+    found = np.zeros((3, len(references)))
+    for start, end in pairwise([*starts[:-1:_DOCUMENTS_AT_ONCE], len(references)]):
+        own, rows = signed[start:end], np.arange(end - start)
+        others = np.where(references[start:end] < 0, rows, references[start:end] - start)
+        found[:2, start:end] = [fits(some, rows, others) for some in name_and_rest(own)]
+        found[2, start:end] = count_figures(own)
+    return found
 
 
 def _may_be_odd(views: pa.Table, mean: Floats, least: Floats, is_translation: Ints) -> Ints:

@@ -1,32 +1,29 @@
-"""Reading each view's anchors, and learning each language's glossary from a bounded sample."""
+"""Learning each language's glossary from a bounded sample."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
-from scipy import sparse
 
 from polydrift.pipeline.anchors.model import ROWS, AnchorModel, columns_of, folds, rows_in
 from polydrift.pipeline.corpus.views import Views
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.execution.shuffle import Bucket, Spill, buckets, key_hashes, scatter
-from polydrift.signals.anchors.bags import bags, opening
+from polydrift.signals.anchors.bags import bags
 from polydrift.signals.anchors.glossary import Glossary, fold_of, learn_word_pairs, learn_worths
-from polydrift.signals.anchors.rows import Ints, rows_of
+from polydrift.signals.anchors.rows import Ints
 from polydrift.signals.matching.stems import first_bytes, stemmed
 from polydrift.signals.matching.teaching import Lesson, teach
-from polydrift.storage.arrays import write_arrow
 from polydrift.storage.location import Location
 from polydrift.storage.parquet import read_parquet
-from polydrift.text.tokenizers import splitter
 
 SAMPLE_VIEWS = 6000
 # Sentences are matched in so many of a language's views, and in their first bytes: an equal share
 # of the total, up to a limit. It holds the work to a second or two for each language.
 _LESSONS, _LESSON_BYTES, _LONGEST_LESSON = 1500, 1_800_000, 30_000
-_VIEWS_AT_ONCE = 500
 _SAMPLE = pa.schema(
     {"doc_id": pa.string(), "other_lang": pa.int64()}
     | {"text": pa.string(), "other_text": pa.string()}  # null, but for lessons
@@ -40,15 +37,14 @@ class _Learned:
     target: str | None
 
 
-def bags_file(job_work: Location, part: int) -> Location:
-    return job_work / "anchors" / f"{part}.bags"
-
-
 def in_sample(
     views: pa.Table, aligned: Mapping[str, int], size: int = SAMPLE_VIEWS
 ) -> NDArray[np.bool_]:
     """About `size` of each language's `aligned` views, chosen by a hash of the id."""
-    totals = np.array([aligned.get(lang, np.inf) for lang in views["lang"].to_pylist()])
+    langs = np.asarray(
+        pc.index_in(views["lang"], pa.array(list(aligned), pa.string())).fill_null(-1)
+    )
+    totals = np.array([*aligned.values(), np.inf])[langs]
     # The hash's high bits choose the part, so the low ones spread the sample over all parts.
     return np.asarray((key_hashes(views["doc_id"]) % 2**20) * totals < size * 2**20)
 
@@ -56,12 +52,10 @@ def in_sample(
 def read_and_learn(
     job: Job, views: Views, model: AnchorModel, aligned: Mapping[str, int]
 ) -> AnchorModel:
-    """Leave each part's bags. If there are `aligned` views to learn from, write the glossaries."""
+    """Write the glossaries. `aligned` counts the views that there are to learn from."""
     spills = job.map(
         "read anchors", _read_part, range(views.n_parts), views, model, aligned, job.work
     )
-    if not aligned:
-        return model
     samples = buckets(job, spills, len(model.contents.langs), job.work / "anchors")
     learned = job.map("learn anchors", _learn, samples, model)
     targets = sorted({language.target for language in learned if language.target})
@@ -75,25 +69,20 @@ def _read_part(
 ) -> Spill:
     views = read_parquet(source.part(part), ["doc_id", "lang", "title", "text"])
     references = model.references(views)
-    sampled = (references >= 0) & in_sample(views, aligned)
-    batches = [rows_of(np.zeros(1), np.empty(0), np.empty(0))]
-    for start in range(0, len(views), _VIEWS_AT_ONCE):
-        batch = views.slice(start, _VIEWS_AT_ONCE).to_pylist()
-        openings = [opening(view["title"], view["text"], splitter(view["lang"])) for view in batch]
-        batches.append(bags(openings))
-    found = sparse.vstack(batches, format="csr")
-    names = {"doc_id": views["doc_id"], "lang": views["lang"]}
-    write_arrow(bags_file(work, part), pa.table(names | columns_of(found)))
-
-    rows, langs = np.flatnonzero(sampled), model.lang_numbers(views["lang"])
+    rows = np.flatnonzero((references >= 0) & in_sample(views, aligned))
+    needed, places = np.unique(np.r_[rows, references[rows]], return_inverse=True)
+    found = model.rows_by_lang(
+        views.take(needed), lambda lang, own: bags(lang, own["title"], own["text"])
+    )
+    langs = model.lang_numbers(views["lang"])
     sizes = _lesson_sizes(views.select(["doc_id", "lang"]).take(rows), aligned)
     columns = {
         "doc_id": views["doc_id"].take(rows),
         "text": _openings(views["text"], rows, sizes),
         "other_text": _openings(views["text"], references[rows], sizes),
         "other_lang": langs[references[rows]],
-        **columns_of(found[rows]),
-        **columns_of(found[references[rows]], "other_"),
+        **columns_of(found[places[: len(rows)]]),
+        **columns_of(found[places[len(rows) :]], "other_"),
     }
     file = work / "anchors" / f"{part}.sample"
     return scatter(pa.table(columns, _SAMPLE), langs[rows], len(model.contents.langs), file)

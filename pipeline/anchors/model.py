@@ -1,12 +1,13 @@
 """`model/anchors/`: what a run learned of anchors, and the signatures of its views."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import BaseModel
+from scipy import sparse
 
 from polydrift.pipeline.corpus.tokens import document_starts, pack, unpack
 from polydrift.signals.anchors.glossary import Glossary, WordPairs, Worths, fold_of
@@ -15,6 +16,7 @@ from polydrift.signals.documents import references_of
 from polydrift.storage.location import Location
 from polydrift.storage.parquet import part_file, read_parquet, write_parquet
 
+_VIEWS_AT_ONCE = 1000
 _ANCHORS = pa.large_list(pa.int32())
 ROWS = {"anchors": _ANCHORS, "weights": _ANCHORS}
 
@@ -60,11 +62,16 @@ class AnchorModel:
     def lang_numbers(self, langs: pa.ChunkedArray) -> Ints:
         return np.asarray(pc.index_in(langs, pa.array(self.contents.langs)), np.int64)
 
-    def by_lang(self, views: pa.Table) -> Iterator[tuple[str, Ints]]:
-        """Each language of some views, with its rows."""
-        numbers = self.lang_numbers(views["lang"])
-        for number in np.unique(numbers):
-            yield self.contents.langs[number], np.flatnonzero(numbers == number)
+    def rows_by_lang(self, views: pa.Table, rows_for: Callable[[str, pa.Table], Rows]) -> Rows:
+        """A row for each view, from a function that takes some views of one language."""
+        numbers, blocks = self.lang_numbers(views["lang"]), []
+        order = np.argsort(numbers, kind="stable")
+        for rows in np.split(order, np.flatnonzero(np.diff(numbers[order])) + 1):
+            for start in range(0, len(rows), _VIEWS_AT_ONCE):
+                batch = views.take(rows[start : start + _VIEWS_AT_ONCE])
+                blocks.append(rows_for(self.contents.langs[numbers[rows[0]]], batch))
+        empty = rows_of(np.zeros(1), np.empty(0), np.empty(0))
+        return sparse.vstack([empty, *blocks], format="csr")[np.argsort(order)]
 
     def references(self, views: pa.Table) -> Ints:
         """For each view, the row of its document's other view in the first language; else -1."""
@@ -81,8 +88,8 @@ def folds(doc_ids: Iterable[str]) -> Ints:
 def columns_of(rows: Rows, prefix: str = "") -> dict[str, pa.Array]:
     starts = rows.indptr.astype(np.int64)
     return {
-        f"{prefix}anchors": pack(starts, rows.indices.astype(np.int32)),
-        f"{prefix}weights": pack(starts, rows.data.astype(np.int32)),
+        f"{prefix}anchors": pack(starts, rows.indices.astype(np.int32, copy=False)),
+        f"{prefix}weights": pack(starts, rows.data.astype(np.int32, copy=False)),
     }
 
 

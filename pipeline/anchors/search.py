@@ -1,45 +1,65 @@
 """Signing each view, and searching the corpus for its rivals.
 
-A view's signature goes to the bucket of each of its keys. There it meets the other holders of those
-keys, and the best of them goes back to the view's part.
+Signatures are large, so they travel last, and only those of shortlisted views:
+
+1. Each part posts its views' keys, and asks for the keys that its views seek.
+2. A bucket of keys cuts each to its holders, and answers the parts that asked.
+3. Each part draws up its shortlists, and asks the parts of the views on them.
+4. Those send the signatures, once to each part that asked.
+
+A part asks for a key or a view once, and posts no more than a key's holders. So no key and no view
+is a burden to its bucket, however many seek it. A view goes by its *number*: its part and its row.
 """
 
 from dataclasses import dataclass
-from itertools import chain
+from functools import cache
 from math import ceil
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from polydrift.pipeline.anchors.learning import bags_file
-from polydrift.pipeline.anchors.model import ROWS, AnchorModel, columns_of, folds, rows_in
-from polydrift.pipeline.corpus.tokens import pack, unpack
+from polydrift.pipeline.anchors.model import AnchorModel, columns_of, folds, rows_in
+from polydrift.pipeline.corpus.tokens import document_starts, pack, unpack
 from polydrift.pipeline.corpus.views import Views
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.execution.shuffle import Bucket, Spill, bucket_of, buckets, scatter
 from polydrift.sampler.counts import starts_of
-from polydrift.signals.anchors.rivals import KEYS, find_rivals
-from polydrift.signals.anchors.rows import Ints, heaviest, row_numbers, rows_of, where
-from polydrift.signals.anchors.signatures import fits, signatures
-from polydrift.storage.arrays import read_arrow
+from polydrift.signals.anchors.bags import bags
+from polydrift.signals.anchors.rivals import KEYS, Searches, holders, shortlists
+from polydrift.signals.anchors.rows import (
+    Ints,
+    Rows,
+    heaviest,
+    look_up,
+    products,
+    row_numbers,
+    rows_of,
+    where,
+)
+from polydrift.signals.anchors.signatures import LENGTH, fits, signatures
+from polydrift.storage.arrays import read_arrow, write_arrow
 from polydrift.storage.location import Location
 from polydrift.storage.parquet import part_file, read_parquet, write_parquet
 
-RIVALS = pa.schema(
+_RIVALS = pa.schema(
     {"row": pa.int64(), "lang": pa.int64(), "doc_id": pa.string(), "fit": pa.float64()}
     | {"fit_at_home": pa.float64()}  # the rival's, with its own reference
 )
-_POSTINGS = pa.schema(
-    {"doc_id": pa.string(), "lang": pa.int64(), "part": pa.int64(), "row": pa.int64()}
-    | {"fit": pa.float64(), "sought": pa.large_list(pa.int32())}
-    | ROWS
-    | {f"key_{name}": kind for name, kind in ROWS.items()}
+# A key stands with its language. A question has no weight, and the first number of its part.
+_POSTINGS = pa.schema({"key": pa.int64(), "view": pa.int64(), "weight": pa.int16()})
+_QUESTION = -1
+_HOLDERS = pa.schema(
+    {"key": pa.int64(), "views": pa.large_list(pa.int64()), "weights": pa.large_list(pa.int16())}
 )
-# A bucket or spill holds at most `KEYS` times this many signatures, of about 2 kB each.
-_VIEWS_A_BUCKET = 2500
-_SIGNED_AT_ONCE = 500
+_WANTED = pa.schema({"row": pa.int32(), "by": pa.int32()})
+_ROW_BITS = 32
+# They post and ask at most `3 * KEYS` rows each, and about 20 as a rule.
+_VIEWS_A_BUCKET = 100_000
+# Up to this size, every view that is met is on the shortlist. Each part then gets most signatures.
+_EXHAUSTIVE_VIEWS = 50_000
 
 
 @dataclass(frozen=True)
@@ -47,11 +67,17 @@ class Search:
     views: Views
     model: AnchorModel
     work: Location
-    n_buckets: int
     # Whether the model was learned from another corpus, whose views are then rivals too.
     is_trained: bool
     # Whether the model's first language is the one that the others are translated from.
     has_source: bool
+    n_buckets: int
+    is_exhaustive: bool
+
+    @property
+    def n_parts(self) -> int:
+        """The parts of a trained model's views follow those of the corpus."""
+        return self.views.n_parts + self.is_trained * self.model.contents.n_parts
 
     def orphans(self, langs: Ints, references: Ints) -> Ints:
         """Whether each view is a translation whose document has no source."""
@@ -59,94 +85,173 @@ class Search:
         return np.asarray(self.has_source & ~is_sourced)
 
     def signatures(self, part: int) -> Location:
+        if part >= self.views.n_parts:
+            return self.model.signatures(part - self.views.n_parts)
         if self.is_trained:
-            return part_file(self.work / "anchors" / "signatures", part)
+            return part_file(self.work / "signatures", part)
         return self.model.signatures(part)
+
+    def with_langs(self, keys: Rows, langs: Ints) -> Ints:
+        """Each entry's key, joined with a language for its row."""
+        n_langs = len(self.model.contents.langs)
+        return np.asarray(keys.indices.astype(np.int64) * n_langs + langs[row_numbers(keys)])
+
+
+class _Sought(NamedTuple):
+    seekers: Ints
+    langs: Ints
+    # The row of the seeker's own document in that language, or -1.
+    partners: Ints
 
 
 def search_rivals(
     job: Job, views: Views, model: AnchorModel, is_trained: bool, has_source: bool
 ) -> tuple[Search, list[Bucket]]:
-    """For each part, RIVALS: a few for each view and sought language, among them the best."""
+    """For each part, the signatures on its shortlists. Read them with `best_rivals`."""
     n_views = sum(views.langs.values()) + is_trained * model.contents.n_views
-    n_buckets = ceil(n_views / _VIEWS_A_BUCKET)
-    search = Search(views, model, job.work, n_buckets, is_trained, has_source)
-    folder = job.work / "anchors"
+    sizes = ceil(n_views / _VIEWS_A_BUCKET), n_views <= _EXHAUSTIVE_VIEWS
+    search = Search(views, model, job.work / "anchors", is_trained, has_source, *sizes)
+
     spills = job.map("sign views", _sign_part, range(views.n_parts), search)
-    if is_trained:
-        spills += job.map("post known views", _post_known, range(model.contents.n_parts), search)
-    postings = buckets(job, list(chain.from_iterable(spills)), n_buckets, folder)
-    found = job.map("find rivals", _search_bucket, postings, search)
-    return search, buckets(job, found, views.n_parts, folder)
+    spills += job.map("post known views", _post_known, range(views.n_parts, search.n_parts), search)
+    postings = buckets(job, spills, search.n_buckets, search.work / "postings")
+    spills = job.map("list holders", _list_holders, postings, search)
+    (search.work / "postings").remove()
+    held = buckets(job, spills, views.n_parts, search.work / "holders")
+    spills = job.map("shortlist rivals", _shortlist, held, search)
+    (search.work / "holders").remove()
+    wanted = buckets(job, spills, search.n_parts, search.work / "wanted")
+    spills = job.map("send signatures", _send, wanted, search)
+    return search, buckets(job, spills, views.n_parts, search.work / "sent")
 
 
-def _sign_part(part: int, search: Search) -> list[Spill]:
-    model, views = search.model, read_arrow(bags_file(search.work, part))
-    bags, view_folds = rows_in(views), folds(views["doc_id"].to_pylist())
-    blocks, order = [rows_of(np.zeros(1), np.empty(0), np.empty(0))], [np.empty(0, np.int64)]
-    for lang, rows in model.by_lang(views):
-        glossary = model.glossary(lang)
-        batches = np.array_split(rows, ceil(len(rows) / _SIGNED_AT_ONCE))
-        blocks += [signatures(bags[batch], view_folds[batch], glossary) for batch in batches]
-        order.append(rows)
-    signed = sparse.vstack(blocks, format="csr")[np.argsort(np.concatenate(order))]
-    references, langs = model.references(views), model.lang_numbers(views["lang"])
-    at_home = fits(signed, np.arange(len(views)), references) * (references >= 0)
-    names = {"doc_id": views["doc_id"], "lang": views["lang"]}
-    views = pa.table(names | {"fit": at_home} | columns_of(signed))
-    write_parquet(search.signatures(part), views)
+def best_rivals(sent: Bucket, signed: Rows, search: Search) -> pa.Table:
+    """A few for each view and sought language, the best first. Of equals, the earliest view."""
+    lists = read_arrow(search.work / "shortlists" / str(sent.index))
+    starts, candidates = unpack(lists["candidates"])
+    listed, seekers = rows_of(starts, candidates, candidates), lists["row"].to_numpy()
+    found, first = [_RIVALS.empty_table()], 0
+    for others in sent.stream():
+        own = where(listed, (candidates >= first) & (candidates < first + len(others)))
+        rows = own.indices - first
+        fit = products(signed, seekers[row_numbers(own)], rows_in(others), rows)
+        best = heaviest(rows_of(own.indptr, rows, fit), 1)
+        searches, rivals = lists.select(["row", "lang"]).take(row_numbers(best)), best.indices
+        columns = others["doc_id"].take(rivals), best.data / LENGTH**2, others["fit"].take(rivals)
+        found.append(pa.table([*searches.columns, *columns], schema=_RIVALS))
+        first += len(others)
+    return pa.concat_tables(found).sort_by([("fit", "descending")])
 
-    # A view and its reference each seek a rival in the other's language, and an orphan in the
-    # source's.
+
+def _sought(views: pa.Table, search: Search) -> _Sought:
+    """A view and its reference each seek a rival in the other's language, and an orphan in the
+    source's."""
+    references, langs = search.model.references(views), search.model.lang_numbers(views["lang"])
     rows = np.flatnonzero(references >= 0)
-    searches = np.c_[np.r_[rows, references[rows]], langs[np.r_[references[rows], rows]]]
     orphans = np.flatnonzero(search.orphans(langs, references))
-    seekers, sought = np.unique(np.r_[searches, np.c_[orphans, 0 * orphans]], axis=0).T
-    starts = starts_of(np.bincount(seekers, minlength=len(views)))
-    return _post(views, part, pack(starts, sought.astype(np.int32)), search, f"{part}.postings")
+    seekers = np.r_[rows, references[rows], orphans]
+    partners = np.r_[references[rows], rows, np.full(len(orphans), -1)]
+    sought = langs[partners] * (partners >= 0)
+    _, distinct = np.unique(seekers << _ROW_BITS | sought, return_index=True)
+    return _Sought(seekers[distinct], sought[distinct], partners[distinct])
 
 
-def _post_known(part: int, search: Search) -> list[Spill]:
+def _sign_part(part: int, search: Search) -> Spill:
+    model, glossary = search.model, cache(search.model.glossary)
+
+    def sign(lang: str, own: pa.Table) -> Rows:
+        found = bags(lang, own["title"], own["text"])
+        return signatures(found, folds(own["doc_id"].to_pylist()), glossary(lang))
+
+    views = read_parquet(search.views.part(part), ["doc_id", "lang", "title", "text"])
+    signed, references = model.rows_by_lang(views, sign), model.references(views)
+    at_home = fits(signed, np.arange(len(views)), references.clip(0)) * (references >= 0)
+    names = {"doc_id": views["doc_id"], "lang": views["lang"]}
+    write_parquet(search.signatures(part), pa.table(names | {"fit": at_home} | columns_of(signed)))
+    keys, sought = heaviest(signed, KEYS), _sought(views, search)
+    asked = np.unique(search.with_langs(keys[sought.seekers], sought.langs))
+    return _post(keys, model.lang_numbers(views["lang"]), asked, part, search)
+
+
+def _post_known(part: int, search: Search) -> Spill:
     """Offer the model's views as rivals, but for documents of which there is a new version."""
-    known = read_parquet(search.model.signatures(part))
+    known = read_parquet(search.signatures(part))
+    is_new = np.zeros(len(known), bool)
     for new_part in np.unique(bucket_of(known["doc_id"], search.views.n_parts)).tolist():
         new = read_parquet(search.views.part(new_part), ["doc_id"])["doc_id"]
-        known = known.filter(pc.invert(pc.is_in(known["doc_id"], new.combine_chunks())))
-    nothing = pack(np.zeros(len(known) + 1, np.int64), np.empty(0, np.int32))
-    return _post(known, -1, nothing, search, f"{part}.known")
+        is_new |= np.asarray(pc.is_in(known["doc_id"], new.combine_chunks()), bool)
+    keys, langs = heaviest(rows_in(known), KEYS), search.model.lang_numbers(known["lang"])
+    keys = where(keys, ~is_new[row_numbers(keys)])
+    return _post(keys, langs, np.empty(0, np.int64), part, search)
 
 
-def _post(views: pa.Table, part: int, sought: pa.Array, search: Search, name: str) -> list[Spill]:
-    keys, n = heaviest(rows_in(views), KEYS), search.n_buckets
-    columns = {
-        "lang": search.model.lang_numbers(views["lang"]),
-        "part": np.full(len(views), part),
-        "row": np.arange(len(views)),
-        "sought": sought,
-        **{column: views[column] for column in ("doc_id", "fit", *ROWS)},
-        **columns_of(keys, "key_"),
-    }
-    postings, spills = pa.table(columns, _POSTINGS), []
-    for start in range(0, len(views), _VIEWS_A_BUCKET):
-        batch = keys[start : start + _VIEWS_A_BUCKET]
-        rows, targets = np.divmod(np.unique(row_numbers(batch) * n + batch.indices % n), n)
-        file = search.work / "anchors" / f"{name}-{start}"
-        spills.append(scatter(postings.take(start + rows), targets, n, file))
-    return spills
+def _post(keys: Rows, langs: Ints, asked: Ints, part: int, search: Search) -> Spill:
+    entries = search.with_langs(keys, langs)
+    held = holders(entries, keys.data)
+    columns = [
+        np.r_[entries[held], asked],
+        part << _ROW_BITS | np.r_[row_numbers(keys)[held], np.zeros_like(asked)],
+        np.r_[keys.data[held], np.full(len(asked), _QUESTION)],
+    ]
+    table, file = pa.table(columns, schema=_POSTINGS), search.work / "postings" / str(part)
+    return scatter(table, bucket_of(table["key"], search.n_buckets), search.n_buckets, file)
 
 
-def _search_bucket(bucket: Bucket, search: Search) -> Spill:
-    views = bucket.read(_POSTINGS).sort_by([("doc_id", "ascending"), ("lang", "ascending")])
-    signed, keys = rows_in(views), rows_in(views, "key_")
-    keys = where(keys, keys.indices % search.n_buckets == bucket.index)
-    starts, sought = unpack(views["sought"])
-    seekers = np.repeat(np.arange(len(views)), np.diff(starts))
-    documents: Ints = np.asarray(views["doc_id"].combine_chunks().dictionary_encode().indices)
-    rivals = find_rivals(signed, keys, documents, views["lang"].to_numpy(), seekers, sought)
-    found = seekers[rivals.search]
-    columns = [views["row"].take(found), sought[rivals.search], views["doc_id"].take(rivals.view)]
-    table = pa.table([*columns, rivals.fit, views["fit"].take(rivals.view)], RIVALS.names).cast(
-        RIVALS
+def _list_holders(bucket: Bucket, search: Search) -> Spill:
+    keys, views, weights = (column.to_numpy() for column in bucket.read(_POSTINGS).columns)
+    posted, asked = np.flatnonzero(weights != _QUESTION), np.flatnonzero(weights == _QUESTION)
+    held = posted[holders(keys[posted], weights[posted])]
+    firsts = np.flatnonzero(np.diff(keys[held], prepend=-1))
+    distinct, starts = keys[held[firsts]], np.append(firsts, len(held))
+    lists = pa.table(
+        [distinct, pack(starts, views[held]), pack(starts, weights[held])], schema=_HOLDERS
     )
-    file = search.work / "anchors" / f"{bucket.index}.rivals"
-    return scatter(table, views["part"].to_numpy()[found], search.views.n_parts, file)
+    rows = look_up(distinct, np.arange(len(distinct)), keys[asked], -1)
+    parts, file = views[asked] >> _ROW_BITS, search.work / "holders" / str(bucket.index)
+    return scatter(lists, parts[rows >= 0], search.views.n_parts, file, rows[rows >= 0])
+
+
+def _shortlist(answers: Bucket, search: Search) -> Spill:
+    part, views = answers.index, read_parquet(search.signatures(answers.index))
+    keys, sought = heaviest(rows_in(views), KEYS), _sought(views, search)
+    starts = document_starts(views)
+    del views
+    lists = answers.read(_HOLDERS).sort_by("key")
+    numbers, columns = _numbered(pc.list_flatten(lists["views"]))
+    list_starts, weights = unpack(lists["weights"])
+    held = sparse.csr_array((weights, columns, list_starts), (len(lists), len(numbers)))
+
+    asked = keys[sought.seekers]
+    wanted = pa.array(search.with_langs(asked, sought.langs))
+    rows = pc.index_in(wanted, lists["key"].combine_chunks()).fill_null(-1).to_numpy()
+    asked = where(rows_of(asked.indptr, rows, asked.data), rows >= 0)
+    asked.resize(len(sought.seekers), len(lists))
+    documents = np.searchsorted(starts, sought.seekers, "right")
+    own = (numbers.searchsorted(part << _ROW_BITS | starts[documents + n]) for n in (-1, 0))
+    at_home = products(keys, sought.seekers, keys, sought.partners.clip(0)) * (sought.partners >= 0)
+    listed = shortlists(Searches(asked, next(own), next(own), at_home), held, search.is_exhaustive)
+
+    # Signatures come back in the order of their numbers, so a candidate is a row of the reply.
+    is_wanted = np.bincount(listed.indices, minlength=len(numbers)) > 0
+    candidates = starts_of(is_wanted).astype(np.int32)[listed.indices]
+    table = {"row": sought.seekers, "lang": sought.langs}
+    table["candidates"] = pack(listed.indptr.astype(np.int64), candidates)
+    write_arrow(search.work / "shortlists" / str(part), pa.table(table))
+    parts, rows = np.divmod(numbers[is_wanted], 1 << _ROW_BITS)
+    requests = pa.table([rows, np.full(len(rows), part)], schema=_WANTED)
+    return scatter(requests, parts, search.n_parts, search.work / "wanted" / str(part))
+
+
+def _numbered(values: pa.ChunkedArray) -> tuple[Ints, Ints]:
+    """`np.unique` with its inverse, by hashing."""
+    coded = values.combine_chunks().dictionary_encode()
+    distinct, places = np.unique(coded.dictionary.to_numpy(), return_inverse=True)
+    return distinct, places.astype(np.int32)[coded.indices.to_numpy()]
+
+
+def _send(wanted: Bucket, search: Search) -> Spill:
+    views = read_parquet(search.signatures(wanted.index), ["doc_id", "fit", "anchors", "weights"])
+    views = views.set_column(3, "weights", views["weights"].cast(pa.large_list(pa.int16())))
+    rows, parts = (column.to_numpy() for column in wanted.read(_WANTED).columns)
+    file = search.work / "sent" / str(wanted.index)
+    return scatter(views, parts, search.views.n_parts, file, rows)

@@ -22,6 +22,7 @@ def gather_given(
     """It also writes the two tables to which no signal adds."""
     files = list(zip(rivals, estimates, strict=True))
     job.map("compare anchors", _gather_part, files, parts, search, job.out)
+    search.work.remove()
 
 
 def _gather_part(

@@ -16,9 +16,10 @@ from polydrift.signals.anchors.rows import (
     look_up,
     ranks,
     rows_of,
+    search,
     where,
 )
-from polydrift.signals.anchors.spelling import NAME, Form, channels, in_channel
+from polydrift.signals.anchors.spelling import NAME, Form, channels, without_name
 
 # Documents fall into folds by a hash of their id. A fold's word pairs are learned from the other
 # folds, so that no document vouches for itself, and a new one is judged like any other.
@@ -80,9 +81,9 @@ def learn_worths(own: Rows, others: Rows) -> Worths:
 
 def weigh(bags: Rows, anchors: Ints, values: Ints) -> Rows:
     """Multiply damped counts by one column of `Worths`."""
-    distinct, places = np.unique(bags.indices, return_inverse=True)
-    plain = in_channel(distinct, channels(distinct) % NAME)
-    factors = look_up(anchors, values, plain, values[0])[places]
+    plain = without_name(bags.indices)
+    places = np.minimum(search(anchors, plain), len(anchors) - 1)
+    factors = values[places * (anchors[places] == plain)]
     return rows_of(bags.indptr, bags.indices, np.log1p(bags.data / MENTION) * factors + 1)
 
 

@@ -1,29 +1,24 @@
 """A view's rival: the view of another document that fits it best, in a given language.
 
-Only views that share a *key*, one of their heaviest anchors, are compared. So each key can be
-searched apart from the others, and a view meets at most `KEYS * HOLDERS` of a language.
+Only views that share a *key*, one of their heaviest anchors, are compared, and a view meets at most
+`KEYS * HOLDERS` of a language. What their keys alone have in common picks a *shortlist* from those,
+and only the shortlist's signatures have to be fetched.
 """
 
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
-from polydrift.signals.anchors.rows import (
-    Floats,
-    Ints,
-    Rows,
-    look_up,
-    ranks,
-    row_numbers,
-    rows_of,
-    where,
-)
-from polydrift.signals.anchors.signatures import fits
+from polydrift.signals.anchors.rows import Floats, Ints, Rows, heaviest, ranks, row_numbers, where
 
 KEYS = 24
 # A key leads to this many views of each language: those in which it weighs most.
 HOLDERS = 16
-_SEARCHES_AT_ONCE = 10_000
+# A shortlist has the view whose keys fit best. It has more, up to so many, if they are in question:
+# if their keys fit at least this share as well as those of the seeker's own document.
+_SHORTLIST, _IN_QUESTION = 6, 0.5
+_SEARCHES_AT_ONCE = 5_000
 # About the fit that two unrelated texts have. It is added before a logarithm is taken.
 CHANCE_FIT = 0.05
 # These define the published `mismatch`. A good rival says more than a poor fit, which may only
@@ -36,42 +31,43 @@ _CLEARLY_BETTER, _LEAST_FIT, _DOUBT = 1.25, 0.08, -0.2
 _PARTNER_FIT = 0.25
 
 
-class Rivals(NamedTuple):
-    search: Ints  # those that found one
-    view: Ints
-    fit: Floats
+class Searches(NamedTuple):
+    """Each is one view's, in one language."""
+
+    # Its keys. Their columns are the rows of the holders.
+    keys: Rows
+    # The holders that are views of its own document: the first, and the one after the last.
+    own_first: Ints
+    own_end: Ints
+    # The product of its keys with those of its own document's view in that language.
+    at_home: Ints
 
 
-def find_rivals(
-    signed: Rows, keys: Rows, documents: Ints, langs: Ints, seekers: Ints, sought_langs: Ints
-) -> Rivals:
-    """Search for each of `seekers` in its sought language. Of equal rivals, the first row wins."""
-    n_langs = max(langs.max(initial=0), sought_langs.max(initial=0)) + 1
+def holders(keys: Ints, weights: Ints) -> Ints:
+    """Of some views' entries, those to which their key leads, sorted by key.
 
-    def entries(rows: Rows, row_langs: Ints) -> Ints:
-        return np.asarray(rows.indices.astype(np.int64) * n_langs + row_langs[row_numbers(rows)])
+    Of equals the earlier win, so cutting each stretch of the views first changes nothing.
+    """
+    order = np.argsort(keys, kind="stable")
+    groups = np.cumsum(np.diff(keys[order], prepend=-1) != 0)
+    return np.asarray(order[ranks(groups, weights[order]) < HOLDERS])
 
-    index, columns = np.unique(entries(keys, langs), return_inverse=True)
-    holders = where(rows_of(keys.indptr, columns, keys.data), ranks(columns, keys.data) < HOLDERS)
-    holders.resize(len(langs), len(index) + 1)
-    holders = holders.astype(bool).T.tocsr()
 
-    found = [Rivals(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))]
-    for start in range(0, len(seekers), _SEARCHES_AT_ONCE):
-        batch = slice(start, start + _SEARCHES_AT_ONCE)
-        asked = keys[seekers[batch]]
-        wanted = entries(asked, sought_langs[batch])
-        places = look_up(index, np.arange(len(index)), wanted, len(index))
-        asked = rows_of(asked.indptr, places, asked.data)
-        asked.resize(asked.shape[0], len(index) + 1)
-        met = (asked.astype(bool) @ holders).sorted_indices().tocoo()
-        foreign = documents[seekers[batch][met.row]] != documents[met.col]
-        search, view = start + met.row[foreign], met.col[foreign]
-        fit = fits(signed, seekers[search], view)
-        order = np.lexsort((-fit, search))
-        best = order[np.diff(search[order], prepend=-1) != 0]
-        found.append(Rivals(search[best], view[best], fit[best]))
-    return Rivals(*map(np.concatenate, zip(*found, strict=True)))
+def shortlists(searches: Searches, held: Rows, is_exhaustive: bool) -> Rows:
+    """A row for each search. `held` has a row for each key, and a column for each holder."""
+    found = []
+    for start in range(0, max(len(searches.at_home), 1), _SEARCHES_AT_ONCE):
+        keys, first, end, at_home = (own[start : start + _SEARCHES_AT_ONCE] for own in searches)
+        met = keys @ held
+        sizes = np.diff(met.indptr)
+        met = where(met, (met.indices < first.repeat(sizes)) | (met.indices >= end.repeat(sizes)))
+        if not is_exhaustive:
+            met = heaviest(met, _SHORTLIST)
+            rows = row_numbers(met)
+            is_best = ranks(rows, met.data) == 0
+            met = where(met, is_best | (met.data >= _IN_QUESTION * at_home[rows]))
+        found.append(met.sorted_indices())
+    return sparse.vstack(found, format="csr")
 
 
 def pull(rival_fit: Floats, fit_at_home: Floats) -> Floats:

@@ -1,10 +1,14 @@
 """Sparse integer matrices with a row for each view and a column for each possible anchor."""
 
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+
+from polydrift.sampler.compiled import read_only
+from polydrift.signals.anchors import kernels
 
 Rows: TypeAlias = Any  # a scipy.sparse.csr_array whose columns are sorted within each row
 Ints: TypeAlias = NDArray[Any]
@@ -14,14 +18,22 @@ N_ANCHORS = 2**31 - 1
 
 
 def rows_of(starts: Ints, anchors: Ints, weights: Ints) -> Rows:
-    arrays = weights.astype(np.int32), anchors.astype(np.int32), starts.astype(np.int32)
-    return sparse.csr_array(arrays, shape=(len(starts) - 1, N_ANCHORS))
+    return sparse.csr_array(_narrow(weights, anchors, starts), (len(starts) - 1, N_ANCHORS))
 
 
-def summed(rows: Ints, anchors: Ints, weights: Ints, n_rows: int) -> Rows:
-    """The matrix of some entries, in which repeated ones add up."""
-    entries = weights.astype(np.int32), (rows.astype(np.int32), anchors.astype(np.int32))
-    return sparse.coo_array(entries, shape=(n_rows, N_ANCHORS)).tocsr()
+def summed(starts: Ints, anchors: Ints, weights: Ints) -> Rows:
+    """As `rows_of`, but in any order within a row. Repeated anchors add up."""
+    starts, anchors, weights = read_only_ints(starts, anchors, weights)
+    entries = kernels.packed(starts, anchors, weights)
+    for start, end in pairwise([*starts[:: kernels.SORTED_ROWS].tolist(), len(entries)]):
+        entries[start:end].sort()
+    return rows_of(*kernels.added(starts, entries))
+
+
+def spread(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
+    """For each member of some ranges: the number of its range, and the member."""
+    owners = np.repeat(np.arange(len(starts)), ends - starts)
+    return owners, np.arange(len(owners)) + (ends - np.cumsum(ends - starts))[owners]
 
 
 def row_numbers(matrix: Rows) -> Ints:
@@ -43,11 +55,12 @@ def compact(matrix: Rows) -> tuple[Rows, Ints]:
     return sparse.csr_array(arrays, shape=(matrix.shape[0], len(anchors))), anchors
 
 
-def product(left: Rows, right: Rows) -> Rows:
-    """`left @ right`, where the columns of `right` are anchors."""
-    narrow, anchors = compact(right)
-    result = (left @ narrow).T.tocsr().T.tocsr()  # transposing twice sorts in linear time
-    return rows_of(result.indptr, anchors[result.indices], result.data)
+def products(left: Rows, left_rows: Ints, right: Rows, right_rows: Ints) -> Ints:
+    """The scalar product of each pair of rows. It is quickest where a left row comes many times."""
+    slots = 1 << int(16 * np.diff(left.indptr).max(initial=1)).bit_length()
+    arrays = left.indptr, left.indices, left.data, left_rows
+    others = right.indptr, right.indices, right.data, right_rows
+    return kernels.products(slots, *read_only_ints(*arrays, *others))
 
 
 def ranks(groups: Ints, weights: Ints) -> Ints:
@@ -60,8 +73,20 @@ def ranks(groups: Ints, weights: Ints) -> Ints:
     return result
 
 
-def heaviest(matrix: Rows, n: int) -> Rows:
-    return where(matrix, ranks(row_numbers(matrix), matrix.data) < n)
+def heaviest(matrix: Rows, n: int | Ints, group_bits: int = 31) -> Rows:
+    """The `n` heaviest entries of each row. Of equals, the earlier wins.
+
+    Or with several `n`, of each group of a row's anchors, whose number is their higher bits.
+    """
+    arrays = read_only_ints(matrix.indptr, matrix.indices, matrix.data, np.atleast_1d(n))
+    return rows_of(*kernels.heaviest(group_bits, *arrays))
+
+
+def search(anchors: Ints, wanted: Ints) -> Ints:
+    """`np.searchsorted`, but quicker: anchors are hashes, so their high bits nearly place them."""
+    shift = 31 - min(len(wanted) // 4, 4 * len(anchors)).bit_length()
+    guide = anchors.searchsorted(np.arange(0, 2**31, 1 << shift).astype(anchors.dtype))
+    return kernels.search(shift, *read_only_ints(anchors, np.append(guide, len(anchors)), wanted))
 
 
 def look_up(keys: Ints, values: NDArray[Any], wanted: Ints, default: float) -> NDArray[Any]:
@@ -69,3 +94,12 @@ def look_up(keys: Ints, values: NDArray[Any], wanted: Ints, default: float) -> N
     places = np.searchsorted(keys, wanted)
     found = np.append(keys, -1)[places] == wanted
     return np.where(found, np.append(values, default)[places], default)
+
+
+def read_only_ints(*arrays: Ints) -> tuple[Ints, ...]:
+    """In the one type for which the kernels are compiled."""
+    return tuple(map(read_only, _narrow(*arrays)))
+
+
+def _narrow(*arrays: Ints) -> tuple[Ints, ...]:
+    return tuple(array.astype(np.int32, copy=False) for array in arrays)

@@ -1,19 +1,35 @@
 """Signatures: a view's most telling anchors, comparable across languages."""
 
+from itertools import pairwise
+
 import numpy as np
 
-from polydrift.signals.anchors.glossary import UNIT, Glossary, WordPairs, weigh
+from polydrift.sampler.counts import starts_of
+from polydrift.signals.anchors.glossary import FOLDS, UNIT, Glossary, WordPairs, weigh
 from polydrift.signals.anchors.rows import (
     Floats,
     Ints,
     Rows,
-    ranks,
+    heaviest,
+    look_up,
+    products,
     row_numbers,
     rows_of,
+    search,
+    spread,
     summed,
     where,
 )
-from polydrift.signals.anchors.spelling import N_CHANNELS, NAME, Form, channels, forms, in_channel
+from polydrift.signals.anchors.spelling import (
+    HASH_BITS,
+    N_CHANNELS,
+    NAME,
+    Form,
+    channels,
+    forms,
+    in_channel,
+    without_name,
+)
 
 # For each channel: how many anchors it keeps, and its share of the fit.
 CHANNELS = {
@@ -30,20 +46,19 @@ CHANNELS = {
 }
 _SIZES, _SHARES = np.array([CHANNELS.get(channel, (0, 0)) for channel in range(N_CHANNELS)]).T
 LENGTH = 4096
-_PAIRS_AT_ONCE = 5_000
 
 
 def signatures(bags: Rows, folds: Ints, glossary: Glossary) -> Rows:
     """The signatures of views in one language. The product of two is a mean of cosines."""
     weighed = shared_form(bags, folds, glossary)
-    kept = where(weighed, ranks(_groups(weighed), weighed.data) < _SIZES[channels(weighed.indices)])
+    kept = heaviest(weighed, _SIZES, HASH_BITS)
     groups = _groups(kept)
     # One unmatched rare anchor is added, or two views that hold only "2" would agree in full.
     norms = np.sqrt(
         np.bincount(groups, kept.data.astype(float) ** 2) + glossary.worths.rarity[0] ** 2
     )
-    scales = LENGTH * np.sqrt(_SHARES)[channels(kept.indices)] / norms[groups]
-    return rows_of(kept.indptr, kept.indices, kept.data * scales)
+    scales = np.resize(LENGTH * np.sqrt(_SHARES), len(norms)) / norms
+    return rows_of(kept.indptr, kept.indices, kept.data * scales[groups])
 
 
 def shared_form(bags: Rows, folds: Ints, glossary: Glossary) -> Rows:
@@ -60,18 +75,15 @@ def shared_form(bags: Rows, folds: Ints, glossary: Glossary) -> Rows:
 
 def fits(signed: Rows, left: Ints, right: Ints) -> Floats:
     """The fit, from 0 to 1, of each pair of rows."""
-    products = np.zeros(len(left))
-    for start in range(0, len(left), _PAIRS_AT_ONCE):
-        batch = slice(start, start + _PAIRS_AT_ONCE)
-        products[batch] = signed[left[batch]].multiply(signed[right[batch]]).sum(axis=1)
-    return products / LENGTH**2
+    return products(signed, left, signed, right) / LENGTH**2
 
 
 def name_and_rest(signed: Rows) -> tuple[Rows, Rows]:
     """Signatures in two parts: the name, and all that has nothing to do with the name."""
     is_name = channels(signed.indices) >= NAME
-    plain = row_numbers(signed) << 31 | in_channel(signed.indices, forms(signed.indices))
-    return where(signed, is_name), where(signed, ~np.isin(plain, plain[is_name]))
+    plain = row_numbers(signed) << 31 | without_name(signed.indices)
+    is_rest = look_up(plain[is_name], np.zeros(is_name.sum(), bool), plain, True)
+    return where(signed, is_name), where(signed, is_rest)
 
 
 def count_figures(signed: Rows) -> Ints:
@@ -90,12 +102,13 @@ def _as_translations(translations: Ints, stems: Ints) -> Ints:
 
 
 def _translate(stems: Rows, folds: Ints, pairs: WordPairs) -> Rows:
-    views = row_numbers(stems)
-    keys = pairs.fold.astype(np.int64) << 31 | pairs.stem
-    wanted = folds[views].astype(np.int64) << 31 | in_channel(stems.indices, Form.STEM)
-    first, last = np.searchsorted(keys, wanted), np.searchsorted(keys, wanted, "right")
-    entries = np.repeat(np.arange(len(wanted)), last - first)
-    found = np.arange(len(entries)) + (last - np.cumsum(last - first))[entries]
+    of_entries, wanted = folds[row_numbers(stems)], in_channel(stems.indices, Form.STEM)
+    first, last = np.zeros((2, len(wanted)), np.int64)
+    bounds = pairs.fold.searchsorted(np.arange(FOLDS + 1, dtype=pairs.fold.dtype))
+    for fold, (start, end) in enumerate(pairwise(bounds)):
+        own, known = np.flatnonzero(of_entries == fold), pairs.stem[start:end]
+        first[own], last[own] = (start + search(known, wanted[own] + n) for n in (0, 1))
+    entries, found = spread(first, last)
     weights = stems.data[entries] * pairs.strength[found] // UNIT
     translations = _as_translations(pairs.translation[found], stems.indices[entries])
-    return summed(views[entries], translations, weights, stems.shape[0])
+    return summed(starts_of(last - first)[stems.indptr], translations, weights)

@@ -8,11 +8,21 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from polydrift.signals.anchors.bags import MENTION, Words, count_anchors
+from polydrift.sampler.counts import starts_of
+from polydrift.signals.anchors.bags import MENTION, count_anchors
 from polydrift.signals.anchors.glossary import Glossary, weigh
-from polydrift.signals.anchors.rows import Floats, Ints, Rows, row_numbers, rows_of, summed
+from polydrift.signals.anchors.rows import (
+    Floats,
+    Ints,
+    Rows,
+    products,
+    row_numbers,
+    rows_of,
+    summed,
+)
 from polydrift.signals.anchors.signatures import LENGTH, fits, shared_form
-from polydrift.signals.anchors.spelling import whole_anchors
+from polydrift.signals.anchors.speller import spell
+from polydrift.text.tokenizers import split_all
 
 SLICES = 6
 # A slice of a long text is read in this many characters, at this many places.
@@ -51,14 +61,13 @@ def passages(text: str) -> list[str]:
     return found
 
 
-def slices(views: Sequence[Sequence[Words]], folds: Ints, glossary: Glossary) -> Slices:
-    """From the tokenized `passages` of views in one language."""
-    texts = [
-        list(chain.from_iterable(view[start : start + len(view) // SLICES]))
-        for view in views
-        for start in range(0, len(view), len(view) // SLICES)
-    ]
-    bags = count_anchors(texts, np.full(max(map(len, texts)), MENTION), whole_anchors)
+def slices(lang: str, texts: Sequence[str], folds: Ints, glossary: Glossary) -> Slices:
+    """Of some texts in one language."""
+    samples = list(map(passages, texts))
+    starts, tokens, words = split_all(lang, list(chain.from_iterable(samples)))
+    firsts = starts_of(np.repeat([len(sample) // SLICES for sample in samples], SLICES))
+    mentions = np.full(len(tokens), MENTION)
+    bags = count_anchors(starts[firsts], tokens, mentions, spell(words, whole_only=True))
     own = weigh(bags, glossary.worths.anchor, glossary.worths.rarity)
     shared = shared_form(bags, np.repeat(folds, SLICES), glossary)
     return Slices(*(_unit(rows, glossary.worths.rarity[0]) for rows in (own, shared)))
@@ -68,17 +77,13 @@ def straying(views: Slices, references: Ints) -> Floats:
     """For each two adjacent slices after the first, and each view: the log ratio by which they hang
     together, yet agree less than the others do with the view's rest and with its reference."""
     first = np.arange(len(references)) * SLICES
-    within = {
-        (i, j): fits(views.own, first + i, first + j) for i, j in combinations(range(SLICES), 2)
-    }
+    pairs = list(combinations(range(SLICES), 2))
+    left, right = ((first[:, None] + side).ravel() for side in np.array(pairs).T)
+    within = dict(zip(pairs, fits(views.own, left, right).reshape(-1, len(pairs)).T, strict=True))
     shared = views.shared
-    wholes = summed(
-        row_numbers(shared) // SLICES, shared.indices, shared.data // SLICES, len(first)
-    )
-    across = [
-        shared[first + i].multiply(wholes[references]).sum(axis=1) / LENGTH**2
-        for i in range(SLICES)
-    ]
+    wholes = summed(shared.indptr[::SLICES], shared.indices, shared.data // SLICES)
+    across = products(wholes, references.repeat(SLICES), shared, np.arange(shared.shape[0]))
+    across = across.reshape(-1, SLICES).T / LENGTH**2
 
     def level(values: list[Floats]) -> Floats:
         return np.asarray(np.log(sum(values) / len(values) + CHANCE_FIT_OF_WORDS))

@@ -31,42 +31,46 @@ _SPACED_NUMBER = re.compile(r"\d(?<![\d.,]\d)\d{0,2}(?:[ \xa0\u2009\u202f]\d{3})
 _FIRST_HAN = "\u3400"
 _HAN = re.compile(f"[{_FIRST_HAN}-\u9fff\U00020000-\U0003ffff]")
 _SILENT = re.compile(b"(?<=[tsckg])h|[^a-z]")
-_SAME_LETTERS = bytes.maketrans(b"cqzyjw", b"kkkiiv")
-_SAME_SOUNDS, _VOWELS = bytes.maketrans(b"bfvdgqcxjzr", b"ppptkkkkksl"), b"aeiouyhw"
+SAME_LETTERS = bytes.maketrans(b"cqzyjw", b"kkkiiv")
+SAME_SOUNDS, VOWELS = bytes.maketrans(b"bfvdgqcxjzr", b"ppptkkkkksl"), b"aeiouyhw"
 _DOUBLED = re.compile(rb"(.)(?=\1)")
 _HASH_MASK = (1 << HASH_BITS) - 1
+SOUND_LETTERS = 6
 # Longer words are addresses, hashes or encoded data.
-_LONGEST = 40
-_STEM, _STEM_CHANNEL = 6, Form.STEM << HASH_BITS
+LONGEST = 40
+STEM_LETTERS, _STEM_CHANNEL = 6, Form.STEM << HASH_BITS
 
 
 def whole_anchors(word: str) -> list[int]:
     """The numbers in a case-folded word, or else its stem, and its Han characters."""
-    word = word[:_LONGEST]
+    word = word[:LONGEST]
     if word.isalpha() and max(word) < _FIRST_HAN:  # as most are, so they skip the patterns
-        return [zlib.crc32(word[:_STEM].encode()) & _HASH_MASK | _STEM_CHANNEL]
+        return [zlib.crc32(word[:STEM_LETTERS].encode()) & _HASH_MASK | _STEM_CHANNEL]
     if numbers := NUMBER.findall(word):
         return _anchors(Form.NUMBER, [digits(number).encode() for number in numbers])
     if characters := _HAN.findall(word):
         return _anchors(Form.STEM, map(str.encode, dict.fromkeys([word, *characters])))
     # A Hangul syllable is about three letters, and particles follow the first two.
-    return _anchors(Form.STEM, [word[: 2 if "가" <= word[0] <= "힣" else _STEM].encode()])
+    return _anchors(Form.STEM, [word[: 2 if "가" <= word[0] <= "힣" else STEM_LETTERS].encode()])
 
 
 @lru_cache(maxsize=100_000)
 def anchors_of(word: str) -> tuple[int, ...]:
     """All anchors of a case-folded word: the whole ones first, and its sound last."""
-    word = word[:_LONGEST]
-    if NUMBER.search(word) or _HAN.search(word):
-        return tuple(whole_anchors(word))
-    latin = _SILENT.sub(b"", anyascii(word).encode().lower().replace(b"ph", b"f"))
-    letters = b"<%b>" % _DOUBLED.sub(b"", latin.replace(b"x", b"ks").translate(_SAME_LETTERS))
-    sound = _DOUBLED.sub(b"", latin.translate(_SAME_SOUNDS, _VOWELS))[:6]
+    word = word[:LONGEST]
+    latin = _SILENT.sub(b"", in_latin(word).replace(b"ph", b"f"))
+    letters = b"<%b>" % _DOUBLED.sub(b"", latin.replace(b"x", b"ks").translate(SAME_LETTERS))
+    sound = _DOUBLED.sub(b"", latin.translate(SAME_SOUNDS, VOWELS))[:SOUND_LETTERS]
     return (
         *whole_anchors(word),
         *_anchors(Form.LETTERS, [letters[i : i + 4] for i in range(len(letters) - 3)]),
         *_anchors(Form.SOUND, [sound] if len(sound) > 2 else []),
     )
+
+
+def in_latin(word: str) -> bytes:
+    """Nothing for a number or a word with Han characters, which have only whole anchors."""
+    return b"" if NUMBER.search(word) or _HAN.search(word) else anyascii(word).encode().lower()
 
 
 def regroup_digits(text: str) -> str:
@@ -87,7 +91,11 @@ def channels(anchors: Ints) -> Ints:
 
 
 def forms(anchors: Ints) -> Ints:
-    return channels(anchors) % NAME
+    return channels(anchors) & (NAME - 1)
+
+
+def without_name(anchors: Ints) -> Ints:
+    return anchors & ((NAME << HASH_BITS) - 1)
 
 
 def in_channel(anchors: Ints, channel: Ints | int) -> Ints:

@@ -6,7 +6,6 @@ since `tokenizers` keeps no offsets and takes many times as long.
 
 import re
 import unicodedata
-import zlib
 from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
@@ -17,6 +16,7 @@ from numpy.typing import NDArray
 
 from polydrift.sampler.compiled import compiled, inlined
 from polydrift.signals.anchors.rows import Ints
+from polydrift.signals.anchors.speller import CRC
 from polydrift.signals.anchors.spelling import HASH_BITS, Form
 from polydrift.signals.matching.characters import (
     DIGIT,
@@ -34,7 +34,6 @@ from polydrift.text.sentences import sentences
 LONGEST_SPELLING = 24
 _STEM_LETTERS, _STEM_SYLLABLES = 6, 2
 _STEM_FORM = int(Form.STEM) << HASH_BITS
-_CRC = np.array([zlib.crc32(bytes([byte]), 2**32 - 1) ^ (2**32 - 1) for byte in range(256)])
 _F, _G, _H, _K, _P, _S, _T = (ord(letter) - ord("a") + 1 for letter in "fghkpst")
 # Thai, Lao, Burmese and Khmer: only a dictionary finds their words.
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]+")
@@ -172,7 +171,7 @@ def _stem(word: Ints, table: Ints) -> int:
             taken += (folded & 0xC0) != 0x80
             if taken > wanted:
                 break
-            crc = _CRC[(crc ^ folded) & 0xFF] ^ (crc >> 8)
+            crc = CRC[(crc ^ folded) & 0xFF] ^ (crc >> 8)
             folded >>= 8
     return int(~crc & (2**HASH_BITS - 1) | (0 if kind == DIGIT else _STEM_FORM))
 

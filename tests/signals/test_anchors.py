@@ -1,15 +1,24 @@
+from collections import Counter
+
 import numpy as np
+import pyarrow as pa
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from polydrift.signals.anchors import rivals
-from polydrift.signals.anchors.bags import bags, opening
+from polydrift.signals.anchors.bags import _MENTIONS, MENTION, bags, opening
 from polydrift.signals.anchors.glossary import FOLDS, learn_word_pairs
-from polydrift.signals.anchors.rows import heaviest, ranks, summed
-from polydrift.signals.anchors.signatures import LENGTH
+from polydrift.signals.anchors.rows import heaviest, products, ranks, search, summed
 from polydrift.signals.anchors.slices import SLICES, passages
-from polydrift.signals.anchors.spelling import anchors_of, regroup_digits
+from polydrift.signals.anchors.speller import spell
+from polydrift.signals.anchors.spelling import (
+    HASH_BITS,
+    NAME,
+    anchors_of,
+    regroup_digits,
+    whole_anchors,
+)
+from polydrift.text.tokenizers import splitter
 
 
 @pytest.mark.parametrize(
@@ -56,7 +65,7 @@ def test_no_document_teaches_its_own_word_pairs():
         for i in range(10):
             texts[i] += f" {common}"
             texts[10 + i * FOLDS] += f" {taught_by_one_fold}"
-        return bags([opening("", text, str.split) for text in texts])
+        return bags("en", pa.array([""] * len(texts)), pa.array(texts))
 
     german, english = side("burg", "tal", "x"), side("castle", "valley", "y")
     pairs = learn_word_pairs(german, english, np.arange(100) % FOLDS)
@@ -81,30 +90,63 @@ def test_ranks_count_the_heavier_and_the_equal_earlier(entries):
     assert ranks(*np.array(entries, int).reshape(-1, 2).T).tolist() == expected
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_the_search_equals_a_scan_of_the_views_that_hold_a_key(seed, monkeypatch):
-    monkeypatch.setattr(rivals, "HOLDERS", 3)
-    monkeypatch.setattr(rivals, "_SEARCHES_AT_ONCE", 7)
-    rng, n = np.random.default_rng(seed), 60
-    dense = rng.integers(1, 4, (n, 40)) * (rng.random((n, 40)) < 0.1)
-    signed = summed(*dense.nonzero(), dense[dense > 0], n)
-    keys = heaviest(signed, 2)
-    views = np.arange(n)
-    documents, langs, sought = views // 3, views % 3, (views + 1) % 3
-    found = rivals.find_rivals(signed, keys, documents, langs, views, sought)
+def as_dicts(rows):
+    ends = zip(rows.indptr, rows.indptr[1:], strict=False)
+    return [dict(zip(rows.indices[a:b], rows.data[a:b], strict=True)) for a, b in ends]
 
-    def holders(key, lang):
-        holding = [v for v in views if langs[v] == lang and key in keys[[v]].indices]
-        return sorted(holding, key=lambda v: -dense[v, key])[:3]
 
-    expected = []
-    for view in views:
-        met = {v for key in keys[[view]].indices for v in holders(key, sought[view])}
-        if met := sorted(v for v in met if documents[v] != documents[view]):
-            best = max(met, key=lambda v, view=view: dense[v] @ dense[view])
-            expected.append((view, best, dense[best] @ dense[view] / LENGTH**2))
-    assert len(expected) > 20
-    assert list(zip(*found, strict=True)) == expected
+@settings(deadline=None)
+@given(st.lists(st.text("aeghkpstxczjwbl'éжщ京한1٣", min_size=1, max_size=45)))
+def test_words_are_spelled_together_as_one_by_one(words):
+    for whole_only, one in (False, anchors_of), (True, whole_anchors):
+        starts, anchors = spell(pa.array(words, pa.string()), whole_only)
+        found = [anchors[starts[n] : starts[n + 1]].tolist() for n in range(len(words))]
+        assert found == [list(one(word)) for word in words]
+
+
+PHRASES = st.lists(st.sampled_from(["Oberau ", "oberammer, ", "x ", "1\xa0234 ", "3.4.1990", "京"]))
+
+
+@settings(deadline=None)
+@given(st.lists(st.tuples(PHRASES, PHRASES, st.sampled_from([1, 200])), min_size=1, max_size=4))
+def test_a_bag_counts_the_anchors_of_the_opening(views):
+    titles, texts = zip(*(("".join(a), "".join(b) * n) for a, b, n in views), strict=True)
+    expected = [Counter() for _ in views]
+    for bag, title, text in zip(expected, titles, texts, strict=True):
+        words, name = opening(title, text, splitter("en"))
+        for word, mention in zip(words, _MENTIONS, strict=False):
+            bag.update(anchors_of(word) * mention)
+        for word in name:
+            bag.update([anchor + (NAME << HASH_BITS) for anchor in anchors_of(word)] * 4 * MENTION)
+    assert as_dicts(bags("en", pa.array(titles), pa.array(texts))) == expected
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_kernels_of_rows_equal_plain_loops(seed):
+    rng = np.random.default_rng(seed)
+    starts = np.cumsum([0, *rng.integers(0, 25, 600)])
+    # They collide in any hash table, and fall into two groups.
+    anchors, weights = rng.integers(0, 32, starts[-1]) << 26, rng.integers(0, 4, starts[-1])
+    expected = [{} for _ in starts[1:]]
+    for at, row in enumerate(np.repeat(np.arange(600), np.diff(starts))):
+        expected[row][anchors[at]] = expected[row].get(anchors[at], 0) + weights[at]
+    expected = [dict(sorted(row.items())) for row in expected]
+    rows = summed(starts, anchors, weights)
+    assert [list(row.items()) for row in as_dicts(rows)] == [list(e.items()) for e in expected]
+
+    def kept(row, group, n):
+        return sorted((a for a in row if a >> 30 == group), key=lambda a: -row[a])[:n]
+
+    found = as_dicts(heaviest(rows, np.array([3, 5]), 30))
+    assert [set(row) for row in found] == [{*kept(e, 0, 3), *kept(e, 1, 5)} for e in expected]
+    left, right = rng.integers(0, 600, 200).repeat(2), rng.integers(0, 600, 400)
+    assert products(rows, left, rows, right).tolist() == [
+        sum(weight * expected[b].get(anchor, 0) for anchor, weight in expected[a].items())
+        for a, b in zip(left, right, strict=True)
+    ]
+    known = np.sort(np.append(anchors[:20], -1)).astype(np.int32)
+    for wanted in anchors, anchors[:2] + 1:
+        assert search(known, wanted).tolist() == known.searchsorted(wanted).tolist()
 
 
 @given(st.text(alphabet="ab 語", max_size=60), st.integers(1, 400))
