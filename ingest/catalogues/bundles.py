@@ -14,8 +14,9 @@ from polydrift.text.common_words import same_language
 from polydrift.text.languages import KNOWN_CODE
 
 _DEEPEST = 100
-# An entry may have a description and several plural forms.
-_VALUES_TO_AN_ENTRY = 5
+# An entry may be an object with a text and a description.
+_VALUES_TO_AN_ENTRY = 3
+_MOST_BRACKETS = 20 * MOST_ENTRIES
 # Aliases and long keys can spell out far more than the file holds.
 _MOST_CHARACTERS = 64 << 20
 # CLDR's plural categories, in its order.
@@ -110,7 +111,8 @@ def _require_shallow(depth: int, line: int | None = None) -> None:
 
 def _json_tree(source: str) -> _Node:
     # Counted before parsing, since a parsed value takes far more memory than its text.
-    require_few(sum(map(source.count, "{[")) // (4 * _VALUES_TO_AN_ENTRY))
+    if sum(map(source.count, "{[")) > _MOST_BRACKETS:
+        raise Malformed(f"it opens more than {_MOST_BRACKETS:,} brackets. Split or flatten it.")
     try:
         parsed = json.loads(source, object_pairs_hook=tuple, parse_int=float)
     except json.JSONDecodeError as error:
@@ -162,6 +164,7 @@ def _yaml_tree(source: str) -> _Node:
             return text
         node: dict[str, _Node] = {}
         while not isinstance(first := next(events), yaml.CollectionEndEvent):
+            require_few(len(node))
             own = tree(first, depth + 1)
             if isinstance(event, yaml.SequenceStartEvent):
                 node[str(len(node))] = own

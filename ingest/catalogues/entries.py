@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from polydrift.ingest.malformed import Malformed
 
-# A file of this many takes some ten seconds to read. Most have a few thousand.
+# Large programs have a few thousand in a file.
 MOST_ENTRIES = 100_000
 IGNORE = re.compile(r"polydrift\s*+:\s*+ignore\b", re.I)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from babel.messages.catalog import Catalog, Message
 from babel.messages.pofile import PoFileError, PoFileParser
@@ -10,7 +11,8 @@ from polydrift.ingest.catalogues.entries import IGNORE, Entry, require_few
 from polydrift.ingest.malformed import Malformed
 from polydrift.text.blocks import CONTEXT_END
 
-_CHARSET = re.compile(rb'^(?:msgstr\s*)?\s*"Content-Type:[^"\n]*charset=([\w.:-]+)', re.M | re.I)
+_CHARSET = re.compile(rb'"Content-Type:[^"\n]*charset=([\w.:-]+)', re.I)
+_MSGID = re.compile(r"(?<![^\r\n])[ \t]*+msgid\b")
 _LINE = re.compile(
     r'(?P<keyword>msg(?:ctxt|id|id_plural|str(?:\[\d\])?))?\s*+(?P<string>"(?:[^"\\]++|\\.)*+")'
 )
@@ -35,7 +37,8 @@ class _Messages(Catalog):
 def po_entries(data: bytes) -> list[tuple[Entry, Entry]]:
     """Each message's source and translation. Obsolete ones are no part of the file."""
     text = _decoded(data)
-    require_few(text.count("msgid ") - 1)
+    # The first is the header.
+    require_few(len(_MSGID.findall(text)) - 1)
     lines, messages = list(_checked(re.split("\r\n?|\n", text))), _Messages()
     try:
         PoFileParser(messages, ignore_obsolete=True, abort_invalid=True).parse(lines)
@@ -46,7 +49,8 @@ def po_entries(data: bytes) -> list[tuple[Entry, Entry]]:
 
 def _decoded(data: bytes) -> str:
     """The header names the encoding. A template says CHARSET, and a byte order mark overrules."""
-    declared = _CHARSET.search(data)
+    second = next(islice(re.finditer(rb"(?<![^\r\n])msgid\b", data), 1, None), None)
+    declared = _CHARSET.search(data, 0, second.start() if second else len(data))
     name = declared[1].decode() if declared else "UTF-8"
     name = "UTF-8" if name == "CHARSET" or data.startswith(b"\xef\xbb\xbf") else name
     try:

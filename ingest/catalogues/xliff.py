@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from polydrift.ingest.catalogues.entries import IGNORE, Entry
+from polydrift.ingest.catalogues.entries import IGNORE, Entry, require_few
 from polydrift.ingest.malformed import Malformed
 
 Element = etree._Element
@@ -19,7 +19,9 @@ _SPANS = frozenset({"g", "pc"})
 
 def xliff_entries(data: bytes) -> Iterator[tuple[Entry, Entry]]:
     """The source and the target of each unit or, in version 2, of each of its segments."""
-    files = _root(data).findall("{*}file")
+    root = _root(data)
+    require_few(sum(1 for _ in root.iter("{*}trans-unit", "{*}unit")))
+    files = root.findall("{*}file")
     for file in files:
         prefix = f"{file.get('original') or file.get('id')}/" * (len(files) > 1)
         for unit in file.iter("{*}trans-unit", "{*}unit"):

@@ -87,11 +87,11 @@ def _readings(path: str) -> Iterator[tuple[_Place, _File]]:
     folder, name = stem[: stem.rfind("/") + 1], stem.rpartition("/")[2]
     if _NAME.fullmatch(name):
         yield _Place(folder, "{lang}", family), _File(path, "", language_code(name))
-    elif code := _SUFFIX.fullmatch(name):
+    elif suffix := _SUFFIX.fullmatch(name):
         # Such pages lie at any depth, so their place is the top folder.
         top = folder if ending in CATALOGUES else folder[: folder.find("/") + 1]
-        place = _Place(top, f"{{path}}{code['sign']}{{lang}}", family)
-        yield place, _File(path, folder[len(top) :] + code["path"], language_code(code["lang"]))
+        place = _Place(top, f"{{path}}{suffix['sign']}{{lang}}", family)
+        yield place, _File(path, folder[len(top) :] + suffix["path"], language_code(suffix["lang"]))
 
 
 def _joined(places: dict[_Place, list[_File]]) -> dict[_Place, list[_File]]:

@@ -23,6 +23,8 @@ class TooDeep(Exception):
 # A level of a list counts twice. Past its own limit the parser drops the rest of the page.
 DEEPEST_LIST = 100
 _NESTING = 2 * DEEPEST_LIST + 2
+# The parser would read such a line anew at every level.
+_ENDLESS_MARKERS = re.compile(r"^[ \t>]*+(?:[-*][ \t]++){1000}", re.M)
 
 
 @cache
@@ -40,6 +42,8 @@ _TAG_OR_TEXT = re.compile(
 
 
 def marked_markdown(markdown: str, mdx: bool) -> str:
+    if markers := _ENDLESS_MARKERS.search(markdown):
+        raise TooDeep(markdown.count("\n", 0, markers.start()))
     parser = _parser(mdx)
     tokens = parser.parse(markdown)
     for token in tokens:

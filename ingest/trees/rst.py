@@ -38,6 +38,8 @@ _LONGEST_PARAGRAPH = 20_000
 # A substitution stands for a name or a phrase. A long one, used often, would fill the memory.
 _LONGEST_SUBSTITUTION = 500
 _ERROR = 3
+_DEEPEST = 100
+_TOO_DEEP = "its lists or directives are nested too deeply. Flatten them."
 # docutils keeps its directives and its nested parsers in globals.
 _LOCK = threading.Lock()
 
@@ -49,12 +51,25 @@ def marked_rst(source: str) -> str:
     document = utils.new_document("", settings)
     # docutils would end a line at each of these, and an editor does not.
     source = re.sub("[\x1c-\x1e\x85\u2028\u2029]", " ", source)
+    if _depth(source) > _DEEPEST:
+        raise Malformed(_TOO_DEEP)
     try:
         with _any_directive():
             Parser(inliner=_inliner()).parse(source, document)
         return _Writer(document, source.split("\n")).html(document, 0)
     except RecursionError:
-        raise Malformed("its lists or directives are nested too deeply. Flatten them.") from None
+        raise Malformed(_TOO_DEEP) from None
+
+
+def _depth(source: str) -> int:
+    """Of indentation. The parser would copy the rest of the page at each level."""
+    indents, deepest = [0], 0
+    for margin in re.finditer(r"(?m)^[ \t]*+(?=\S)", source):
+        while len(margin[0]) < indents[-1]:
+            indents.pop()
+        indents += [len(margin[0])] * (len(margin[0]) > indents[-1])
+        deepest = max(deepest, len(indents) - 1)
+    return deepest
 
 
 @contextmanager
@@ -168,8 +183,10 @@ class _Writer:
         """Fields such as :orphan: above the title."""
         if not (isinstance(node, nodes.field_list) and node.parent is self._document):
             return False
-        first = self._document.first_child_not_matching_class(nodes.PreBibliographic)
-        return self._document.children[first or 0] is node
+        seen = (
+            own for own in self._document.children if not isinstance(own, nodes.PreBibliographic)
+        )
+        return next(seen) is node
 
     def _block(self, tag: str, node: nodes.Element, inner: str, near: int | None) -> str:
         written = (node.rawsource or node.astext()).strip("\n").split("\n")

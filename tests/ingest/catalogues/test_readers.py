@@ -181,6 +181,7 @@ REFUSED = {
     "cut.po": ('msgid "a"\nmsgstr "cut of', "line 2: not valid gettext"),
     "merge.po": ('<<<<<<< HEAD\nmsgid "a"\nmsgstr "b"', "line 1: not valid gettext"),
     "alone.po": ('msgid "a"\n\nmsgid "b"\nmsgstr "c"', "line 1: not valid gettext"),
+    "blank.po": ("\n" * 200_000 + "x", "line 200001: not valid gettext"),
     "latin.po": (PO.encode("latin-1"), "line 26: not UTF-8"),
     "many.po": ('msgid "a"\nmsgstr ""\n' * (MOST_ENTRIES + 2), "more than 100,000 entries"),
     "open.xlf": ("<xliff>\n<file>", "line 2: not valid XML"),

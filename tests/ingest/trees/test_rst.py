@@ -120,6 +120,8 @@ def test_what_cannot_be_parsed_stays_as_text():
 
 
 def test_deep_nesting_is_refused(tmp_path):
-    for name, source in {"a.rst": "- " * 2000 + "a", "a.md": "```{note}\n" * 2000}.items():
+    stairs = "".join(f"{' ' * n}a\n\n" for n in range(300))
+    files = {"a.rst": "- " * 2000 + "a", "b.rst": stairs, "a.md": "```{note}\n" * 2000}
+    for name, source in files.items():
         with pytest.raises(InputError, match=f"{name}: .* nested"):
             content(tmp_path, name, source)
