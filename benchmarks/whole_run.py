@@ -1,6 +1,8 @@
 """A whole `polydrift run` on two workers, beside MALLET's import and training."""
 
 import argparse
+import json
+import pickle
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,55 +11,80 @@ import corpora
 import numpy as np
 import peers
 import pyarrow.parquet as pq
-from bags import hold_out, tokenize
+from bags import Bags, hold_out, tokenize
 from commands import polydrift
 from markdown_table import markdown_table
 from perplexity import perplexity
 
 from polydrift import sampler
 from polydrift.pipeline.settings.model import RunSettings
+from polydrift.pipeline.topics.plans import plan_of
 from polydrift.sampler import local
+from polydrift.sampler.head_start import head_start
+from polydrift.sampler.schedule import SAMPLE_TOKENS
 
-LANGS = ["simple", "vi"]
+CORPORA = {"simple-vi": ("fulltext", ["simple", "vi"]), "kyoto": ("kyoto", ["en", "ja"])}
+MODES = {"default": [], "fast": ["--fast"]}
+DEFAULTS = RunSettings()
+
+
+def mallet(train: Bags, home: Path, kept: Path) -> tuple[float, peers.Sample]:
+    """Its whole time and its sample, which are kept for the next call."""
+    if not kept.exists():
+        began = time.perf_counter()
+        sample = peers.mallet(train, DEFAULTS.topics, DEFAULTS.sweeps, home)
+        kept.write_bytes(pickle.dumps((time.perf_counter() - began, sample)))
+    return pickle.loads(kept.read_bytes())
+
+
+def sample_of(train: Bags, settings: RunSettings) -> np.ndarray:
+    """`run` holds nothing out, so its perplexity comes from the same rounds on MALLET's tokens."""
+    n_tokens, n_shards = train.n_tokens, sampler.default_shards(train.n_tokens)
+    model = sampler.empty_model(train.lang_starts, settings.topics)
+    if settings.fast:
+        first = train.shards(-(-n_tokens // SAMPLE_TOKENS))[0]
+        model = head_start(first, model, n_tokens, settings.seed)
+    plan = plan_of(settings, settings.topics, n_tokens, n_shards)
+    states, _, _ = local.fit(train.shards(n_shards), model, plan)
+    return np.concatenate([state.assignments for state in states])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--mallet", type=Path, required=True, help="where MALLET 2.0.8 is")
-    parser.add_argument("--sweeps", type=int, default=1000)
+    parser.add_argument("--corpus", choices=CORPORA, default="simple-vi")
+    parser.add_argument("--modes", choices=MODES, nargs="*", default=list(MODES))
+    parser.add_argument("--work", type=Path, help="keep MALLET's result here, and reuse it")
     options = parser.parse_args()
-    settings, views = RunSettings(sweeps=options.sweeps), corpora.aligned("fulltext", LANGS)
+    corpus, langs = CORPORA[options.corpus]
+    views = corpora.aligned(corpus, langs)
+    # MALLET is handed tokens, and only those that are not held out. Both favour it.
+    train, test = hold_out(tokenize(views, langs))
 
     with TemporaryDirectory() as name:
-        source = Path(name, "views.parquet")
-        pq.write_table(views, source)
-        polydrift("demo", "--out", Path(name, "demo"), "--quiet")  # which compiles the kernels
-        flags = ["--out", Path(name, "run"), "--workers", 2, "--sweeps", settings.sweeps]
-        ours = polydrift("run", source, *flags, "--quiet").seconds
-
-    # MALLET is handed tokens, and only those that are not held out. Both favour it.
-    train, test = hold_out(tokenize(views, LANGS))
-    began = time.perf_counter()
-    mallet = peers.mallet(train, settings.topics, settings.sweeps, options.mallet)
-    theirs = time.perf_counter() - began
-
-    # `run` holds nothing out, so its perplexity comes from the same rounds on MALLET's tokens.
-    n_shards = sampler.default_shards(train.n_tokens)
-    plan = sampler.Plan(settings.topics, settings.sweeps, settings.burn_in_sweeps, 0, n_shards)
-    empty = sampler.empty_model(train.lang_starts, settings.topics)
-    states, _, _ = local.fit(train.shards(n_shards), empty, plan)
-    assignments = np.concatenate([state.assignments for state in states])
+        (work := options.work or Path(name)).mkdir(exist_ok=True)
+        theirs, sample = mallet(train, options.mallet, work / f"mallet-{options.corpus}.pickle")
+        results = [("MALLET", theirs, sample.seconds, sample.sweeps, sample.assignments)]
+        pq.write_table(views, source := Path(name, "views.parquet"))
+        for mode in options.modes:
+            flags, out = [*MODES[mode], "--workers", 2, "--quiet"], Path(name, mode)
+            pq.write_table(views[:400], few := Path(name, "few.parquet"))
+            polydrift("run", few, "--out", out.with_suffix(".few"), *flags)  # which compiles
+            seconds = polydrift("run", source, "--out", out, *flags).seconds
+            manifest = json.loads((out / "_manifest.json").read_text())
+            training = manifest["timings"]["sample"], manifest["trace"][-1]["sweep"]
+            drawn = sample_of(train, RunSettings(fast=mode == "fast"))
+            label = " ".join(["polydrift run", *MODES[mode]])
+            results.append((f"`{label}`", seconds, *training, drawn))
 
     rows = [
-        [name, f"{seconds:.1f}", f"{theirs / seconds:.2f}×", f"{fit:.0f}"]
-        for name, seconds, drawn in [
-            ("`polydrift run`", ours, assignments),
-            ("MALLET", theirs, mallet.assignments),
-        ]
-        for fit in [perplexity(train, test, drawn, settings.topics)]
+        [label, sweeps, f"{whole:.1f}", f"{theirs / whole:.2f}×", f"{part:.1f}", f"{fit:.0f}"]
+        for label, whole, part, sweeps, drawn in results
+        for fit in [perplexity(train, test, drawn, DEFAULTS.topics)]
     ]
-    print(f"{train.n_tokens:,} tokens; MALLET's sweeps alone took {mallet.seconds:.1f} s.\n")
-    print(markdown_table(["", "Seconds", "Speed", "Held-out perplexity"], rows))
+    print(f"{train.n_tokens:,} tokens.\n")
+    header = ["", "Sweeps", "Seconds", "Speed", "Of them training", "Held-out perplexity"]
+    print(markdown_table(header, rows))
 
 
 if __name__ == "__main__":

@@ -22,6 +22,8 @@ from polydrift.pipeline.settings.model import (
 )
 from polydrift.pipeline.settings.signals import PassageSettings, SignalSettings
 from polydrift.pipeline.topics.estimates import fit_and_estimate
+from polydrift.pipeline.topics.first_model import first_model
+from polydrift.pipeline.topics.plans import plan_of
 from polydrift.pipeline.topics.shards import Shards, cut_shards, require_tokens
 from polydrift.pipeline.topics.stored_model import StoredModel
 from polydrift.pipeline.topics.vocabulary import build_vocabulary, empty_vocabulary
@@ -50,17 +52,17 @@ def train_and_score(
     else:
         # Catalogues are aligned by their keys and need no topics, so one file a language will do.
         vocabulary = empty_vocabulary(job, tokens)
-        settings = settings.model_copy(update={"sweeps": 1, "burn_in": 0})
+        settings = settings.model_copy(update={"sweeps": 1, "burn_in": 0, "fast": False})
     shards = cut_shards(job, tokens, vocabulary, settings.shards, source_lang)
     if views.has_pages:
         _require_enough(job, shards, source_lang)
-    plan = plan_for(settings, shards, settings.topics, source_lang, settings.sync_every)
-    first_model = (
+    plan = plan_for(settings, shards, settings.topics, source_lang)
+    first = (
         partial(start.read, vocabulary)
         if start
-        else partial(sampler.empty_model, vocabulary.lang_starts, settings.topics)
+        else partial(first_model, shards, vocabulary.lang_starts, plan)
     )
-    estimates = fit_and_estimate(job, shards, plan, first_model, vocabulary, tokens.specs)
+    estimates = fit_and_estimate(job, shards, plan, first, vocabulary, tokens.specs)
     search, rivals = match_anchors(job, views, tokens.langs, source_lang, trained=None)
     options = options_of(settings, source_lang)
     run_signals(job, search, rivals, estimates, tokens.langs, options, trained=None)
@@ -102,7 +104,7 @@ def _score(
     job.facts["source_lang"] = source_lang = options.source_lang
     tokens = _tokenize_aligned(job, views, model.specs)
     shards = cut_shards(job, tokens, model.vocabulary, settings.shards, source_lang)
-    plan = plan_for(settings, shards, model.n_topics, source_lang, frozen=True)
+    plan = plan_for(settings, shards, model.n_topics, source_lang)
     estimates = fit_and_estimate(job, shards, plan, model.read, model.vocabulary, model.specs)
     job.map("copy model", _copy, files, model.folder, job.out / "model")
     search, rivals = match_anchors(job, views, tokens.langs, source_lang, model.folder)
@@ -138,23 +140,10 @@ def require_known(langs: list[str], model: StoredModel) -> None:
 
 
 def plan_for(
-    settings: SamplingSettings,
-    shards: Shards,
-    topics: int,
-    source_lang: str | None = None,
-    sync_every: int | None = None,
-    frozen: bool = False,
+    settings: SamplingSettings, shards: Shards, topics: int, source_lang: str | None = None
 ) -> sampler.Plan:
-    return sampler.Plan(
-        topics=topics,
-        sweeps=settings.sweeps,
-        burn_in=settings.burn_in_sweeps,
-        seed=settings.seed,
-        n_shards=shards.n_shards,
-        sync_every=sync_every,
-        frozen=frozen,
-        source_lang=shards.langs.index(source_lang) if source_lang else None,
-    )
+    plan = plan_of(settings, topics, shards.n_tokens, shards.n_shards)
+    return replace(plan, source_lang=shards.langs.index(source_lang) if source_lang else None)
 
 
 def _require_source(source_lang: str | None, views: Views) -> None:

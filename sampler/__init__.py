@@ -12,7 +12,7 @@ from polydrift.sampler.model import (
     top_words,
     topic_word_counts,
 )
-from polydrift.sampler.schedule import Plan, Round, rounds, rounds_after
+from polydrift.sampler.schedule import Plan, Round, fast_plan, rounds, rounds_after
 from polydrift.sampler.shard import Shard, build_shard, default_shards
 from polydrift.sampler.slices import joined, slice_of
 from polydrift.sampler.sync import (
@@ -25,7 +25,7 @@ from polydrift.sampler.sync import (
     slice_of_update,
     without_table,
 )
-from polydrift.sampler.trace import TracePoint, unconverged
+from polydrift.sampler.trace import TracePoint, shortened, unconverged
 from polydrift.sampler.training import ShardState, advance
 
 __all__ = [
@@ -48,12 +48,14 @@ __all__ = [
     "default_shards",
     "empty_model",
     "estimate",
+    "fast_plan",
     "held_out_log_likelihood",
     "joined",
     "merge",
     "model_from_counts",
     "rounds",
     "rounds_after",
+    "shortened",
     "slice_of",
     "slice_of_update",
     "top_words",

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from polydrift.sampler.model import Model
-from polydrift.sampler.schedule import Plan, rounds
+from polydrift.sampler.schedule import Plan, rounds, rounds_after
 from polydrift.sampler.shard import Shard
 from polydrift.sampler.sync import apply, merge
-from polydrift.sampler.trace import TracePoint
+from polydrift.sampler.trace import TracePoint, shortened
 from polydrift.sampler.training import ShardState, advance
 
 
@@ -15,8 +15,9 @@ def fit(
 ) -> tuple[list[ShardState], Model, list[TracePoint]]:
     """Run every round of the plan, starting from `model`."""
     states: list[ShardState] = []
-    trace = []
-    for round in rounds(plan):
+    trace, waiting = [], rounds(plan)
+    while waiting:
+        round = waiting.pop(0)
         results = [
             advance(shard, index, states[index] if states else None, model, plan, round)
             for index, shard in enumerate(shards)
@@ -25,4 +26,6 @@ def fit(
         model, point = apply(model, merge(update for _, update in results), plan, round)
         if point is not None:
             trace.append(point)
+        if (shorter := shortened(plan, trace)) != plan:
+            plan, waiting = shorter, rounds_after(shorter, round.sweeps.stop)
     return states, model, trace

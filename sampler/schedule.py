@@ -7,6 +7,11 @@ from polydrift.sampler.model import check_topics
 _RAREST_SYNC = 25
 _DIVERGENCE_SAMPLES = 24
 
+# The tokens that a head start is made from, and the size of corpus from which it is trained too.
+SAMPLE_TOKENS = 4_000_000
+FOLDED_FROM = 8 * SAMPLE_TOKENS
+_FAST_SYNC, _FAST_BURN_IN, _FAST_SAMPLES = 4, 48, 16
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -19,6 +24,7 @@ class Plan:
     single_cluster: bool = False  # one cluster a document throughout, which is PLTM
     frozen: bool = False  # topics, α and β stay as given
     source_lang: int | None = None
+    fast: bool = False  # it has a head start, and burn-in ends early if the fit settles
 
     def __post_init__(self) -> None:
         check_topics(self.topics)
@@ -26,6 +32,12 @@ class Plan:
             raise ValueError(f"burn_in must be from 0 to {self.sweeps - 1}, not {self.burn_in}")
         if self.sync_every is not None and self.sync_every < 1:
             raise ValueError(f"sync_every must be at least 1, not {self.sync_every}")
+
+
+def fast_plan(topics: int, seed: int, n_shards: int, n_tokens: int) -> Plan:
+    """A large corpus is folded into the settled topics of a sample, and needs hardly a burn-in."""
+    burn_in = _FAST_BURN_IN if n_tokens < FOLDED_FROM else _FAST_SYNC
+    return Plan(topics, burn_in + _FAST_SAMPLES, burn_in, seed, n_shards, _FAST_SYNC, fast=True)
 
 
 @dataclass(frozen=True)
@@ -47,9 +59,14 @@ def rounds_after(plan: Plan, done: int) -> list[Round]:
     schedule = []
     while done < plan.sweeps:
         end = min(done + _interval(plan, done), plan.sweeps)
-        schedule.append(Round(range(done, end), learns_priors=end >= max(plan.burn_in // 4, 10)))
+        schedule.append(Round(range(done, end), learns_priors=end >= priors_from(plan)))
         done = end
     return schedule
+
+
+def priors_from(plan: Plan) -> int:
+    """The sweep from which syncs learn α and β."""
+    return 10 if plan.fast else max(plan.burn_in // 4, 10)
 
 
 def _interval(plan: Plan, done: int) -> int:

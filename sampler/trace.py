@@ -1,13 +1,17 @@
 """The course of a fit, and whether it had settled by the end."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
-from polydrift.sampler.schedule import Plan
+from polydrift.sampler.schedule import Plan, priors_from
 
 _LIKELIHOOD_RISE = 0.05
 _SPLIT_CHANGE = 0.05
 _FEWEST_SWEEPS = 50
+# A fit with a head start has settled once a sweep adds less to a token's log likelihood.
+_SETTLED_RISE = 0.005
 
 
 class TracePoint(NamedTuple):
@@ -16,12 +20,23 @@ class TracePoint(NamedTuple):
     split_share: float  # of documents in more than one cluster
 
 
+def shortened(plan: Plan, trace: Sequence[TracePoint]) -> Plan:
+    """A fast plan's burn-in ends at the first sync at which the fit has settled."""
+    learning = [point for point in trace if priors_from(plan) <= point.sweep < plan.burn_in]
+    for before, after in pairwise(learning if plan.fast else ()):
+        rise = after.log_likelihood - before.log_likelihood
+        if rise < _SETTLED_RISE * (after.sweep - before.sweep):
+            spared = plan.burn_in - after.sweep
+            return replace(plan, burn_in=after.sweep, sweeps=plan.sweeps - spared)
+    return plan
+
+
 def unconverged(trace: Sequence[TracePoint], plan: Plan) -> str | None:
     """A warning if the fit still moved in the second half of the sweeps that it scores."""
-    advice = "so scores may be unreliable; raise --sweeps"
+    advice = f"so scores may be unreliable; {'leave out --fast' if plan.fast else 'raise --sweeps'}"
     if not trace:
         return None
-    if plan.sweeps < _FEWEST_SWEEPS:
+    if plan.sweeps < _FEWEST_SWEEPS and not plan.fast:
         return f"Topics seldom settle in under {_FEWEST_SWEEPS} sweeps, {advice}."
     middle = (plan.burn_in + plan.sweeps) / 2
     first, last = min(trace, key=lambda point: abs(point.sweep - middle)), trace[-1]

@@ -74,7 +74,7 @@ def _compare_topics(
     fits = []
     for topics in settings.topic_range:
         log.info("Fitting %d topics with words held out.", topics)
-        plan = plan_for(settings, shards, topics, sync_every=settings.sync_every)
+        plan = plan_for(settings, shards, topics)
         own = job.within(str(topics))
         fits.append(own.once("fit", fit_topics, own, shards, vocabulary.lang_starts, plan))
     return fits

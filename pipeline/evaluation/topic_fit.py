@@ -15,6 +15,7 @@ from polydrift.pipeline.corpus.tokens import pack, unpack
 from polydrift.pipeline.evaluation.metrics import coherence
 from polydrift.pipeline.evaluation.sample import draws
 from polydrift.pipeline.execution.job import Job
+from polydrift.pipeline.topics.first_model import first_model
 from polydrift.pipeline.topics.rounds import States
 from polydrift.pipeline.topics.shards import Shards
 from polydrift.pipeline.topics.training import train
@@ -71,7 +72,7 @@ class _Tally(NamedTuple):
 def fit_topics(
     job: Job, shards: TrainingShards, lang_starts: NDArray[np.int64], plan: sampler.Plan
 ) -> TopicFit:
-    fit = train(job, shards, plan, partial(sampler.empty_model, lang_starts, plan.topics))
+    fit = train(job, shards, plan, partial(first_model, shards, lang_starts, plan))
     tallies = [
         fit.model.submit(job.cluster, _tally, shards, group.indexes, states, near=group.worker)
         for group, states in zip(fit.groups, fit.states, strict=True)

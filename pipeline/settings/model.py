@@ -1,6 +1,7 @@
 """The topic model's settings."""
 
-from typing import Self
+from collections.abc import Mapping
+from typing import Any, Self
 
 from pydantic import Field, model_validator
 
@@ -9,6 +10,7 @@ from polydrift.pipeline.settings.corpus import CorpusSettings, SourceSettings
 from polydrift.pipeline.settings.signals import PassageSettings, SignalSettings
 
 _PAPER_BURN_IN_SHARE = 256 / 1000
+_LENGTH = {"sweeps", "burn_in"}
 
 
 class SamplingSettings(Settings):
@@ -43,6 +45,11 @@ class ModelSettings(SamplingSettings, SignalSettings):
     """The model"""
 
     topics: int = Field(default=100, ge=2, description="The number of topics, K.")
+    fast: bool = Field(
+        default=False,
+        description="Start from clusters of documents, and stop once the topics have settled. "
+        "Passed over if --sweeps or --burn-in is given.",
+    )
     sync_every: int | None = Field(
         default=None,
         ge=1,
@@ -54,6 +61,15 @@ class ModelSettings(SamplingSettings, SignalSettings):
     source_lang: Lang | None = Field(
         default=None, title="LANG", description="The language that the others are translated from."
     )
+
+    @classmethod
+    def ruled_out_by(cls, given: Mapping[str, Any]) -> set[str]:
+        return super().ruled_out_by(given) | (_LENGTH if given.get("fast") else set())
+
+    @model_validator(mode="before")
+    @classmethod
+    def _sweeps_outrank_fast(cls, given: dict[str, Any]) -> dict[str, Any]:
+        return given | {"fast": False} if any(given.get(n) is not None for n in _LENGTH) else given
 
 
 class HistorySettings(Settings):

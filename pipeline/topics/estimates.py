@@ -82,9 +82,9 @@ def fit_and_estimate(
     def estimate() -> _Estimated:
         fit, cluster = train(job, shards, plan, first_model), job.cluster
         job.progress.update("estimate", 0, 1)
-        synced = fit.model.synced
+        synced, ran = fit.model.synced, sampler.shortened(plan, fit.trace)
         spills = [
-            cluster.submit(_estimate_group, shards, group.indexes, states, synced, plan, folder)
+            cluster.submit(_estimate_group, shards, group.indexes, states, synced, ran, folder)
             for group, states in zip(fit.groups, fit.states, strict=True)
         ]
         cluster.wait([fit.model.submit(cluster, write_model, vocabulary, specs, job.out)])
@@ -95,7 +95,8 @@ def fit_and_estimate(
     estimated = job.once("estimate", estimate)
     (job.work / "checkpoints").remove()
     job.facts["trace"] = [point._asdict() for point in estimated.trace]
-    if shards.n_tokens and (warning := sampler.unconverged(estimated.trace, plan)):
+    ran = sampler.shortened(plan, estimated.trace)
+    if shards.n_tokens and (warning := sampler.unconverged(estimated.trace, ran)):
         job.warn(warning)
     n_parts = len(shards.part_tokens)
     by_name = {

@@ -42,6 +42,7 @@ def train(job: Job, shards: Shards, plan: Plan, first_model: Callable[[], Model]
     groups = form_groups(cluster, shards, [])
     teams = _teams_of(groups, count_slices(nonzero_counts(shards.n_tokens, plan.topics)))
     fit = _resume(job, groups, teams) or Fit(groups, SharedModel.load(cluster, teams, first_model))
+    plan = sampler.shortened(plan, fit.trace)
     if fit.trace:  # the release that wrote the checkpoint may have had another schedule
         rounds = sampler.rounds_after(plan, fit.trace[-1].sweep)
     else:  # no sweep is done, or the topics are frozen and leave no trace
@@ -57,20 +58,23 @@ def train(job: Job, shards: Shards, plan: Plan, first_model: Callable[[], Model]
         rate = (sweep - first_sweep) * shards.n_tokens / (time.monotonic() - began)
         job.progress.update("sample", sweep, plan.sweeps, _detail(rate, fit.trace))
 
-    for round in rounds:
+    while rounds:
+        round = rounds.pop(0)
         fit.states, fit.model = submit_round(
             cluster, fit.groups, fit.states, fit.model, plan, round
         )
         fit.rounds_done += 1
         sweep = round.sweeps.stop
         points.append((sweep, fit.model.synced))
-        last = round is rounds[-1]
         soonest, latest = _CHECKPOINT_SECONDS
         due = soonest if (sweep - saved_sweep) * _CHECKPOINTS >= plan.sweeps else latest
-        saving = not last and time.monotonic() - saved_at >= due
+        saving = rounds and time.monotonic() - saved_at >= due
         # Staying one round ahead spares the workers a wait for this client.
-        while len(points) > (0 if saving or last else 1):
+        is_foreseen = rounds and not saving and not (plan.fast and sweep < plan.burn_in)
+        while len(points) > (1 if is_foreseen else 0):
             await_round()
+        if (shorter := sampler.shortened(plan, fit.trace)) != plan:
+            plan, rounds = shorter, sampler.rounds_after(shorter, sweep)
         if saving:
             fit = _save(job, shards, fit)
             saved_sweep, saved_at = sweep, time.monotonic()

@@ -59,3 +59,12 @@ def test_burn_in_keeps_its_share(sweeps, burn_in):
 def test_an_impossible_setting_is_named(given, message):
     with pytest.raises(InputError, match=message):
         RunSettings.load(**given)
+
+
+def test_given_sweeps_outrank_fast_and_the_flag_outranks_the_file(tmp_path):
+    assert RunSettings.load(fast=True, sweeps=1000) == RunSettings.load(sweeps=1000)
+    (config := tmp_path / "run.toml").write_text("sweeps = 50")
+    assert RunSettings.load(config=config, fast=True).fast
+    config.write_text("fast = true")
+    assert RunSettings.load(config=config).fast
+    assert not RunSettings.load(config=config, burn_in=0).fast

@@ -15,6 +15,7 @@ from polydrift.pipeline.corpus.tokens import corpus_specs, tokenize
 from polydrift.pipeline.execution import costs
 from polydrift.pipeline.execution.cluster import Cluster
 from polydrift.pipeline.settings.corpus import CorpusSettings
+from polydrift.pipeline.topics import first_model as starts
 from polydrift.pipeline.topics import rounds, teams, training
 from polydrift.pipeline.topics.checkpoints import checkpoints
 from polydrift.pipeline.topics.shards import cut_shards
@@ -146,6 +147,17 @@ def test_training_goes_on_from_the_last_sound_checkpoint(job, source, monkeypatc
     assert caplog.text.count("is damaged") == damaged
     resumed = [c for c in kept if f"from the checkpoint {c.folder}" in caplog.text]
     assert resumed == kept[damaged : damaged + 1]
+
+
+def test_a_fast_fit_stops_early_and_alike_from_any_checkpoint(job, source, monkeypatch):
+    monkeypatch.setattr(training, "_CHECKPOINT_SECONDS", (0, 0))
+    vocabulary, shards, _, _ = prepare(job, source, 3)
+    plan = sampler.fast_plan(8, 1, 3, shards.n_tokens)
+    start = partial(starts.first_model, shards, vocabulary.lang_starts, plan)
+    expected = local.fit(shards.load(range(3)), start(), plan)
+    assert expected[2][-1].sweep < plan.sweeps
+    for _ in ("afresh", "from a checkpoint after burn-in"):
+        np.testing.assert_equal(results(training.train(job, shards, plan, start)), expected)
 
 
 def test_a_checkpoint_with_one_wide_table_resumes_alike(job, source, monkeypatch, caplog):

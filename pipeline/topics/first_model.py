@@ -1,0 +1,23 @@
+"""The model that a fit starts from, unless it is given one."""
+
+from dataclasses import replace
+from math import ceil
+
+import numpy as np
+from numpy.typing import NDArray
+
+from polydrift import sampler
+from polydrift.pipeline.topics.shards import Shards
+from polydrift.sampler.head_start import head_start
+from polydrift.sampler.schedule import SAMPLE_TOKENS
+
+
+def first_model(
+    shards: Shards, lang_starts: NDArray[np.int64], plan: sampler.Plan
+) -> sampler.Model:
+    """Documents lie in the order of a hash, so their first stretch is a fair sample."""
+    empty = sampler.empty_model(lang_starts, plan.topics)
+    if not plan.fast:
+        return empty
+    [sample] = replace(shards, n_shards=ceil(shards.n_tokens / SAMPLE_TOKENS)).load(range(1))
+    return head_start(sample, empty, shards.n_tokens, plan.seed)
