@@ -1,4 +1,4 @@
-"""How a whole run scales with workers and with the corpus, and how well `--dry-run` foresees it."""
+"""How a whole run scales with workers and with the corpus."""
 
 import argparse
 import sys
@@ -13,9 +13,6 @@ from markdown_table import markdown_table
 from watched_run import Watched, watch
 
 from polydrift import jobs
-from polydrift.pipeline.execution.costs import Forecast
-
-_FORECASTS: list[tuple[str, Forecast, Watched]] = []
 
 
 def write_kyoto(file: Path, copies: int) -> Path:
@@ -29,10 +26,9 @@ def write_kyoto(file: Path, copies: int) -> Path:
     return file
 
 
-def measure(name: str, source: Path, workers: int, sweeps: int, whole: bool = False) -> Watched:
-    watched = watch(source, workers, whole, sweeps=sweeps)
+def measure(name: str, source: Path, workers: int, sweeps: int) -> Watched:
+    watched = watch(source, workers, sweeps=sweeps)
     print(name, watched, file=sys.stderr)
-    _FORECASTS.append((name, jobs.dry_run(source, workers=workers, sweeps=sweeps), watched))
     return watched
 
 
@@ -40,9 +36,7 @@ def by_workers(source: Path, sweeps: int, repeats: int) -> str:
     """The kernel's own pace is shown, since a shared host's other tenants change it."""
     rows = []
     for _ in range(repeats):
-        runs = {
-            n: measure(f"Kyoto on {n}, {sweeps} sweeps", source, n, sweeps, n == 2) for n in (1, 2)
-        }
+        runs = {n: measure(f"Kyoto on {n}, {sweeps} sweeps", source, n, sweeps) for n in (1, 2)}
         rows += [
             [
                 n,
@@ -86,23 +80,6 @@ def by_size(once: Path, tenfold: Path, sweeps: int) -> str:
     )
 
 
-def against_forecasts() -> str:
-    rows = [
-        [
-            name,
-            f"{forecast.tokens / 1e6:.1f} / {run.tokens / 1e6:.1f}",
-            f"{forecast.worker_memory_bytes / 1e6:.0f} / "
-            f"{run.workers_bytes / forecast.workers / 1e6:.0f}",
-            f"{forecast.round_traffic_bytes / 1e6:.1f} / "
-            f"{run.traffic_bytes / forecast.rounds / 1e6:.1f}",
-            f"{forecast.seconds} / {run.total_seconds:.0f}" if run.total_seconds else "",
-        ]
-        for name, forecast, run in _FORECASTS
-    ]
-    header = ["Forecast / measured", "Million tokens", "MB a worker", "MB a round", "Seconds"]
-    return markdown_table(header, rows)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=["workers", "size"])
@@ -118,7 +95,6 @@ def main() -> None:
         if options.only != "workers":
             tenfold = write_kyoto(Path(folder, "tenfold.parquet"), 10)
             print(by_size(once, tenfold, options.size_sweeps), end="\n\n", flush=True)
-    print(against_forecasts())
 
 
 if __name__ == "__main__":

@@ -34,18 +34,15 @@ class Watched:
     kernel_seconds: float = 0
     client_bytes: int = 0
     workers_bytes: int = 0
-    traffic_bytes: int = 0
-    # None if the run was stopped after training.
-    total_seconds: float | None = None
 
 
 class _Trained(Exception):
     """Ends a run whose later stages are of no interest."""
 
 
-def watch(source: Path, workers: int, whole: bool, **settings: Any) -> Watched:
+def watch(source: Path, workers: int, **settings: Any) -> Watched:
     with ProcessPoolExecutor(1, get_context("spawn")) as process:
-        return process.submit(_watch, source, workers, whole, settings).result()
+        return process.submit(_watch, source, workers, settings).result()
 
 
 def _time_kernels(dask_worker: Any) -> int:
@@ -65,11 +62,11 @@ def _time_kernels(dask_worker: Any) -> int:
     return psutil.Process().pid
 
 
-def _totals(dask_worker: Any) -> tuple[float, int]:
-    return dask_worker.kernel_seconds, dask_worker.transfer_outgoing_bytes_total
+def _kernel_seconds(dask_worker: Any) -> float:
+    return dask_worker.kernel_seconds
 
 
-def _watch(source: Path, n_workers: int, whole: bool, settings: dict[str, Any]) -> Watched:
+def _watch(source: Path, n_workers: int, settings: dict[str, Any]) -> Watched:
     watched, train, trained = Watched(), estimates.train, threading.Event()
 
     def cpu_seconds() -> float:
@@ -84,23 +81,19 @@ def _watch(source: Path, n_workers: int, whole: bool, settings: dict[str, Any]) 
     def watched_train(job: Job, shards: Shards, *arguments: Any) -> Any:
         threading.Thread(target=follow_memory, daemon=True).start()
         began, spent = time.perf_counter(), cpu_seconds()
-        fit = train(job, shards, *arguments)
+        train(job, shards, *arguments)
         trained.set()
         watched.training_seconds = time.perf_counter() - began
         watched.cpu_seconds = cpu_seconds() - spent
         watched.checkpoint_seconds = job.progress.seconds.get("checkpoints within sample", 0)
         watched.tokens, watched.shards = shards.n_tokens, shards.n_shards
-        totals = zip(*cluster.client.run(_totals).values(), strict=True)
-        watched.kernel_seconds, watched.traffic_bytes = map(sum, totals)
-        if not whole:
-            raise _Trained
-        return fit
+        watched.kernel_seconds = sum(cluster.client.run(_kernel_seconds).values())
+        raise _Trained
 
-    estimates.train, began = watched_train, time.perf_counter()
+    estimates.train = watched_train
     with connect(ExecutionSettings(workers=n_workers)) as cluster, TemporaryDirectory() as out:
         client = psutil.Process()
         workers = list(map(psutil.Process, cluster.client.run(_time_kernels).values()))
         with suppress(_Trained):
             jobs.run(source, out, client=cluster.client, **settings)
-            watched.total_seconds = time.perf_counter() - began
     return watched

@@ -77,7 +77,7 @@ spec:
           args:
             # Parsing holds Python's lock, so add replicas rather than threads.
             - --nthreads=1
-            - --memory-limit=4GiB
+            - --memory-limit=3GiB
             - --no-dashboard
             - --tls-ca-file=tls/ca.crt
             - --tls-cert=tls/tls.crt
@@ -85,6 +85,6 @@ spec:
           envFrom: [{ secretRef: { name: polydrift-s3 } }]
           volumeMounts: [{ name: tls, mountPath: /home/polydrift/tls }]
           resources:
-            requests: { cpu: "1", memory: 4Gi }
-            limits: { memory: 4Gi }
+            requests: { cpu: "1", memory: 3Gi }
+            limits: { memory: 3Gi }
           securityContext: { allowPrivilegeEscalation: false }

@@ -37,7 +37,7 @@ spec:
                 - configMapRef: { name: polydrift }
                 - secretRef: { name: polydrift-s3 }
               resources: &resources
-                requests: { cpu: 500m, memory: 2Gi }
+                requests: { cpu: 500m, memory: 1Gi }
               securityContext: &unprivileged { allowPrivilegeEscalation: false }
             - name: run
               image: polydrift

@@ -81,6 +81,11 @@ def train(job: Job, shards: Shards, plan: Plan, first_model: Callable[[], Model]
     return fit
 
 
+def expected_checkpoints(seconds: float) -> float:
+    soonest, latest = _CHECKPOINT_SECONDS
+    return min(seconds / soonest, max(_CHECKPOINTS, seconds / latest))
+
+
 def _check_memory(job: Job, needed: int) -> None:
     limit = min(worker["memory_limit"] or needed for worker in job.cluster.workers())
     if limit < needed:

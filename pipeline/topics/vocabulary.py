@@ -17,7 +17,7 @@ from polydrift.storage.location import Location
 from polydrift.storage.parquet import read_parquet, write_parquet
 
 VOCABULARY_FILE = "vocabulary.parquet"
-_FREQUENT_SHARE_OF_VIEWS = 0.1
+FREQUENT_SHARE_OF_VIEWS = 0.1
 # In a small or narrow corpus every word is in a tenth of the views, and must not go for that.
 _MOST_WORDS_CUT_AS_FREQUENT = 0.2
 
@@ -94,7 +94,7 @@ def cut(spectrum: Counter[int], n_views: int, max_words: int) -> tuple[int, int]
     ordinary = counts[
         np.searchsorted(at_least, _MOST_WORDS_CUT_AS_FREQUENT * at_least[-1], "right")
     ]
-    most = max(int(_FREQUENT_SHARE_OF_VIEWS * n_views), int(ordinary))
+    most = max(int(FREQUENT_SHARE_OF_VIEWS * n_views), int(ordinary))
     # Words rarer than this would only be cut again for `max_words`, after much carrying.
     frequent = sum(spectrum[n] for n in counts if n > most)
     last_needed = counts[min(int(np.searchsorted(at_least, frequent + max_words)), len(counts) - 1)]
