@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from commands import measure, polydrift
 from markdown_table import markdown_table
-from playwright.sync_api import sync_playwright
+from selenium import webdriver
 
 from polydrift import jobs
 from polydrift.pipeline.execution.shuffle import bucket_of
@@ -78,15 +78,19 @@ def _copies(table: pa.Table, rows: np.ndarray, is_worst: np.ndarray) -> pa.Table
 
 def seconds_to_open(file: Path) -> float:
     """From the start of navigation until the first document is painted; the median of three."""
-    painted = """() => new Promise(done => requestAnimationFrame(
-        () => setTimeout(() => done(document.querySelector('.version') && performance.now()))))"""
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        times = []
+    painted = """requestAnimationFrame(() => setTimeout(
+        () => arguments[0](document.querySelector(".difference") && performance.now())))"""
+    options, times = webdriver.ChromeOptions(), []
+    options.binary_location = shutil.which("chromium")
+    for flag in ("--headless", "--no-sandbox", "--disable-dev-shm-usage", "--window-size=1440,900"):
+        options.add_argument(flag)
+    with webdriver.Chrome(
+        options, webdriver.ChromeService(shutil.which("chromedriver"))
+    ) as browser:
         for _ in range(3):
-            with browser.new_page() as page:
-                page.goto(file.as_uri())
-                times.append(page.evaluate(painted) / 1000)
+            browser.get("about:blank")
+            browser.get(file.as_uri())
+            times.append(browser.execute_async_script(painted) / 1000)
     return median(times)
 
 

@@ -82,25 +82,32 @@ def made_run(folder, pages, differences=(), source_lang="en"):
     return folder
 
 
-def with_differences(run, folder, differences):
+def with_differences(run, folder, differences, source_lang="en"):
     """A real run's texts and model, with these differences in the place of its own."""
     pages = defaultdict(dict)
     for view in pq.read_table(run / "views", columns=["doc_id", "lang", "text"]).to_pylist():
         pages[view["doc_id"]][view["lang"]] = view["text"]
-    made_run(folder, pages, differences)
+    made_run(folder, pages, differences, source_lang)
     real, made = (json.loads((own / "_manifest.json").read_text()) for own in (run, folder))
     for name in ("model", "topics", "pair_scores"):
         shutil.copytree(run / name, folder / name)
-    real |= {"source_lang": "en", "tables": real["tables"] | made["tables"]}
+    kept = {name: own for name, own in real["tables"].items() if (folder / name).exists()}
+    real |= {"source_lang": source_lang, "tables": kept | made["tables"]}
     (folder / "_manifest.json").write_text(json.dumps(real))
     return folder
+
+
+def with_evidence(run, evidence):
+    manifest = json.loads((run / "_manifest.json").read_text())
+    manifest["tables"]["evidence"] = _write(run, "evidence", evidence)
+    (run / "_manifest.json").write_text(json.dumps(manifest))
 
 
 def as_format_1(run, folder):
     """A copy of a run with only what that format stored."""
     shutil.copytree(run, folder)
     manifest = json.loads((folder / "_manifest.json").read_text()) | {"format_version": 1}
-    for name in ("differences", "coverage"):
+    for name in ("differences", "coverage", "evidence"):
         if manifest["tables"].pop(name, None):
             shutil.rmtree(folder / name)
     (folder / "_manifest.json").write_text(json.dumps(manifest))

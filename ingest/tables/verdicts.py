@@ -44,15 +44,15 @@ class _VerdictColumns(Wanted):
         )
 
 
-def read_verdicts(file: Location) -> list[Judged]:
-    """The rows that have a verdict."""
+def read_verdicts(file: Location) -> dict[Judged, bool]:
+    """The rows that have a verdict, each with whether that is `real`. The last word counts."""
     pieces = cast(list[_TablePiece], _pieces(file, _VerdictColumns({}, {}, content="verdict")))
     with _reading(file):
         batches = (batch for piece in pieces for batch in piece.rows.batches(Counter()))
-        return [judged for batch in batches for judged in _judged(batch)]
+        return dict(verdict for batch in batches for verdict in _verdicts(batch))
 
 
-def _judged(batch: Batch) -> Iterator[Judged]:
+def _verdicts(batch: Batch) -> Iterator[tuple[Judged, bool]]:
     table = batch.table.rename_columns([column_name(name) for name in batch.table.column_names])
     for index, row in enumerate(table.to_pylist()):
         verdict, doc_id, lang, difference_id, fingerprint = (
@@ -71,4 +71,5 @@ def _judged(batch: Batch) -> Iterator[Judged]:
         if not (doc_id or fingerprint or difference_id):
             raise batch.error(index, "doc_id is empty. Fill it in, or remove the row.")
         doc_id = unicodedata.normalize("NFC", _GUARD.sub("", doc_id))
-        yield Judged(doc_id, language_code(lang), difference_id.lower(), fingerprint.lower())
+        judged = Judged(doc_id, language_code(lang), difference_id.lower(), fingerprint.lower())
+        yield judged, column_name(verdict) == "real"

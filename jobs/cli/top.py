@@ -83,6 +83,8 @@ def print_top(rows: list[dict[str, Any]], listing: _Listing = _DOCUMENTS) -> Non
     if listing is _VERSIONS:
         # A file's path holds the document's id.
         columns.remove("doc_id" if all(row["file"] for row in rows) else "file")
+    if "refitted" in rows[0]:
+        columns.insert(columns.index("priority"), "refitted")
     print_table(columns, ([row[name] for name in columns] for row in rows))
 
 

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from polydrift.jobs.keywords import keywords
-from polydrift.jobs.report.documents import document_details, queue_entry
+from polydrift.jobs.report.coverage import languages
+from polydrift.jobs.report.documents import offer_documents
 from polydrift.jobs.report.html import clipped, render, size_of
 from polydrift.jobs.report.overview import overview
+from polydrift.jobs.report.room import Room
+from polydrift.jobs.report.selection import Selection
 from polydrift.jobs.report.topics import aligned_topics
 from polydrift.pipeline.review.changes import Change, changes
-from polydrift.pipeline.review.hashes import former_hashes
-from polydrift.pipeline.review.queue import open_verdicts, review_queue
+from polydrift.pipeline.review.queue import Review
 from polydrift.pipeline.runs.dated import open_dated
 from polydrift.pipeline.runs.run import Run
 from polydrift.pipeline.settings.base import Url
@@ -21,9 +23,11 @@ from polydrift.storage.location import Location
 
 # With the page's own code, under 10 MB.
 _DATA_BYTES = 9_500_000
-_TOPICS_BYTES = 1_500_000
+_TOPICS_SHARE = 0.1
 _CHANGES_LISTED = 200
 _NEWS = ("drifted", "worse")
+_TABLES = ("documents", "versions", "differences", "layouts", "blocks", "profiles")
+_FILTERS = {"lang", "langs", "outlier_lang", "kind", "min_tokens", "max_tokens"}
 
 
 @dataclass(frozen=True)
@@ -38,7 +42,7 @@ class Report:
 
 @keywords(ReportSettings)
 def report(run: Url, out: Url, settings: ReportSettings) -> Report:
-    """Write the worst documents, the topics and an overview of the run to the .html file `out`."""
+    """Write what there is to fix, each version beside its reference, to the .html file `out`."""
     scored, file = open_dated(settings.locate(run)), settings.locate(out)
     _require_html(file)
     scored.files("scores")
@@ -47,30 +51,29 @@ def report(run: Url, out: Url, settings: ReportSettings) -> Report:
         tone.files("tone")
     old = open_dated(settings.locate(settings.since)) if settings.since else None
     changed = changes(old, scored) if old else []
-    news = {change.doc_id: change.change for change in changed if change.change in _NEWS}
-    verdicts = open_verdicts(scored, settings)
-    rows = review_queue(scored, settings, verdicts, first=news)
-
-    former = former_hashes(scored, [row["doc_id"] for row in rows])
-    queue = [queue_entry(row, news.get(row["doc_id"]), former[row["doc_id"]]) for row in rows]
+    news = {change.doc_id: change for change in changed if change.change in _NEWS}
+    review = Review.of(scored, settings)
+    selection = Selection.of(review, settings.limit, first=news)
     data = {
         "run": overview(scored),
-        "filters": settings.model_dump(exclude={"limit", "tone", "since"}, exclude_defaults=True),
+        "languages": languages(scored, selection.with_gaps, old, changed),
+        "filters": settings.model_dump(include=_FILTERS, exclude_defaults=True),
+        "is_reviewed": bool(settings.reviewed),
+        "order": review.order.account,
+        "repo_url": settings.repo_url,
         "since": _since(old, changed) if old else None,
-        "topics": aligned_topics(scored, _TOPICS_BYTES),
-        "queue": queue,
+        "topics": aligned_topics(scored, int(_TOPICS_SHARE * _DATA_BYTES)),
     }
-    room = _DATA_BYTES - size_of(data)
-    if room < 0:
-        raise InputError(f"The names of {len(rows):,} documents alone pass 10 MB. Lower --limit.")
-    details = document_details(scored, queue, tone, verdicts, room)
-    page = render(data | {"details": details})
+    room = Room(_DATA_BYTES - size_of(data | dict.fromkeys(_TABLES, ())))
+    offer_documents(room, review, selection, tone, news)
+    data |= {name: room.table(name) for name in _TABLES}
+    page = render(data)
     try:
         file.write(page)
     except (PermissionError, NotADirectoryError, FileExistsError) as error:
         raise InputError(f"Cannot write {file}: {error}. Name another --out.") from error
-    shortened = sum(detail is None or detail["shortened"] for detail in details)
-    return Report(str(file), len(page), len(rows), shortened)
+    held = selection.ranks.keys() & {document["doc_id"] for document in room.table("documents")}
+    return Report(str(file), len(page), len(held), len(held & room.shortened))
 
 
 def _require_html(file: Location) -> None:

@@ -1,69 +1,51 @@
-"""The queue's documents, each cut to its share of the page."""
+"""Reading the selected documents, a few at a time, for the page."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import fields
 
-from polydrift.jobs.report.differences import LONGEST_QUOTE, listed
-from polydrift.jobs.report.drafts import VERSION_BYTES, Drafts, Json
-from polydrift.jobs.report.html import clipped, size_of
+from polydrift.ingest.structure import blocks_of
+from polydrift.jobs.report.claims import Claimant
+from polydrift.jobs.report.records import difference_record
+from polydrift.jobs.report.room import Claim, Room, Tier
+from polydrift.jobs.report.selection import Selection
 from polydrift.pipeline.review import stored
+from polydrift.pipeline.review.changes import Change
 from polydrift.pipeline.review.explanation import Explainer
-from polydrift.pipeline.review.hashes import Hashes
-from polydrift.pipeline.review.verdicts import Verdicts, document_fingerprint
+from polydrift.pipeline.review.hashes import former_hashes
+from polydrift.pipeline.review.queue import Review, versions_of
 from polydrift.pipeline.runs.run import Run
 from polydrift.signals.differences import Difference
+from polydrift.signals.documents import View
 
 # About this many views' text is in memory at once.
 _BATCH_VIEWS = 200
-# At most this share of the page is set aside for flagged differences.
-_DIFFERENCES_SHARE = 0.7
 
 
-def queue_entry(row: Json, change: str | None, former: Hashes) -> Json:
-    """What the list needs of a document. It is there even if the details find no room."""
-    finding = row["finding"] and clipped(row["finding"])
-    return row | {
-        "title": clipped(row["title"]),
-        "finding": finding,
-        "change": change,
-        # A browser may hold a verdict under it, from a report of an earlier release.
-        "former_fingerprint": document_fingerprint(row["doc_id"], former),
-    }
-
-
-def document_details(
-    run: Run, queue: Sequence[Json], tone: Run | None, verdicts: Verdicts, room: int
-) -> list[Json | None]:
-    """Each document gets what its flagged differences need, and an equal share of the rest of
-    `room` bytes. What it spares is left to the others."""
-    explainer, source_lang = Explainer(run, tone, n_passages=0), run.manifest.fact("source_lang")
-    doc_ids = [entry["doc_id"] for entry in queue]
-    standings = verdicts.standings(doc_ids)
-    needs = {doc_id: _need(standing.left) for doc_id, standing in standings.items()}
-    scale = min(1, _DIFFERENCES_SHARE * room / max(sum(needs.values()), 1))
-    size = _BATCH_VIEWS * len(queue) // (1 + sum(entry["n_views"] for entry in queue)) + 1
-    details: dict[str, Json | None] = {}
-    for batch in stored.batches(doc_ids, size):
-        views = run.documents("views", batch)
-        rows = views.select(["doc_id", "lang", "text", "text_hash"]).to_pylist()
-        for explanation in explainer.explain(views):
+def offer_documents(
+    room: Room, review: Review, selection: Selection, tone: Run | None, news: Mapping[str, Change]
+) -> None:
+    for row in selection.pages:
+        page = Difference(**{field.name: row[field.name] for field in fields(Difference)})
+        room.offer(Claim(Tier.LISTED, 0, row["rank"]), "differences", difference_record(page))
+    run, explainer = review.run, Explainer(review.run, tone, n_passages=0)
+    wanted = {*selection.ranks, *(doc_id for doc_id, _ in selection.lacking)}
+    doc_ids, n_views = run.documents("scores", wanted, ["doc_id", "n_views"]).to_pydict().values()
+    standings, former = review.verdicts.standings(doc_ids), former_hashes(run, doc_ids)
+    scores = versions_of(review, doc_ids)
+    for batch in stored.batches(doc_ids, _BATCH_VIEWS * len(n_views) // (1 + sum(n_views)) + 1):
+        table = run.documents("views", batch)
+        views = [View(table, row, blocks_of) for row in range(len(table))]
+        for explanation in explainer.explain(table):
             doc_id = explanation.doc_id
-            own = [row for row in rows if row["doc_id"] == doc_id]
-            texts, hashes = ({v["lang"]: v[name] for v in own} for name in ("text", "text_hash"))
-            judged = standings[doc_id].judged_langs
-            left = [
-                d
-                for d in explanation.differences
-                if d.kind != "absent" and not verdicts.covers(judged, d.lang, d.difference_id)
-            ]
-            drafts = Drafts(replace(explanation, differences=left), texts, hashes, source_lang)
-            share = (room - scale * sum(needs.values())) // len(needs) + scale * needs.pop(doc_id)
-            details[doc_id] = detail = drafts.fitted(int(share))
-            room -= size_of(detail) + 1
-    return [details[doc_id] for doc_id in doc_ids]
-
-
-def _need(flagged: Sequence[Difference]) -> int:
-    """Each difference is listed and marked, and each version that has one is shown."""
-    quoted = sum(size_of(listed(difference, LONGEST_QUOTE // 2)) for difference in flagged)
-    return 2 * quoted + VERSION_BYTES * len({difference.lang for difference in flagged})
+            own = {view.lang: view for view in views if view.doc_id == doc_id}
+            Claimant(
+                review,
+                selection,
+                explainer.knowledge,
+                explanation,
+                own,
+                {lang: scores[doc_id, lang] for lang in own},
+                standings[doc_id],
+                former[doc_id],
+                news.get(doc_id),
+            ).offer(room)

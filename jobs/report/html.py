@@ -8,16 +8,20 @@ from typing import Any
 
 from pydantic_core import to_json
 
-_STYLES = ("base.css", "queue.css", "overview.css")
+Json = dict[str, Any]
+
+_STYLES = ("base.css", "queue.css", "document.css", "comparison.css", "overview.css")
 # They share one scope, in this order.
 _SCRIPTS = (
-    *("elements.js", "words.js", "verdicts.js", "queue.js", "differences.js", "document.js"),
-    *("overview.js", "topics.js", "changes.js", "main.js"),
+    *("elements.js", "words.js", "records.js", "address.js", "verdicts.js", "blocks.js"),
+    *("differences.js", "comparison.js", "profile.js", "document.js", "queue.js", "judging.js"),
+    *("checklist.js", "languages.js", "overview.js", "topics.js", "changes.js", "keys.js"),
+    "main.js",
 )
 _LONGEST_NAME = 200
 
 
-def render(data: dict[str, Any]) -> bytes:
+def render(data: Json) -> bytes:
     style, script = ("\n".join(map(_source, names)) for names in (_STYLES, _SCRIPTS))
     policy = (
         f"default-src 'none'; script-src {_digest(script)}; style-src {_digest(style)}; "

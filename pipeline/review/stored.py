@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from hashlib import blake2b
 from json import dumps
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -24,6 +24,8 @@ Row = dict[str, Any]
 DERIVED = "derived"
 # The kinds of difference that are about a page that is not there.
 PAGE_KINDS = ("absent", "orphan")
+# A section that an independent article lacks. It is no fault.
+IS_GAP = (pc.field("check") == "gap") & ~pc.field("flagged")
 # The kind of version that each other kind of difference makes.
 VERSION_KINDS = {
     "missing": "missing_content",
@@ -43,6 +45,17 @@ _FLAGGED_FROM = 0.5
 _BATCH = 1000
 
 
+class Label(NamedTuple):
+    """A verdict on a difference of the run or, with an empty id, on a version."""
+
+    doc_id: str
+    lang: str
+    difference_id: str
+    # The run's own: a confidence or a priority.
+    chance: float
+    is_real: bool
+
+
 def is_derived(run: Run) -> bool:
     return "differences" not in run.manifest.tables
 
@@ -55,6 +68,10 @@ def version_kind(difference: Difference) -> str:
 def is_fault(difference: Difference) -> bool:
     """Whether it flags its version."""
     return difference.flagged and difference.kind not in PAGE_KINDS
+
+
+def is_gap(difference: Difference) -> bool:
+    return difference.check == "gap" and not difference.flagged
 
 
 def with_few_hints(differences: Sequence[Difference], most: int) -> list[Difference]:
@@ -76,8 +93,8 @@ def batches(doc_ids: Collection[str], size: int = _BATCH) -> Iterator[list[str]]
 
 
 def parts(run: Run, table: str) -> Iterator[pa.Table]:
-    """`view_scores` or `differences`, cut like `scores/`."""
-    if not is_derived(run):
+    """`scores`, or `view_scores` or `differences` cut like it."""
+    if table == "scores" or not is_derived(run):
         return run.parts(table)
     stored = zip(run.parts("scores"), run.parts("view_scores"), strict=True)
     return (_derive(run, table, *part) for part in stored)
@@ -85,29 +102,31 @@ def parts(run: Run, table: str) -> Iterator[pa.Table]:
 
 def versions(run: Run, doc_ids: Collection[str]) -> dict[tuple[str, str], Row]:
     """Some documents' rows of `view_scores/`, by id and language."""
-    return {(row["doc_id"], row["lang"]): row for row in _rows(run, "view_scores", doc_ids)}
+    rows = documents(run, "view_scores", doc_ids).to_pylist()
+    return {(row["doc_id"], row["lang"]): row for row in rows}
 
 
 def differences(run: Run, doc_ids: Collection[str]) -> defaultdict[str, list[Difference]]:
     """Each document's differences: the flagged ones first, then the surest."""
     found = defaultdict(list)
-    rows = _rows(run, "differences", doc_ids)
+    rows = documents(run, "differences", doc_ids).to_pylist()
     for row in sorted(rows, key=lambda row: (not row["flagged"], -row["confidence"])):
         found[row["doc_id"]].append(Difference(**row))
     return found
 
 
-def _rows(run: Run, table: str, doc_ids: Collection[str]) -> list[Row]:
+def documents(run: Run, table: str, doc_ids: Collection[str]) -> pa.Table:
+    """Some documents' rows of `view_scores` or `differences`."""
     if is_derived(run):
         stored = (run.documents(name, doc_ids) for name in ("scores", "view_scores"))
-        return list(_derive(run, table, *stored).to_pylist())
-    return list(run.documents(table, doc_ids, _SCHEMAS[table].names).to_pylist())
+        return _derive(run, table, *stored)
+    return run.documents(table, doc_ids, _SCHEMAS[table].names)
 
 
 def _derive(run: Run, table: str, scores: pa.Table, view_scores: pa.Table) -> pa.Table:
     if table == "differences":
         scores = scores.filter(scores["flagged"])
-    documents, source_lang = scores.to_pylist(), run.manifest.fact("source_lang")
+    source_lang = run.manifest.fact("source_lang")
     doc_ids = scores["doc_id"].to_pylist()
     modelled = view_scores.filter(pc.is_in(view_scores["doc_id"], scores["doc_id"]))
     known = {(row["doc_id"], row["lang"]): row for row in modelled.to_pylist()}
@@ -118,7 +137,7 @@ def _derive(run: Run, table: str, scores: pa.Table, view_scores: pa.Table) -> pa
         views[view["doc_id"]][view["lang"]] = view | own
 
     rows: list[Row] = []
-    for document in documents:
+    for document in scores.to_pylist():
         own = views[document["doc_id"]]
         for lang, version in own.items():
             version |= _conclusions(document, own, lang, source_lang)

@@ -10,26 +10,26 @@ import pyarrow.compute as pc
 from polydrift.pipeline.execution.progress import log
 from polydrift.pipeline.review import stored
 from polydrift.pipeline.review.hashes import text_hashes
-from polydrift.pipeline.review.queue import filtered_scores, open_verdicts, what_is_left
+from polydrift.pipeline.review.queue import Review, filtered_scores, what_is_left
 from polydrift.pipeline.review.stored import Row
-from polydrift.pipeline.review.verdicts import Standing, Verdicts, version_fingerprint
-from polydrift.pipeline.runs.run import Run
-from polydrift.pipeline.settings.reading import SCREENFUL, TopSettings
+from polydrift.pipeline.review.verdicts import Standing, version_fingerprint
+from polydrift.pipeline.settings.reading import SCREENFUL
 
 # Rows whose verdicts are looked up together.
 _BATCH = 1000
 
-# What is left of a row once verdicts are heeded, if anything.
-_Remainder = Callable[[Row, Standing, Verdicts], Row | None]
+# What is left of a row once verdicts on its version and document are heeded, if anything.
+_Remainder = Callable[[Row, Standing], Row | None]
 
 
-def flagged_versions(run: Run, settings: TopSettings) -> list[Row]:
+def flagged_versions(review: Review) -> list[Row]:
     """Rows of `view_scores/`, the worst first, each with the `fingerprint` of what is judged."""
-    wanted = pc.field("flagged")
+    run, settings, wanted = review.run, review.settings, pc.field("flagged")
     if settings.kind:
         wanted &= pc.field("kind").isin(settings.kind)
-    parts = (part.drop_columns("topics") for part in _parts(run, settings, "view_scores", wanted))
-    rows = _best(run, settings, parts, "priority", _version_left)
+    parts = _narrowed(review, review.order.parts("view_scores"), wanted)
+    parts = (part.drop_columns("topics") for part in parts)
+    rows = _best(review, parts, review.order.column("priority"), _version_left, settings.limit)
     hashes = text_hashes(run, {row["doc_id"] for row in rows})
     source_lang = run.manifest.fact("source_lang")
     for row in rows:
@@ -38,8 +38,9 @@ def flagged_versions(run: Run, settings: TopSettings) -> list[Row]:
     return rows
 
 
-def flagged_differences(run: Run, settings: TopSettings) -> list[Row]:
+def flagged_differences(review: Review) -> list[Row]:
     """Rows of `differences/`, the surest first."""
+    settings = review.settings
     wanted = pc.field("flagged") & pc.field("kind").isin(list(stored.VERSION_KINDS))
     if settings.kind:
         kinds, checks = (
@@ -48,55 +49,66 @@ def flagged_differences(run: Run, settings: TopSettings) -> list[Row]:
         )
         is_usual = ~pc.field("check").isin(list(stored.CHECK_KINDS))
         wanted &= pc.field("check").isin(checks) | (is_usual & pc.field("kind").isin(kinds))
-    parts = _parts(run, settings, "differences", wanted)
-    return _best(run, settings, parts, "confidence", _difference_left)
+
+    def left(row: Row, standing: Standing) -> Row | None:
+        return row if any(d.difference_id == row["difference_id"] for d in standing.left) else None
+
+    parts = _narrowed(review, review.order.parts("differences"), wanted)
+    limit = settings.limit or (None if settings.lang else SCREENFUL)
+    return _best(review, parts, review.order.column("confidence"), left, limit)
 
 
-def gaps(run: Run, settings: TopSettings) -> list[Row]:
+def gaps(review: Review) -> list[Row]:
     """Rows of `differences/` with the `size` to translate, by `worth`: that × confidence."""
-    if stored.is_derived(run):
-        log.warning("%s is from a release that found no gaps. Run again to list them.", run.root)
-    is_gap = (pc.field("check") == "gap") & ~pc.field("flagged")
-    parts = _parts(run, settings, "differences", is_gap | (pc.field("kind") == "absent"))
-    return _best(run, settings, map(_sized, parts), "worth", _difference_left)
+    if stored.is_derived(review.run):
+        root = review.run.root
+        log.warning("%s is from a release that found no gaps. Run again to list them.", root)
+    parts = sized_parts(review, stored.IS_GAP | (pc.field("kind") == "absent"))
+    return _best(review, parts, "worth", None, review.settings.limit or SCREENFUL)
 
 
-def _sized(part: pa.Table) -> pa.Table:
-    sizes = pc.subtract(part["reference_end"], part["reference_start"]).fill_null(0)
-    worth = pc.multiply(part["confidence"], sizes)
-    return part.append_column("size", sizes).append_column("worth", worth)
+def sized_parts(review: Review, wanted: pc.Expression) -> Iterator[pa.Table]:
+    """Those of the `wanted` differences that have no verdict, with their `size` and `worth`."""
+    judged = pa.array(list(review.verdicts.on_differences), pa.string())
+    wanted &= ~pc.field("difference_id").isin(judged)
+    for part in _narrowed(review, stored.parts(review.run, "differences"), wanted):
+        sizes = pc.subtract(part["reference_end"], part["reference_start"]).fill_null(0)
+        worth = pc.multiply(part["confidence"], sizes)
+        yield part.append_column("size", sizes).append_column("worth", worth)
 
 
-def _parts(
-    run: Run, settings: TopSettings, table: str, wanted: pc.Expression
+def _narrowed(
+    review: Review, parts: Iterable[pa.Table], wanted: pc.Expression
 ) -> Iterator[pa.Table]:
+    settings = review.settings
     if settings.lang:
         wanted &= pc.field("lang").isin(settings.lang)
-    parts = (part.filter(wanted) for part in stored.parts(run, table))
+    parts = (part.filter(wanted) for part in parts)
     # A page in one language has no scores, and passes only where no filter needs them.
     filters = settings.langs, settings.outlier_lang, settings.min_tokens
     if not any(filters) and settings.max_tokens is None:
         return parts
-    pairs = zip(parts, filtered_scores(run, settings), strict=True)
+    pairs = zip(parts, filtered_scores(review.run.parts("scores"), settings), strict=True)
     return (part.filter(pc.is_in(part["doc_id"], scores["doc_id"])) for part, scores in pairs)
 
 
 def _best(
-    run: Run, settings: TopSettings, parts: Iterable[pa.Table], by: str, remainder: _Remainder
+    review: Review,
+    parts: Iterable[pa.Table],
+    by: str,
+    remainder: _Remainder | None,
+    limit: int | None,
 ) -> list[Row]:
-    verdicts, hidden = open_verdicts(run, settings), 0
-    lists_all = settings.lang and not settings.gaps
-    limit = settings.limit or (None if lists_all else SCREENFUL)
+    verdicts, hidden = review.verdicts, 0
 
     def unjudged(part: pa.Table) -> Iterator[Row]:
         nonlocal hidden
         order = [(by, "descending"), ("doc_id", "ascending"), ("lang", "ascending")]
         for batch in part.sort_by(order).to_batches(_BATCH):
             rows = batch.to_pylist()
-            if verdicts.rows:
+            if remainder and verdicts.rows:
                 standings = verdicts.standings({row["doc_id"] for row in rows})
-                left = (remainder(row, standings[row["doc_id"]], verdicts) for row in rows)
-                rows = list(filter(None, left))
+                rows = list(filter(None, (remainder(r, standings[r["doc_id"]]) for r in rows)))
                 hidden += len(batch) - len(rows)
             yield from rows
 
@@ -107,17 +119,11 @@ def _best(
     enough = limit and limit + len(verdicts.rows)
     rows = (row for part in parts for row in islice(unjudged(part), enough))
     best = nsmallest(limit, rows, key=rank) if limit else sorted(rows, key=rank)
-    if settings.reviewed:
+    if remainder and verdicts.rows:
         log.info("Judged and hidden: %d.", hidden)
     return best
 
 
-def _version_left(row: Row, standing: Standing, _: Verdicts) -> Row | None:
+def _version_left(row: Row, standing: Standing) -> Row | None:
     is_open = any(difference.lang == row["lang"] for difference in standing.left)
     return what_is_left(row, standing) if is_open else None
-
-
-def _difference_left(row: Row, standing: Standing, verdicts: Verdicts) -> Row | None:
-    return (
-        None if verdicts.covers(standing.judged_langs, row["lang"], row["difference_id"]) else row
-    )

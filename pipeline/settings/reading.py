@@ -1,8 +1,10 @@
 """Settings of the commands that print a run's results."""
 
+import re
 from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from polydrift.pipeline.settings.base import Langs, Path, Settings, _as_list, _split_commas
 from polydrift.pipeline.settings.execution import StorageSettings
@@ -27,6 +29,7 @@ class QueueSettings(StorageSettings):
     """Filters"""
 
     limit: int | None
+    lang: Langs
     langs: Langs = Field(
         default=[], title="de,fr", description="Only documents that have all these languages."
     )
@@ -46,6 +49,9 @@ class QueueSettings(StorageSettings):
         default=[],
         title="FILE",
         description="A table of verdicts. Hides what was judged until its text changes. Repeats.",
+    )
+    keep_order: bool = Field(
+        default=False, description="Do not reorder by the verdicts, however many there are."
     )
 
     @model_validator(mode="after")
@@ -78,10 +84,36 @@ class TopSettings(QueueSettings):
         return self
 
 
+def _link_pattern(url: str) -> str:
+    """The address of a file's line, with `{file}` and `{line}` to fill in."""
+    parts = urlsplit(url.strip())
+    if parts.scheme not in ("http", "https") or not parts.hostname:
+        raise ValueError("it is no web address. Start it with https://")
+    if "@" in parts.netloc:
+        raise ValueError("it holds a user or password, which the page would show. Leave them out")
+    if "{file}" in url:
+        return parts.geturl()
+    path = parts.path.rstrip("/").removesuffix(".git")
+    path = re.sub(r"^(/[^/]+/[^/]+|.*/-)/tree/", r"\1/blob/", path)
+    if parts.hostname in ("github.com", "gitlab.com") and "/blob/" not in path:
+        path += "/blob/HEAD" if parts.hostname == "github.com" else "/-/blob/HEAD"
+    # Without `plain`, GitHub and GitLab render Markdown, and show no lines.
+    return f"{parts.scheme}://{parts.netloc}{path}/{{file}}?plain=1#L{{line}}"
+
+
 class ReportSettings(QueueSettings):
     """The page"""
 
     limit: int = Field(default=500, ge=1, le=MAX_REPORTED, description="How many documents.")
+    lang: Langs = Field(
+        default=[], title="de,fr", description="Give the whole page to these languages' work."
+    )
+    repo_url: Annotated[str, AfterValidator(_link_pattern)] | None = Field(
+        default=None,
+        title="URL",
+        description="Where the tree's files are on the web, as in https://github.com/org/site/"
+        "blob/main/content. Or any address with {file} and {line} in it.",
+    )
     tone: Path | None = Field(
         default=None, title="TONE_RUN", description="Add each version's tone from this run."
     )

@@ -1,71 +1,132 @@
-// A document's differences, each with both of its places.
+// The card of one difference: what is wrong, where, and the reviewer's verdict.
 
-const DIFFERENCE_KINDS = {
-  missing: "Missing",
-  extra: "Extra",
-  changed: "Changed",
-  conflict: "Conflict",
-  orphan: "No source",
-};
+/** With `code` as code, and with quotations kept from reordering the sentence around them. */
+function messageOf(text) {
+  return text.split(/(`[^`]+`|(?<=“)[^”]+(?=”))/).map((piece, index) => {
+    if (index % 2 === 0) return piece;
+    return /^`.+`$/.test(piece) ? element("code", {}, piece.slice(1, -1)) : isolated(piece);
+  });
+}
 
-function differencesOf(entry) {
-  if (!entry.detail) return null;
-  const { differences, unlisted } = entry.detail;
-  const list = (items) =>
-    element(
-      "ol.differences",
-      {},
-      items.map((difference) => differenceItem(entry, difference)),
-    );
-  const more = (count) =>
-    count > 0 &&
-    faint(
-      `The page had no room for ${integer(count)} more. `,
-      element("code", {}, "polydrift explain"),
-      " has them all.",
-    );
-  const flagged = differences.filter((difference) => difference.flagged);
-  const others = differences.filter((difference) => !difference.flagged);
-  const nOthers = others.length + unlisted.others;
-  return element(
-    "div.found",
-    {},
-    flagged.length > 0 && scrolling("Flagged differences", list(flagged)),
-    more(unlisted.flagged),
-    nOthers > 0 &&
-      element(
-        "details",
-        { open: flagged.length ? null : "" },
-        element("summary", {}, `Not flagged: ${counted(nOthers, "difference")}`),
-        list(others),
-        more(unlisted.others),
-      ),
+const kindTag = (kind, label = kindName(kind)) => element("span.tag", { "data-kind": kind }, label);
+
+/** `isQuoted` says for each side whether its place is not to be seen in the text below. */
+function differenceCard(difference, isQuoted) {
+  const { kind, section, confidence, size, is_new, version } = difference;
+  const isPage = ["absent", "orphan"].includes(kind);
+  const facts = [
+    section && isolated(section.split(" > ").at(-1)),
+    placeLink(difference),
+    size > 0 && counted(size, "character"),
+    !isPage && `${percent(confidence)} sure${isHint(difference) ? ", not flagged" : ""}`,
+  ];
+  const quotes = isPage ? [] : [0, 1].map((side) => isQuoted[side] && quoteOf(difference, side));
+  return subjectCard(
+    difference,
+    [kindTag(kind), is_new && kindTag("new", "New")],
+    facts,
+    element("p.message", {}, messageOf(difference.message)),
+    kind === "different_subject" && suggestionFor(version),
+    quotes.some(Boolean) && element("div.quotes", {}, quotes),
   );
 }
 
-function differenceItem(entry, difference) {
-  const { lang, kind, confidence, flagged, message, section, sides } = difference;
-  const side = ([lang, file, line, text]) =>
-    (file || text) &&
-    element(
-      "div",
-      {},
-      element("code.faint", {}, isolated(file ?? lang), line && `:${line}`),
-      text && element("blockquote", { lang, dir: directionOf(text) }, text),
-    );
+function versionCard(version) {
+  const [label, message] = version.flagged
+    ? [kindName(version.kind), "This version is flagged, and none of its differences is listed here."]
+    : ["Not flagged", "No difference was found in this version. Call it real if you see one."];
+  return subjectCard(version, kindTag("none", label), [], element("p.message", {}, message));
+}
+
+function placeLink(difference) {
+  const side = difference.kind === "absent" ? 0 : 1;
+  const { file, line } = difference.sides[side];
+  const href = placeAddress(difference, side);
+  const name = file ? (line ? `Line ${line}` : href && "Open the file") : href && "Revision";
+  return name && outsideLink(href, name, href && icon("outside"));
+}
+
+function quoteOf(difference, side) {
+  const { quote, words = [] } = difference.sides[side];
+  if (!quote) return null;
+  const lang = side ? difference.lang : difference.reference_lang;
+  const dir = difference.is_literal ? "ltr" : directionOf(quote);
+  const text = markedText(
+    [...quote],
+    words.map((span) => [...span, "word"]),
+  );
   return element(
-    "li.card.difference",
+    `div.quote.${side ? "own" : "reference"}`,
     {},
+    element("span.lang", { title: languageName(lang) }, lang),
+    element(difference.is_literal ? "pre" : "blockquote", { lang, dir }, text),
+  );
+}
+
+function suggestionFor({ suggestion }) {
+  if (!suggestion) return element("p.suggestion", {}, "No other document fits this version better.");
+  const { doc_id, title } = suggestion;
+  const id = title && title !== doc_id && [" (", isolated(doc_id), ")"];
+  return element("p.suggestion", {}, "Suggested link: ", documentLink(doc_id, title), id);
+}
+
+function subjectCard(subject, tags, facts, ...body) {
+  const note = noteField(subject);
+  const choose = ([verdict, label]) =>
+    button(
+      "button",
+      { value: verdict, "aria-keyshortcuts": verdict[0] },
+      () => judge([subject], verdictOn(subject) === verdict ? "" : verdict),
+      icon(verdict === "real" ? "check" : "cross"),
+      label,
+      element("kbd", { "aria-hidden": true }, verdict[0]),
+    );
+  const choices = Object.entries(VERDICTS).map(choose);
+  const writeNote = () => {
+    note.hidden = false;
+    note.focus();
+  };
+  const card = element(
+    "section.difference",
+    { tabindex: -1, "data-kind": subject.version ? subject.kind : "none" },
     element(
       "div.about",
       {},
-      element(flagged ? "span.tag.alert" : "span.tag", {}, DIFFERENCE_KINDS[kind] ?? kindName(kind)),
-      element("strong", {}, languageName(lang)),
-      element("span.faint", { title: "Confidence" }, decimal(confidence)),
-      section && element("span.faint", {}, isolated(section)),
-      verdictChoice(entry, difference, "this difference"),
+      tags,
+      facts.filter(Boolean).map((fact) => element("span.fact", {}, fact)),
     ),
-    element("p", {}, message),
-    element("div.sides", {}, sides.map(side)),
+    element(
+      "div.verdict",
+      { role: "group", "aria-label": "Your verdict" },
+      choices,
+      button("button.quiet", { "aria-label": "Write a note", title: "Note (N)" }, writeNote, icon("note")),
+    ),
+    element("div.body", {}, body, note),
   );
+  const show = () => {
+    const verdict = verdictOn(subject);
+    setAttribute(card, "data-verdict", verdict || null);
+    for (const choice of choices) choice.setAttribute("aria-pressed", choice.value === verdict);
+    if (document.activeElement === note) return;
+    note.value = reviewOf(subject).note;
+    note.hidden = !note.value;
+  };
+  show();
+  card.addEventListener("focusin", () => pointAt(subject));
+  return Object.assign(card, { subject, show, writeNote });
+}
+
+function noteField(subject) {
+  const field = element("input.note", {
+    type: "text",
+    "aria-label": "Note",
+    placeholder: "Add a note",
+    maxlength: 1000,
+    autocomplete: "off",
+    dir: "auto",
+  });
+  field.value = reviewOf(subject).note;
+  field.addEventListener("input", () => review(subject, { note: field.value }));
+  field.addEventListener("blur", showVerdicts);
+  return field;
 }

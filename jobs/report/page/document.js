@@ -1,227 +1,159 @@
-// One document: what was found, and its versions side by side.
+// The open version, and the difference in it that the keys act on.
 
-const SLIGHT_SHARE = 0.05;
-let lastPassage = null;
+const open = { version: null, list: null, cards: [], card: null };
 
-function drawDocument(entry) {
-  const pane = byId("document");
-  if (!entry) {
-    const cause = entries.length ? "No document matches these filters." : "No document is left.";
-    fill(pane, element("p", {}, cause));
-    return;
-  }
-  const versions = entry.detail?.versions ?? [];
-  const absent = entry.langs.filter((lang) => !versions.some((version) => version.lang === lang));
-  fill(
-    pane,
-    element("a", { href: "#queue", id: "back" }, "Back to the queue"),
-    documentHeader(entry),
-    differencesOf(entry),
-    element(
-      "div.versions",
-      {},
-      versions.map((version) => versionCard(entry, version)),
-    ),
-    absent.length > 0 &&
-      faint(
-        `The page had no room for the versions in ${absent.join(", ")}. `,
-        element("code", {}, "polydrift explain"),
-        " covers them all.",
-      ),
+const cardId = ({ subject }) => subject.difference_id ?? "";
+
+function drawNothing(...reason) {
+  Object.assign(open, { version: null, cards: [], card: null });
+  fill(byId("document"), backLink(), element("div.nothing", {}, reason));
+}
+
+function drawDocument(version, list) {
+  if (version !== open.version) Object.assign(unfolded, { all: false, hints: false });
+  const hints = version.differences.filter(isHint);
+  const hidesHints = version.flagged || list !== "unflagged";
+  const isListed = (difference) => !isHint(difference) || !hidesHints || unfolded.hints;
+  // What the list is about comes first, also among several references.
+  const [first, rest] = [true, false].map((isOwn) =>
+    version.differences.filter((d) => isListed(d) && LISTS[list].owns(d) === isOwn),
   );
-  pane.scrollTop = 0;
-  // An opening tells a wrong subject, but added or missing content may stand anywhere.
-  if (entry.kind.endsWith("_content")) pane.querySelectorAll(".text").forEach(showFirstPassage);
+  const shown = [...first, ...rest];
+  const references = [...new Set(shown.map((difference) => difference.reference_lang))];
+  if (!references.length) references.push(...[...version.layouts.keys()].slice(0, 1));
+  const unlisted = version.faults - version.differences.filter((d) => d.flagged).length;
+  const isSource = version.lang === data.run.source_lang;
+  const pane = fill(
+    byId("document"),
+    backLink(),
+    documentHeader(version, hidesHints ? hints.length : 0),
+    unlisted > 0 &&
+      element(
+        "p.notice",
+        {},
+        `Not in this page: ${counted(unlisted, "flagged difference")} of this version. `,
+        element("code", {}, "polydrift explain"),
+        " lists them all.",
+      ),
+    version.suggestion && !shown.some(isOfKind("different_subject")) && suggestionFor(version),
+    !shown.length && !isSource && version.fingerprint && element("div.comparison", {}, versionCard(version)),
+    references.map((lang) =>
+      drawComparison(version, lang, shown.filter((difference) => difference.reference_lang === lang)),
+    ),
+    profileOf(version, references[0]),
+  );
+  Object.assign(open, { version, list, card: null });
+  open.cards = [...pane.querySelectorAll(".difference")];
 }
 
-function showFirstPassage(text) {
-  const [passage] = passagesIn(text);
-  if (passage) text.scrollTop = passage.offsetTop - text.clientHeight / 4;
+function backLink() {
+  const href = addressOf({ ...addressed(), ...NOTHING_OPEN });
+  return element("a", { href, id: "back" }, icon("left"), "Back to the queue");
 }
 
-function focusDocument() {
-  byId("document").querySelector("h2")?.focus({ preventScroll: true });
-}
-
-function documentHeader(entry) {
-  const isListed = entry.detail?.differences.some((difference) => difference.flagged);
-  const finding = entry.finding ?? "No difference is flagged.";
-  const findings = [!isListed && finding, toneSentence(entry.detail?.tone)].filter(Boolean);
-  const measure = ([name, [label, meaning]]) =>
-    element(
-      "div",
-      { title: meaning },
-      element("dt", {}, label),
-      element("dd", {}, decimal(entry[name])),
-    );
+function documentHeader(version, nHints) {
+  const { doc, lang, change, priority } = version;
+  const path = pathOf(version);
+  const toggle = (name, label) =>
+    button("button", { "aria-pressed": unfolded[name], name }, () => toggleFold(name), label);
+  const others = [...doc.versions.values()].filter((own) => own.lang !== data.run.source_lang);
   return element(
     "header",
     {},
     element(
-      "div",
+      "div.naming",
       {},
-      element("h2", { tabindex: -1 }, isolated(titleOf(entry))),
+      element("h2", { tabindex: -1 }, isolated(titleOf(version), version.isAbsent ? null : lang)),
       element(
         "p.byline",
         {},
-        element(entry.flagged ? "span.tag.alert" : "span.tag", {}, kindName(entry.kind)),
-        entry.change && element("span.tag", {}, CHANGES[entry.change]),
-        entry.doc_id !== titleOf(entry) && element("code", {}, isolated(entry.doc_id)),
+        element("span.path", {}, isolated(path)),
+        doc.title && doc.title !== titleOf(version) && element("span.fact", {}, isolated(doc.title)),
+        priority !== undefined && element("span.fact", {}, `Priority ${decimal(priority)}`),
+        change && kindTag("new", CHANGES[change]),
       ),
     ),
-    element("dl.measures", {}, Object.entries(MEASURES).map(measure)),
-    findings.length > 0 &&
-      element(
-        "ul.findings",
-        {},
-        findings.map((sentence) => element("li", {}, sentence)),
-      ),
-  );
-}
-
-function toneSentence(tone) {
-  if (!tone || tone.gap === null) return null;
-  const [high, low] = [tone.most_positive_lang, tone.most_negative_lang];
-  return (
-    `The ${high} version is ${tone.gap.toFixed(1)} standard deviations more positive than the ` +
-    `${low} version. Take it as a lead to read.`
-  );
-}
-
-function versionCard(entry, version) {
-  const text = versionText(version);
-  return element(
-    version.flagged ? "section.card.version.flagged" : "section.card.version",
-    {},
-    versionHeader(entry, version),
-    element("div", {}, topicShares(version)),
-    textHeading(text),
-    text,
-    element("div.clues", {}, anchors(version), version.tone && toneOf(version)),
-  );
-}
-
-function versionHeader(entry, version) {
-  const { lang, title, url, file, n_characters, flagged, kind, suggestion } = version;
-  const link = { href: url, target: "_blank", rel: "noopener noreferrer" };
-  const facts = [
-    counted(n_characters, "character"),
-    file && isolated(file),
-    url &&
-      element("a", { ...link, "aria-label": `Open the revision in ${lang}` }, "Open the revision"),
-  ];
-  return element(
-    "div",
-    {},
     element(
-      "h3",
+      "div.tools",
       {},
-      languageName(lang),
-      languageName(lang) !== lang && element("span.faint", {}, lang),
-      kind && element(flagged ? "span.tag.alert" : "span.tag", {}, kindName(kind)),
-      lang === data.run.source_lang && element("span.tag", {}, "Source"),
+      nHints > 0 && toggle("hints", `${integer(nHints)} unflagged`),
+      version.layouts.size > 0 && toggle("all", "Whole text"),
     ),
-    element("p.title", { lang, dir: directionOf(title) }, title),
-    faint(joined(facts.filter(Boolean), " · ")),
-    flagged && verdictChoice(entry, version, `the ${languageName(lang)} version`),
-    suggestion &&
+    others.length > 1 &&
       element(
-        "p.suggestion",
-        {},
-        "Fits better with ",
-        documentLink(suggestion.doc_id, suggestion.title),
-        suggestion.title && [" (", isolated(suggestion.doc_id), ")"],
+        "nav.languages",
+        { "aria-label": "Languages of this document" },
+        others.sort((a, b) => a.lang.localeCompare(b.lang)).map((own) => languageChip(own, version)),
       ),
   );
 }
 
-function topicShares({ lang, topics }) {
-  const row = ([topic, share, words]) =>
-    element(
-      share < SLIGHT_SHARE ? "li.slight" : "li",
-      {},
-      element(
-        "a",
-        {
-          href: `#topics/${topic}`,
-          title: `Topic ${topic}: ${words.join(", ")}`,
-          dir: directionOf(words.join("")),
-        },
-        words.length ? wordList(words, lang) : `Topic ${topic}`,
-      ),
-      bar(share),
-      element("span.number", {}, percent(share)),
-    );
-  return (
-    topics.length > 0 && [element("h4", {}, "Topics"), element("ul.shares", {}, topics.map(row))]
+function languageChip(version, current) {
+  const { lang, faults, isAbsent } = version;
+  const state = isAbsent ? "absent" : faults ? "flagged" : "sound";
+  const href = addressOf({ ...addressed(), ...opening(version) });
+  return element(
+    `a.chip.${state}`,
+    { href, "aria-current": version === current || null },
+    languageName(lang),
+    faults > 0 && element("span.count", {}, integer(faults), element("span.unseen", {}, " flagged")),
+    isAbsent && element("span.unseen", {}, " absent"),
   );
 }
 
-function clue(heading, ...children) {
-  return [element("h4", {}, heading), element("p", {}, children)];
+/** The difference in hand stays where it is on the screen. */
+function toggleFold(name) {
+  if (!open.version) return;
+  const [subject, top] = [open.card?.subject, open.card?.getBoundingClientRect().top];
+  const wasPressed = document.activeElement.name === name;
+  unfolded[name] = !unfolded[name];
+  drawDocument(open.version, open.list);
+  pointAt(cardOf(subject) ? subject : open.cards[0]?.subject);
+  if (wasPressed) return byId("document").querySelector(`[name=${name}]`).focus();
+  if (cardOf(subject)) scrollDocument(open.card.getBoundingClientRect().top - top);
 }
 
-function anchors({ lang, unmatched, shared }) {
-  return [
-    unmatched.length > 0 && clue("Words with no counterpart", wordList(unmatched, lang)),
-    shared.length > 0 && clue("Words that another version shares", wordList(shared, lang)),
-  ];
+const cardOf = (subject) => open.cards.find((card) => card.subject === subject);
+
+/** On a narrow screen it is the window that scrolls. */
+function scrollDocument(distance) {
+  for (const box of [byId("document"), window]) box.scrollBy(0, distance);
 }
 
-function toneOf({ lang, tone: { standard, reason, words } }) {
-  if (standard === null)
-    return clue("Tone", `None: ${reason ?? "too few views"}`.replaceAll("_", " "));
-  const signed = words.map(([word, isPositive]) => [isPositive ? "+" : "−", isolated(word, lang)]);
-  const side = standard < 0 ? "below" : "above";
-  const distance = `${Math.abs(standard).toFixed(1)} standard deviations ${side} the usual`;
-  return clue("Tone", distance, words.length > 0 && [": ", joined(signed, ", ")]);
+function pointAt(subject) {
+  setAttribute(open.card ?? byId("document"), "aria-current", null);
+  open.card = cardOf(subject);
+  open.card?.setAttribute("aria-current", "true");
+  const position = `Difference ${open.cards.indexOf(open.card) + 1} of ${open.cards.length}`;
+  byId("difference-position").textContent = position;
+  byId("difference-stepper").hidden = !open.card?.subject.version;
 }
 
-/** A piece is plain text, `{passage}`, `{quote}` of code, or the number of characters cut there. */
-function versionText({ lang, text: pieces }) {
-  const paragraphs = [];
-  let open = null;
-  for (const piece of pieces) {
-    if (typeof piece === "number") {
-      const notice = `[ ${counted(piece, "character")} cut to keep the page small ]`;
-      paragraphs.push(element("p.cut", {}, notice));
-      open = null;
-      continue;
-    }
-    if (piece.quote) {
-      paragraphs.push(element("p.quote", {}, element("mark", { tabindex: -1 }, piece.quote)));
-      open = null;
-      continue;
-    }
-    for (const [index, text] of (piece.passage ?? piece).split(/\n{2,}/).entries()) {
-      if (index > 0) open = null;
-      if (!text) continue;
-      if (!open) paragraphs.push((open = element("p", { lang })));
-      // The keyboard stops once at a passage, however many paragraphs it has.
-      const stop = { tabindex: index === 0 ? -1 : null };
-      open.append(piece.passage ? element("mark", stop, text) : text);
-    }
-  }
-  for (const paragraph of paragraphs) paragraph.dir = directionOf(paragraph.textContent);
-  const region = { tabindex: 0, role: "group", "aria-label": `${languageName(lang)} text` };
-  const box = element("div.text", region);
-  for (const paragraph of paragraphs) box.append(paragraph);
-  return box;
+/** With some of what follows it, since that is the evidence. */
+function bringIntoView(card) {
+  const { top } = card.getBoundingClientRect();
+  if (top < 0.15 * innerHeight || top > 0.55 * innerHeight) card.scrollIntoView();
 }
 
-const passagesIn = (box) => [...box.querySelectorAll("mark[tabindex]")];
-
-function textHeading(text) {
-  const count = passagesIn(text).length;
-  const jump = element("button", { type: "button" }, `${counted(count, "place")} marked`);
-  jump.addEventListener("click", () => nextPassage(text));
-  return element("div.text-heading", {}, element("h4", {}, "Text"), count > 0 && jump);
+/** The first that the list is about and that has no verdict. */
+function firstOpenCard() {
+  const own = open.cards.filter(({ subject }) => LISTS[open.list].owns(subject));
+  return own.find(({ subject }) => !verdictOn(subject)) ?? own[0] ?? open.cards[0];
 }
 
-function nextPassage(box) {
-  const passages = passagesIn(box);
-  lastPassage = passages[(passages.indexOf(lastPassage) + 1) % passages.length];
-  if (!lastPassage) return announce("No passage is highlighted.");
-  lastPassage.focus({ preventScroll: true });
-  lastPassage.scrollIntoView({ block: "nearest" });
+function focusDocument() {
+  (open.card ?? byId("document").querySelector("h2"))?.focus({ preventScroll: true });
+}
+
+/** Past a version's last difference, on to the next version. */
+function stepDifference(distance) {
+  const card = open.cards[open.cards.indexOf(open.card) + distance];
+  if (card) return goToCard(card);
+  if (step(distance) && open.card) goToCard(open.cards.at(distance > 0 ? 0 : -1));
+}
+
+function goToCard(card) {
+  slide({ ...opening(open.version), at: cardId(card) });
+  bringIntoView(card);
+  focusDocument();
 }

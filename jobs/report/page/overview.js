@@ -6,6 +6,7 @@ function drawOverview(view) {
     `Run ${run.run_id}, finished on ${run.date} by polydrift ${run.version}.`,
     run.dump_date && `The dumps are of ${run.dump_date}.`,
     run.source_lang && `The source language is ${languageLabel(run.source_lang)}.`,
+    data.order,
     ...Object.entries(data.filters).map(
       ([name, value]) => `The queue is filtered by --${name.replaceAll("_", "-")} ${value}.`,
     ),
@@ -14,6 +15,8 @@ function drawOverview(view) {
   fill(
     view,
     element("div", {}, element("h2", {}, "Overview"), faint(made.filter(Boolean).join(" "))),
+    languagesCard(),
+    element("h2.part", {}, "The run"),
     run.warnings.map((warning) => element("p.notice", {}, warning)),
     totals({
       Languages: run.langs.length,
@@ -51,9 +54,9 @@ function drawOverview(view) {
 }
 
 function totals(counts) {
-  const total = ([name, count]) =>
+  const figure = ([name, count]) =>
     element("div.card", {}, element("dt", {}, name), element("dd", {}, integer(count)));
-  return element("dl.columns.totals", {}, Object.entries(counts).map(total));
+  return element("dl.columns.totals", {}, Object.entries(counts).map(figure));
 }
 
 function countsCard(title, explanation, counts) {
@@ -151,11 +154,6 @@ function traceFigure(trace, name, title, spell) {
     (point.sweep - first.sweep) / (last.sweep - first.sweep),
     0.95 - (0.9 * (point[name] - low)) / (high - low || 1),
   ]);
-  const shape = (tag, attributes) => {
-    const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
-    for (const entry of Object.entries(attributes)) setAttribute(node, ...entry);
-    return node;
-  };
   const frame = {
     class: "trace",
     viewBox: "0 0 1 1",

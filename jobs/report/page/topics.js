@@ -1,7 +1,7 @@
 // The aligned topics, each with its words in every language and its typical documents.
 
 function drawTopics(view) {
-  const { topics, langs, total, other_langs } = data.topics;
+  const { topics, langs, total: nTopics, other_langs } = data.topics;
   const search = element("input", {
     type: "search",
     id: "topic-search",
@@ -19,13 +19,13 @@ function drawTopics(view) {
     const isShown = (topic, index) => search.value === `${topic.topic}` || matches(texts[index]);
     const shown = topics.map(isShown);
     cards.forEach((card, index) => (card.hidden = !shown[index]));
-    count.textContent = `${integer(shown.filter(Boolean).length)} of ${counted(total, "topic")}`;
+    count.textContent = `${integer(shown.filter(Boolean).length)} of ${counted(nTopics, "topic")}`;
   }
 
   const explanation = [
     "A topic is one theme in every language. The largest come first.",
     other_langs > 0 && ` The page had no room for the ${counted(other_langs, "smaller language")}.`,
-    topics.length < total && " The smallest topics found no room.",
+    topics.length < nTopics && " The smallest topics found no room.",
   ];
   fill(
     view,

@@ -11,6 +11,18 @@ const KINDS = {
   shorter: "Shorter",
   consistent: "Consistent",
 };
+const DIFFERENCE_KINDS = {
+  missing: "Missing",
+  extra: "Extra",
+  changed: "Changed",
+  untranslated: "Untranslated",
+  conflict: "Conflict",
+  different_subject: "Different subject",
+  gap: "Gap",
+  absent: "Not translated",
+  orphan: "No source",
+};
+const VERDICTS = { real: "Real", "false alarm": "False alarm" };
 const MEASURES = {
   priority: ["Priority", "Joins the other signals. Documents are flagged from 0.5."],
   divergence: ["Divergence", "How far apart the versions' topics are."],
@@ -36,8 +48,8 @@ const integer = (value) => integers.format(value);
 const decimal = (value) => (value === null ? "–" : decimals.format(value));
 const percent = (share, digits = 0) => `${(share * 100).toFixed(digits)}%`;
 const counted = (count, noun) => `${integer(count)} ${noun}${count === 1 ? "" : "s"}`;
-const kindName = (kind) => KINDS[kind] ?? kind;
-const titleOf = (entry) => entry.title || entry.doc_id;
+const kindName = (kind) => KINDS[kind] ?? DIFFERENCE_KINDS[kind] ?? kind;
+const total = (items, count) => items.reduce((sum, item) => sum + count(item), 0);
 
 /** A wiki's code is not always a language's: `simple` is none, and `als` is not Albanian. */
 function languageName(code) {
@@ -79,4 +91,10 @@ function folded(text) {
 function matcher(query) {
   const words = folded(query).split(/\s+/);
   return (text) => words.every((word) => text.includes(word));
+}
+
+/** With control characters, and those that reorder text, spelled out. */
+function oneLine(text) {
+  const spelled = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return text.replace(/[\n\t]/g, " ").replace(/[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu, spelled);
 }

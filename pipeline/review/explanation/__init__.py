@@ -33,7 +33,7 @@ class Explainer:
         self._run, self._tone, self._n_passages = run, tone, n_passages
         self._topics = FixedTopics(run)
         self._source_lang = run.manifest.fact("source_lang")
-        self._knowledge = Learned(run.root / "model").knowledge(Options(self._source_lang))
+        self.knowledge = Learned(run.root / "model").knowledge(Options(self._source_lang))
 
     def explain(self, views: pa.Table) -> list[Explanation]:
         """An explanation of each aligned document in `run.documents("views", doc_ids)`."""
@@ -70,7 +70,7 @@ class Explainer:
             for start, end in [(0, None), *((side.start, side.end) for side in row["sides"])]
         ]
         counts = iter(self._topics.fold_in(texts))
-        new_words = NewWords(views, self._knowledge, self._source_lang)
+        new_words = NewWords(views, self.knowledge, self._source_lang)
         for row in rows:
             row["topic_counts"] = next(counts)
             row["passages"] = [

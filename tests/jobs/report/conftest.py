@@ -1,9 +1,11 @@
+import re
 from types import SimpleNamespace
 
 import pytest
 
 from polydrift import jobs
 from tests import corpus
+from tests.jobs.report import manual
 from tests.made_runs import found, with_differences
 
 _TITLES = {
@@ -57,14 +59,43 @@ def awkward(client, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def site(awkward, tmp_path_factory):
-    """That run, in which one sound document alone has differences: given ones, as of a tree."""
-    doc_id = awkward.broken
-    code = {"start": 0, "end": 0, "reference_start": 0, "reference_end": 0, "line": 7}
+def site(client, tmp_path_factory):
+    """A run on the manual, and an earlier one in which `limits` was current, `sound-0` was stale
+    in German, and `new` was not there."""
+    folder, now = tmp_path_factory.mktemp("site"), manual.pages()
+    earlier = now | {
+        "en/limits.md": manual.page("en"),
+        "de/sound-0.md": manual.page("de", ("30 Sek", "20 Sek")),
+    }
+    del earlier["en/new.md"]
+    tree = {"pattern": "{lang}/{path}.md", "client": client, "sweeps": 4}
+    sources = (manual.write(folder / name, own) for name, own in {"a": earlier, "b": now}.items())
+    jobs.run(next(sources), folder / "earlier", source_lang="en", topics=4, **tree)
+    jobs.score(next(sources), folder / "run", model=folder / "earlier", **tree)
+    return SimpleNamespace(run=folder / "run", earlier=folder / "earlier")
+
+
+@pytest.fixture(scope="session")
+def articles(awkward, tmp_path_factory):
+    """The awkward run, in which one document alone has differences: given ones."""
+    doc_id, views = awkward.broken, corpus.table(awkward.before, "views")
+    texts = views[views.doc_id == doc_id].set_index("lang").text
+    ours, theirs = (re.findall(r"[^.\n]*\d{4}[^.\n]*", texts[lang]) for lang in ("en", "de"))
+    sentences = ours[0], next(own for own in theirs if _year(own) != _year(ours[0]))
+    years = list(map(_year, sentences))
+    message = f"The de version gives {years[1]}, and the en version gives {years[0]}."
+    field = "The de version gives 1,200, and the en version gives 3,400."
+    section = texts["en"].split("\n\n")[-1]
     differences = [
-        found(doc_id, "de", "changed", 0.9, "run --old", "run --new", check="code_line", **code),
-        found(doc_id, "es", "untranslated", 0.8),
-        found(doc_id, "de", "changed", 0.7, "/old", "/new", check="link"),
+        found(doc_id, "de", "conflict", 0.9, *sentences[::-1], message=message),
+        found(doc_id, "de", "conflict", 0.8, "Fläche: 1,200", "area: 3,400", message=field),
+        found(doc_id, "de", "missing", 0.7, None, section, check="gap"),
+        found(doc_id, "es", "different_subject", 0.6),
     ]
-    run = with_differences(awkward.before, tmp_path_factory.mktemp("site") / "run", differences)
-    return SimpleNamespace(run=run, doc_id=doc_id)
+    folder = tmp_path_factory.mktemp("articles") / "run"
+    run = with_differences(awkward.before, folder, differences, source_lang=None)
+    return SimpleNamespace(run=run, doc_id=doc_id, years=years, section=section)
+
+
+def _year(sentence):
+    return re.search(r"\d{4}", sentence)[0]

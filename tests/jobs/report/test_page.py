@@ -1,287 +1,315 @@
-"""The page in a real Chromium. Any console message or request fails the test that caused it."""
+"""The page in Chromium and Firefox. A console message or a request fails the test."""
 
 import csv
-import re
 import sys
 from urllib.parse import quote
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from markdown_it import MarkdownIt
+from selenium.webdriver import Keys
 
 from polydrift import jobs
-from tests import needs
 from tests.corpus import table
+from tests.jobs.report import manual
+from tests.jobs.report.browser import BROWSERS, NARROW, WIDE, Page
 
-NO_STORAGE = """Object.defineProperty(window, "localStorage", {
-    get() { throw new DOMException("denied", "SecurityError"); }
-})"""
+REPOSITORY = "https://git.example/manual/blob/main"
+INSTALL = "#queue/guide/install?version=de"
+PATHS, OPEN = "#entries .path", ".byline .path"
+CURRENT = ".difference[aria-current] .message"
+both_sizes = pytest.mark.parametrize("size", [WIDE, NARROW], ids=["wide", "narrow"])
 
 
 @pytest.fixture(scope="module")
-def pages(awkward, site, client, tmp_path_factory):
+def files(awkward, site, articles, client, tmp_path_factory):
     folder = tmp_path_factory.mktemp("pages")
     for name, words in {"en": "telescope 2\nharvest -2", "de": "teleskop 2\nernte -2"}.items():
         (folder / f"{name}.txt").write_text(words.replace(" ", "\t"))
     lexicons = [f"{lang}={folder / lang}.txt" for lang in ("en", "de")]
     jobs.tone(awkward.before, folder / "tone", lexicon=lexicons, method="count", client=client)
-    jobs.report(awkward.before, folder / "before.html", tone=folder / "tone")
-    jobs.report(awkward.after, folder / "after.html", since=awkward.before)
-    jobs.report(site.run, folder / "site.html")
-    jobs.report(awkward.before, folder / "empty.html", min_tokens=10**9)
+    jobs.report(awkward.before, folder / "awkward.html", tone=folder / "tone", limit=40)
+    jobs.report(site.run, folder / "site.html", since=site.earlier, repo_url=REPOSITORY)
+    jobs.report(articles.run, folder / "articles.html", limit=1)
+    jobs.report(site.run, folder / "empty.html", min_tokens=10**9)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(sys.modules["polydrift.jobs.report"], "_DATA_BYTES", 550_000)
-        jobs.report(awkward.before, folder / "cut.html")
-    return {file.stem: file.as_uri() for file in folder.glob("*.html")}
+        patch.setattr(sys.modules["polydrift.jobs.report"], "_DATA_BYTES", 11_000)
+        jobs.report(site.run, folder / "cut.html")
+    return {file.stem: file for file in folder.glob("*.html")}
 
 
-@pytest.fixture(scope="module")
-def browser(pages):
-    """It waits for `pages`, since Dask's client cannot start under Playwright's event loop."""
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=needs.program("chromium"))
+@pytest.fixture(scope="module", params=BROWSERS)
+def browser(request, files, tmp_path_factory):
+    page = Page(request.param, tmp_path_factory.mktemp("downloads"))
+    yield page
+    page.driver.quit()
 
 
 @pytest.fixture
-def page(browser, pages):
-    with browser.new_context(viewport={"width": 1280, "height": 800}, offline=True) as context:
-        page, faults = context.new_page(), []
-        page.on("console", lambda message: faults.append(message.text))
-        page.on("pageerror", faults.append)
-        page.on("request", lambda r: r.url.split("#")[0] in pages.values() or faults.append(r.url))
-        page.goto(pages["before"])
-        yield page
-        assert not faults
+def page(browser):
+    yield browser
+    browser.run("localStorage.clear()")
+    faults, browser.faults = browser.faults, []
+    assert not faults
 
 
-def titles(page):
-    return page.locator("#entries .title").all_text_contents()
-
-
-def heading(page):
-    return page.locator("#document h2")
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-
-
-def find(page, query):
-    page.get_by_role("searchbox", name="Search documents").fill(query)
-    page.keyboard.press("Enter")
-
-
-def export(page, file):
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Export verdicts").click()
-    download.value.save_as(file)
+def rows_of(file):
     with file.open(encoding="utf-8-sig", newline="") as text:
         return list(csv.DictReader(text))
 
 
-def test_search_filters_and_order(page, awkward):
-    rows = jobs.top(awkward.before, limit=500)
-    assert titles(page) == [row["title"] for row in rows]
-    for query, doc_id in {"da NANG": "'a/b #c%", "東京": "1e5", "القَاهرة": "1e5"}.items():
-        find(page, query)
-        assert titles(page) == [awkward.titles[doc_id]]
-    find(page, "no such title")
-    expect(page.locator("#document")).to_have_text("No document matches these filters.")
-
-    find(page, "")
-    page.locator("#lang").select_option("has:es")
-    assert titles(page) == [row["title"] for row in rows if "es" in row["langs"]]
-    page.locator("#lang").select_option("outlier:de")
-    assert titles(page) == [row["title"] for row in rows if row["outlier_lang"] == "de"]
-    page.locator("#lang").select_option("")
-    page.locator("#kind").select_option(label="Untranslated")
-    page.locator("#order").select_option(label="Length")
-    kept = [row for row in rows if row["kind"] == "untranslated"]
-    assert len(kept) > 1
-    assert titles(page) == [row["title"] for row in sorted(kept, key=lambda r: -r["n_tokens"])]
+def faults_of_install(site):
+    differences = table(site.run, "differences").query("flagged and doc_id == 'guide/install'")
+    return [message.replace("`", "") for message in differences.message]
 
 
-def test_every_flagged_difference_is_listed_and_marked(page, pages, awkward):
-    differences = table(awkward.before, "differences").query("flagged")
-    assert set(differences.doc_id) == set(table(awkward.before).query("flagged").doc_id) != set()
-    for doc_id, own in differences.groupby("doc_id"):
-        page.goto(f"{pages['before']}#queue/{quote(doc_id, safe='')}")
-        expect(page.locator(".byline code")).to_have_text(doc_id)
-        listed = page.get_by_role("group", name="Flagged differences").locator("li > p")
-        assert sorted(listed.all_text_contents()) == sorted(own.message)
-        assert page.locator(".version.flagged").count() == own.lang.nunique()
-        for difference in own.dropna(subset="text").itertuples():
-            marks = page.locator(f".text p[lang={difference.lang}] mark").all_text_contents()
-            assert "".join(difference.text.split()) in "".join("".join(marks).split())
+@both_sizes
+def test_a_language_has_its_own_lists_and_the_address_keeps_them(page, files, site, size):
+    page.open(files["site"], size=size)
+    page.choose("#lang", "de")
+    # What is new since the earlier run leads.
+    german = [row["file"] for row in jobs.top(site.run, lang="de")]
+    page.expect(PATHS, sorted(german, key=lambda file: file != "de/limits.md"))
+    page.click("#lists a", "Orphans")
+    page.expect(PATHS, ["de/old.md"])
+    page.click("#lists a", "Absent")
+    page.expect(PATHS, ["en/new.md"])
+    page.choose("#lang", "ar")
+    page.press("/", "INSTALL guide", Keys.ENTER)
+    page.expect(PATHS, ["en/guide/install.md"])
+    page.click("#entries a")
+    page.driver.refresh()
+    page.expect(".message", "This page has no ar version")
+    page.click(".chip", "German")
+    page.expect(OPEN, ["de/guide/install.md"])
+    page.driver.back()
+    page.expect(OPEN, ["en/guide/install.md"])
+    page.press(Keys.ESCAPE)
+    page.expect("#filters :is(#lang, #q)", ["ar", "INSTALL guide"], "value")
+    page.expect("#lists [aria-current]", ["3Absent"])
 
 
-def test_a_document_shows_its_versions_topics_and_tone(page, awkward):
-    [row] = jobs.top(awkward.before, limit=1)
-    explanation = jobs.explain(awkward.before, row["doc_id"])
-    [odd] = [version for version in explanation.versions if version.flagged]
-    page.locator("#entries a", has_text=row["title"]).click()
-    expect(heading(page)).to_have_text(row["title"])
-    expect(page.locator(".version")).to_have_count(row["n_views"])
-    outlier = page.locator(".version.flagged")
-    expect(outlier.locator("h3")).to_contain_text(row["kind"].replace("_", " ").capitalize())
-    share = explanation.topics[0].shares[odd.lang]
-    assert int(outlier.locator(".shares .number").first.inner_text()[:-1]) == pytest.approx(
-        100 * share, abs=1
-    )
-    expect(page.get_by_role("heading", name="Tone").first).to_be_visible()
-    expect(page.locator(".difference blockquote").first).to_be_in_viewport()
-    outlier.get_by_role("button", name="marked").click()
-    expect(outlier.locator("mark").first).to_be_focused()
-    expect(outlier.locator("mark").first).to_be_in_viewport()
-    press(page, "p")
-    expect(page.locator("mark:focus")).to_be_in_viewport()
+@both_sizes
+def test_a_translation_stands_block_against_block_with_its_very_words_marked(
+    page, files, site, size
+):
+    page.open(files["site"], INSTALL, size)
+    messages = faults_of_install(site)
+    page.expect(".message", messages)
+    page.expect(".side.reference mark", ["30 seconds", "--verbose", "port 4317"])
+    page.expect(".side.own mark", ["60 Sekunden", "--debug", "listen 55680"])
+    page.expect(".quote mark", ["security", "safety"])
+    page.expect(".own .code .differs", ["11agent start --listen 55680"])
+    page.expect(".row:has(.own.empty) .differs .heading", ["Certificates"])
+    page.expect(".row:has(.level-1) .prose", ["Install the agent", "Den Agenten installieren"])
+    lines = [f"{REPOSITORY}/de/guide/install.md?plain=1#L{line}" for line in (3, 5, 7, 11, 33)]
+    page.expect(".about a", lines, "href")
+    assert not page.is_in_sight(".profile")
 
-    outlier.locator(".shares a").first.click()
-    expect(page.locator(f"#topic-{explanation.topics[0].topic}")).to_be_focused()
-    page.go_back()
-    expect(heading(page)).to_have_text(row["title"])
+    for message in messages[1:]:
+        page.press("p")
+        page.expect(CURRENT, [message])
+        assert page.is_in_sight(CURRENT)
+    page.press("p", shift=True)
+    page.driver.refresh()
+    page.expect(CURRENT, [messages[-2]])
+    assert page.is_in_sight(CURRENT)
+
+    page.expect(".own .item", ["Prüfe, ob Schritt 112 beendet ist."])
+    page.click("button.fold", "with nothing flagged")
+    cells = page.read(".own .cells", "children.length")
+    assert (cells, len(page.read(".own .item"))) == ([3, 3, 3], 12)
+    page.expect(".own .cells:not(.head) > :nth-child(2)", ["", "45"])
+    assert page.run("return document.documentElement.scrollWidth") <= size[0]
 
 
-def test_a_suggestion_leads_to_the_document_that_fits(page, pages, awkward):
-    page.goto(f"{pages['before']}#queue/{awkward.swapped[0]}")
-    page.locator(".suggestion a").click()
-    expect(page.locator(".byline code")).to_have_text(awkward.swapped[1])
+def test_arabic_runs_from_the_right_and_its_code_from_the_left(page, files):
+    page.open(files["site"], "#queue/limits?version=ar")
+    page.expect(".cells mark", ["90", "45"])
+    page.press("x")
+    assert set(page.read(".own .prose", "dir")) == {"rtl"}
+    assert set(page.read(".reference .prose, .own pre", "dir")) == {"ltr"}
 
 
-def test_markup_stays_text_and_only_web_addresses_are_links(page, awkward):
-    for doc_id, title in awkward.titles.items():
-        page.locator("#entries a", has_text=title).click()
-        expect(page.locator(".byline code")).to_have_text(doc_id)
-        assert heading(page).text_content() == title
-    find(page, "</script>")
-    expect(page.get_by_role("group", name="English text")).to_contain_text(
-        "𠮷 </script><b>bold</b>"
-    )
-    expect(page.locator(".text p[lang=en]").last).to_have_attribute("dir", "rtl")
-    assert page.evaluate("window.ran") is None
-    assert page.locator("img, b").count() == 0
-    addresses = page.locator("a").evaluate_all("all => all.map(a => a.getAttribute('href'))")
-    assert [a for a in addresses if not a.startswith("#")] == ["https://wiki.example/?oldid=1"]
-    policy = page.locator("meta[http-equiv=Content-Security-Policy]").get_attribute("content")
+@both_sizes
+def test_independent_articles_show_values_gaps_and_the_suggestion(page, files, articles, size):
+    page.open(files["articles"], f"#queue/{articles.doc_id}", size)
+    page.expect(".difference .tag", ["Conflict", "Conflict", "Gap"])
+    page.expect(".side mark", articles.years)
+    page.expect(".quote mark", ["3,400", "1,200"])
+    page.expect("[data-kind=gap] + .row .prose", [articles.section])
+    page.click(".chip", "Spanish")
+    page.expect(".suggestion", ["No other document fits this version better."])
+    page.press(Keys.ESCAPE)
+    page.click("#lists a", "Gaps")
+    page.click("#entries a")
+    page.expect(".difference[aria-current] .tag", ["Gap"])
+
+
+def test_a_suggestion_topics_and_tone_lead_on(page, files, awkward):
+    page.open(files["awkward"], f"#queue/{awkward.swapped[0]}")
+    page.click(".suggestion a")
+    page.expect(OPEN, [awkward.swapped[1]])
+    page.expect(".profile h4", "Tone")
+    page.click(".shares a")
+    page.expect(".topic:focus h3", "Topic")
+    page.driver.back()
+    page.expect(OPEN, [awkward.swapped[1]])
+    page.click("nav a", "Topics")
+    page.find("#topic-search").send_keys("astronomie")
+    page.expect(".topic", "astronomy")
+    assert len(page.read(".topic")) < 4
+    page.click("nav a", "Overview")
+    page.expect(".histogram, .trace", ["DIV"] * 4 + ["svg"] * 2, "tagName")
+    assert len(page.read(".heat-map .heat")) == 6
+
+
+def test_markup_stays_text_and_only_web_addresses_are_links(page, files, awkward):
+    page.open(files["awkward"])
+    for query, doc_id in {"da NANG": "'a/b #c%", "القَاهرة": "1e5", "</script>": "007"}.items():
+        page.find("#q").clear()
+        page.find("#q").send_keys(query)
+        page.expect(OPEN, [doc_id])
+        page.expect("#document h2", [awkward.titles[doc_id]])
+    page.click(".chip", "English")
+    page.click("button", "Whole text")
+    page.expect(".prose", "𠮷 </script><b>bold</b>")
+    assert page.run("return [window.ran, document.querySelector('img, b')]") == [None, None]
+    addresses = set(page.read("a:not([href^='#'])", "href"))
+    assert addresses == {"https://wiki.example/?oldid=1"}
+    policy = page.run("return document.querySelector('[http-equiv]').content")
     assert policy.startswith("default-src 'none'")
     assert "unsafe" not in policy
+    doc_id = "'a/b #c%"
+    page.open(files["awkward"], f"#queue/{quote(doc_id, safe='')}")
+    page.expect(OPEN, [doc_id])
 
 
-def test_a_review_by_keyboard_is_kept_and_comes_back_to_top(page, pages, awkward, tmp_path):
-    first, second = titles(page)[:2]
-    press(page, "j", "ArrowDown", "k")
-    expect(page.locator("#entries a:focus .title")).to_have_text(second)
-    press(page, "r", "k", "u", "Home")
-    expect(heading(page)).to_have_text(first)
-    expect(page.locator("#judged")).to_contain_text("0 of")
+@both_sizes
+def test_a_note_and_undo_go_to_what_was_just_judged(page, files, site, size, tmp_path):
+    page.open(files["site"], "#queue/limits?version=de&lang=de", size)
+    [judged] = page.read(CURRENT)
+    page.press("f")
+    page.expect(OPEN, ["de/guide/install.md"])
+    page.expect("#receipt", judged)
+    assert page.is_in_sight("#receipt")
+    page.press("n", '-for, "sure"', Keys.ENTER, "u")
+    page.expect(CURRENT, [judged])
+    page.expect(".difference [aria-pressed=true]", [])
+    page.expect(".difference .note", ['-for, "sure"'], "value")
 
-    for query, key in {"</script>": "r", "=1+1": "f", "東京": "r"}.items():
-        press(page, "/")
-        page.keyboard.type(query)
-        press(page, "Enter", key)
-    press(page, "n")
-    page.keyboard.type('-for, "sure"')
-    page.reload()
-    page.locator("#verdict").select_option("real")
-    assert set(titles(page)) == {awkward.titles["007"], awkward.titles["1e5"]}
-    rows = export(page, tmp_path / "verdicts.csv")
-    assert {row["doc_id"]: (row["verdict"], row["note"]) for row in rows} == {
-        "007": ("real", ""),
-        "'=1+1": ("false alarm", ""),
-        "1e5": ("real", '\'-for, "sure"'),
+    page.press("r", "f")
+    page.double_click(".difference[aria-current] button", "Real")
+    page.driver.refresh()
+    verdicts = ["false alarm", "real", None, None, None]
+    page.expect(".difference", verdicts, "getAttribute('data-verdict')")
+    file = page.export(tmp_path / "verdicts.csv")
+    assert sorted((row["doc_id"], row["verdict"], row["note"]) for row in rows_of(file)) == [
+        ("guide/install", "false alarm", ""),
+        ("guide/install", "real", ""),
+        ("limits", "real", '\'-for, "sure"'),
+    ]
+    left = jobs.top(site.run, differences=True, reviewed=file)
+    assert len(left) == len(jobs.top(site.run, differences=True)) - 3
+    assert ("limits", "ar") in [(row["doc_id"], row["lang"]) for row in left]
+
+
+def test_keys_work_from_a_filter_and_can_be_turned_off(page, files):
+    page.open(files["site"], "#queue?lang=de")
+    page.click("#export")
+    page.expect("#toast", "Nothing to export")
+    page.run("document.getElementById('verdict').focus()")
+    page.press("j")
+    page.expect(OPEN, ["de/guide/install.md"])
+    page.run("document.getElementById('verdict').focus()")
+    page.press("r", shift=True)
+    page.expect("#receipt", "5 differences")
+    page.expect("#filters select", ["de", "", "", ""], "value")
+    page.expect("#judged", ["1 of 3 judged"])
+    page.choose("#verdict", "real")
+    page.expect(PATHS, ["de/guide/install.md"])
+    page.choose("#verdict", "none")
+    page.click("#show-keys")
+    page.click("#single-keys")
+    page.press(Keys.ESCAPE, "r")
+    page.expect("#judged", ["0 of 2 judged"])
+
+
+def test_a_verdict_from_an_earlier_release_holds_and_is_exported(page, files, site, tmp_path):
+    [row] = [row for row in jobs.top(site.run) if row["doc_id"] == "limits"]
+    page.open(files["site"])
+    page.stored(f"polydrift:{row['fingerprint']}", {"verdict": "real", "note": ""})
+    page.open(files["site"], "#queue?verdict=real&order=name")
+    page.expect(PATHS, ["ar/limits.md", "de/limits.md"])
+    left = jobs.top(site.run, reviewed=page.export(tmp_path / "verdicts.csv"))
+    assert "limits" not in [row["doc_id"] for row in left]
+
+
+def test_without_storage_verdicts_still_export(page, files, tmp_path):
+    page.open(files["site"], INSTALL)
+    page.expect("#unsaved", [])
+    page.run("Storage.prototype.setItem = () => { throw new DOMException('full') }")
+    page.press("f", "r")
+    page.expect("#unsaved", "Export your verdicts")
+    rows = rows_of(page.export(tmp_path / "verdicts.csv"))
+    assert sorted(row["verdict"] for row in rows) == ["false alarm", "real"]
+
+
+@both_sizes
+def test_the_overview_has_each_languages_state_and_checklist(page, files, size):
+    page.open(files["site"], INSTALL, size)
+    page.press("f")
+    page.click("nav a", "Overview")
+    # Translated, flagged, absent and orphaned, each with its change.
+    page.expect(".coverage td.number", ["11", "3", "1+1", "1", "9", "1+1", "3+1", "0"])
+    page.expect(".coverage .edits", ["1 worse, 1 better", "1 worse"])
+    assert page.run("return document.documentElement.scrollWidth") <= size[0]
+
+    page.click(".coverage button")
+    [text] = page.read("#checklist-text", "value")
+    assert "Translated: 11. Flagged: 3. Absent: 1 (+1). Orphaned: 1." in text
+    assert text.count("- [ ] ") == 3 + 6 + 1 + 1
+    assert not {"@team", "#1"} & set(text.replace("\\", " ").split())
+    tokens = [t for block in MarkdownIt().parse(text) for t in block.children or ()]
+    assert {t.type for t in tokens} <= {
+        "text",
+        "link_open",
+        "link_close",
+        "strong_open",
+        "strong_close",
     }
-    assert "'" + awkward.titles["=1+1"] in [row["title"] for row in rows]
-    left = jobs.top(awkward.before, limit=500, reviewed=tmp_path / "verdicts.csv")
-    assert {row["doc_id"] for row in left} & set(awkward.titles) == {"'a/b #c%"}
+    assert f"de/{manual.AWKWARD}.md" in [t.content.replace("\u200b", "") for t in tokens]
+    assert all(t.attrs["href"].startswith(REPOSITORY) for t in tokens if t.type == "link_open")
 
-    page.goto(pages["after"])
-    page.locator("#verdict").select_option("real")
-    assert titles(page) == [awkward.titles["1e5"]]
-
-
-def test_verdicts_on_a_version_and_a_difference_come_back_to_top(page, pages, site, tmp_path):
-    page.goto(f"{pages['site']}#queue/{site.doc_id}")
-    expect(page.locator(".version.flagged h3 .tag")).to_have_text(
-        ["Changed content", "Untranslated"]
-    )
-    expect(page.locator(".version.flagged").first).to_contain_text(f"de/{site.doc_id}.md")
-    expect(page.locator(".difference").first).to_contain_text(f"de/{site.doc_id}.md:7")
-    expect(page.locator(".quote mark")).to_have_text(["run --new", "run --old"])
-
-    def left():
-        export(page, file := tmp_path / "verdicts.csv")
-        return [d["check"] for d in jobs.top(site.run, differences=True, reviewed=file)]
-
-    page.get_by_label("Verdict on this difference").first.select_option("false alarm")
-    assert left() == ["untranslated", "link"]
-    page.get_by_label("Verdict on the Spanish version").select_option("real")
-    assert left() == ["link"]
-    expect(page.locator("#judged")).to_contain_text("0 of")
-    page.reload()
-    page.get_by_label("Verdict on this difference").last.select_option("real")
-    expect(page.locator("#judged")).to_contain_text("1 of")
-    assert left() == []
+    page.press(Keys.ESCAPE)
+    page.click("nav a", "Changes")
+    page.click(".changes a")
+    page.expect(".byline", "Newly drifted")
 
 
-def test_single_keys_can_be_turned_off(page):
-    press(page, "?")
-    page.get_by_label("Use single-key shortcuts").uncheck()
-    press(page, "Escape", "r")
-    expect(page.locator("#judged")).to_contain_text("0 of")
+def test_what_the_page_does_not_hold_it_says(page, files):
+    page.open(files["site"], "#queue/no/such%page")
+    page.expect("#document", "This page holds no document no/such%page.")
+    page.press("r")
+    page.expect("#judged", ["0 of 4 judged"])
+    page.open(files["cut"], INSTALL)
+    assert len(page.read(".message")) == 5
+    page.expect("p.fold", "left out to keep the page small")
+    page.open(files["empty"])
+    page.press("jrpuxn")
+    page.expect("#document", "Nothing to fix")
 
 
-def test_without_storage_verdicts_still_export(page, tmp_path):
-    expect(page.get_by_role("alert")).to_be_hidden()
-    page.add_init_script(NO_STORAGE)
-    page.reload()
-    expect(page.get_by_role("alert")).to_contain_text("Export your verdicts")
-    page.get_by_role("button", name="False alarm").click()
-    press(page, "r")
-    rows = export(page, tmp_path / "verdicts.csv")
-    assert [row["verdict"] for row in rows] == ["false alarm", "real"]
-
-
-def test_the_overview_and_the_topics(page):
-    page.get_by_role("link", name="Overview").click()
-    expect(page.locator(".histogram")).to_have_count(4)
-    expect(page.locator(".heat-map td.heat")).to_have_count(6)
-    expect(page.locator(".trace")).to_have_count(2)
-    expect(page.get_by_role("row", name=re.compile("one view"))).to_be_visible()
-
-    page.get_by_role("link", name="Topics").click()
-    page.get_by_role("searchbox", name="Search topics").fill("astronomie")
-    found = page.locator(".topic:visible")
-    assert 0 < found.count() < 4
-    expect(found.first).to_contain_text("astronomy")
-    title = found.first.get_by_role("link").first.text_content()
-    found.first.get_by_role("link").first.click()
-    expect(heading(page)).to_have_text(title)
-
-
-def test_changes_since_an_earlier_run(page, pages, awkward):
-    page.goto(pages["after"])
-    expect(page.locator(".byline")).to_contain_text(f"Newly drifted{awkward.broken}")
-    page.get_by_role("link", name="Changes").click()
-    expect(page.locator(".card", has_text="Mended")).to_contain_text(awkward.titles["=1+1"])
-
-
-def test_a_cut_text_and_an_empty_queue_say_so(page, pages):
-    page.goto(pages["cut"])
-    find(page, "1e5")
-    expect(page.locator(".cut").first).to_contain_text("characters cut")
-    page.goto(pages["empty"])
-    press(page, "j", "r", "p")
-    expect(page.locator("#document")).to_have_text("No document is left.")
-
-
-def test_a_narrow_window_shows_one_pane_and_never_scrolls_sideways(page, awkward):
-    page.set_viewport_size({"width": 360, "height": 700})
-    expect(heading(page)).to_be_hidden()
-    press(page, "r")
-    expect(page.locator("#judged")).to_contain_text("0 of")
-    page.locator("#entries a", has_text=awkward.titles["007"]).click()
-    expect(page.locator("#entries")).to_be_hidden()
-    for link in ("Back to the queue", "Overview", "Topics", "Queue"):
-        assert page.evaluate("document.documentElement.scrollWidth") <= 360
-        page.get_by_role("link", name=link, exact=True).click()
-    expect(page.locator("#entries")).to_be_visible()
+def test_a_narrow_window_shows_one_pane_and_cuts_nothing(page, files, awkward):
+    cut = """return seen("body *").filter((node) => !node.matches(".unseen, .unseen *, svg *") &&
+        (node.scrollWidth > node.clientWidth + 1 && node.clientWidth ||
+         node.getBoundingClientRect().right > innerWidth)).map((node) => node.outerHTML)"""
+    page.open(files["awkward"], size=NARROW)
+    page.press("r")
+    page.expect("#judged", "0 of")
+    page.expect("#document h2", [])
+    assert page.run(cut) == []
+    page.click("#entries a", "007")
+    page.expect("#entries", [])
+    assert page.run(cut) == []
+    page.click("#back")
+    page.expect("#entries a:focus .path", ["007"])

@@ -1,7 +1,6 @@
 import json
 import re
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,11 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from polydrift import jobs
-from polydrift.jobs.report.drafts import Drafts
-from polydrift.jobs.report.excerpts import Mark, excerpt
 from polydrift.jobs.report.html import size_of
+from polydrift.jobs.report.room import Claim, Room, Tier
 from polydrift.jobs.report.topics import aligned_topics
+from polydrift.jobs.report.words import differing_words
 from polydrift.pipeline.runs.run import Run
+from polydrift.pipeline.runs.tables import DIFFERENCES
+from polydrift.pipeline.settings.reading import ReportSettings
+from polydrift.signals.differences import Difference
 from polydrift.storage.location import Location
 from tests.corpus import table
 from tests.made_runs import as_format_1, found, with_differences
@@ -53,99 +55,121 @@ def test_typical_documents_are_those_with_most_of_a_topic(demo_run, demo_data):
         assert [fits[doc_id] for doc_id, _ in topic["typical"]] == list(fits.nlargest(5))
 
 
+def texts_of(data):
+    """By id and language, the blocks that the page holds, by number."""
+    texts = {}
+    for piece in data["blocks"]:
+        blocks = {int(n): block[1] for n, block in piece["blocks"].items()}
+        texts.setdefault((piece["doc_id"], piece["text"]), {}).update(blocks)
+    return texts
+
+
 def test_the_page_holds_the_queue_of_top_with_whole_texts(demo_run, demo_data):
-    texts = table(demo_run, "views").set_index(["doc_id", "lang"]).text.to_dict()
-    assert [row["fingerprint"] for row in demo_data["queue"]] == [
+    assert {d["fingerprints"][0] for d in demo_data["documents"] if d["is_queued"]} == {
         row["fingerprint"] for row in jobs.top(demo_run, limit=500)
+    }
+    views, texts = table(demo_run, "views").set_index(["doc_id", "lang"]), texts_of(demo_data)
+    assert len(texts) == len(demo_data["versions"]) > 500
+    for name, blocks in texts.items():
+        assert " ".join(blocks[n] for n in sorted(blocks)).split() == views.text[name].split()
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from(Tier), st.integers(0, 2), st.text("a<東", max_size=40))),
+    st.integers(0, 600),
+)
+def test_room_goes_to_the_strongest_claims_in_whatever_order_they_come(offers, size):
+    pieces = [
+        (Claim(tier, turn, 0), {"doc_id": str(n), "text": text})
+        for n, (tier, turn, text) in enumerate(offers)
     ]
-    for row, detail in zip(demo_data["queue"], demo_data["details"], strict=True):
-        for version in detail["versions"]:
-            pieces = (p if isinstance(p, str) else p["passage"] for p in version["text"])
-            assert "".join(pieces) == texts[row["doc_id"], version["lang"]]
+    room = Room(size)
+    for claim, record in pieces:
+        room.offer(claim, "pieces", record)
+    ordered = [record for _, record in sorted(pieces, key=lambda piece: piece[0])]
+    fitting = (np.cumsum([size_of(record) + 1 for record in ordered]) <= size).sum()
+    assert room.table("pieces") == ordered[:fitting]
+    assert room.shortened == {record["doc_id"] for record in ordered[fitting:]}
 
 
-@given(st.text("ab 𠮷\n", max_size=400), st.data(), st.integers(10, 500))
-def test_an_excerpt_accounts_for_every_character_and_keeps_every_mark(text, data, length):
-    offsets = st.integers(0, len(text))
-    spans = data.draw(st.lists(st.tuples(offsets, offsets).map(sorted), max_size=6))
-    marks = [Mark(start, end, "" if start < end else f"code {start}") for start, end in spans]
-    position, kept, marked, quotes = 0, 0, set(), set()
-    for piece in excerpt(text, marks, length):
-        if isinstance(piece, int):
-            position += piece
-        elif isinstance(piece, dict) and "quote" in piece:
-            quotes.add(piece["quote"])
-        else:
-            if isinstance(piece, dict):
-                piece = piece["passage"]
-                marked.update(range(position, position + len(piece)))
-            assert text.startswith(piece, position)
-            position, kept = position + len(piece), kept + len(piece)
-    assert position == len(text)
-    assert kept == len(text) if len(text) <= length else kept <= length + 22 * len(marks) + 2
-    assert {s for s, e in spans if s < e} <= marked <= {n for span in spans for n in range(*span)}
-    assert quotes == {mark.quote for mark in marks} - {""}
-
-
-@pytest.mark.parametrize("letter", ["a", "東", "<", "\x01"])
-@pytest.mark.parametrize("n_langs", [2, 300])
-def test_a_document_fits_its_share_and_keeps_its_flagged_version(demo_run, letter, n_langs):
-    row = jobs.top(demo_run, limit=1, kind="extra_content")[0]
-    explanation = jobs.explain(demo_run, row["doc_id"])
-    [odd] = [version for version in explanation.versions if version.flagged]
-    odd = replace(odd, n_characters=100_000, title=letter * 5000)
-    versions = [*(replace(odd, lang=f"x{n}", flagged=False) for n in range(1, n_langs)), odd]
-    differences = [
-        replace(explanation.differences[0], start=n, end=n + 3000, text=letter * 3000)
-        for n in range(50_000, 90_000, 10_000)
+def test_no_difference_gives_way_to_a_consistent_page(awkward, tmp_path, monkeypatch):
+    views = table(awkward.before, "views").query("lang == 'de' and doc_id.str.startswith('Q')")
+    paired = views[views.doc_id.isin(table(awkward.before).query("n_views == 3").doc_id)][:12]
+    lasts = {view.doc_id: view.text.split("\n\n")[-1] for view in paired.itertuples()}
+    many = [
+        found(doc_id, "de", "extra", 0.9, last[n : n + 30])
+        for doc_id, last in lasts.items()
+        for n in range(0, 100, 10)
     ]
-    explanation = replace(explanation, versions=versions, differences=differences)
-    texts = {version.lang: letter * 100_000 for version in versions}
+    run = with_differences(awkward.before, tmp_path / "run", many, source_lang=None)
+    monkeypatch.setattr(sys.modules["polydrift.jobs.report"], "_DATA_BYTES", 130_000)
+    report = jobs.report(run, tmp_path / "report.html")
+    data = data_of(report.out)
+    assert size_of(data) <= 130_000
+    assert {d["difference_id"] for d in data["differences"]} == {d["difference_id"] for d in many}
+    texts = texts_of(data)
+    assert {doc_id for doc_id, _ in texts} == set(lasts)
+    for layout in (own for own in data["layouts"] if own["lang"] == "de"):
+        assert all(
+            p[1]["from"][0] in texts[layout["doc_id"], "de"] for p in layout["places"].values()
+        )
+    assert report.shortened > 0
 
-    detail = Drafts(explanation, texts, {}, None).fitted(16_000)
-    assert 8_000 < size_of(detail) < 16_000
-    assert detail["shortened"]
-    assert detail["versions"][0]["lang"] == odd.lang
-    assert len(detail["differences"]) == 4
-    assert sum(isinstance(piece, dict) for piece in detail["versions"][0]["text"]) == 4
+
+@pytest.mark.parametrize(
+    ("message", "texts", "marked"),
+    [
+        ("It has 15 where en has 5.", ("5 of 25, at 5.5", "15 von 25"), (["5"], ["15"])),
+        ("It gives 3. Mai 1901, en 3 June 1901.", ("3 June 1901", "3. Mai 1901"), None),
+        ("It has `5m` where en has `m`.", ("Wait m, no more", "5m、待つ"), (["m"], ["5m"])),
+        ("“ten” is now “two days”.", ("Wait two days.", "Warte."), (["two days"], [])),
+        ("It is not the same as “Run 2 jobs”.", ("Run 2 jobs", "Starte"), ([], [])),
+    ],
+)
+def test_only_what_a_message_names_and_one_side_has_is_marked(message, texts, marked):
+    row = dict.fromkeys(DIFFERENCES.names) | found("a", "de", "changed", message=message)
+    spans = differing_words(Difference(**row), texts, is_literal=False)
+    words = [[text[a:b] for a, b in own] for text, own in zip(texts, spans, strict=True)]
+    assert words == list(marked or ([text] for text in texts))
 
 
-def test_flagged_differences_get_room_before_any_text(awkward, tmp_path, monkeypatch):
-    text = table(awkward.before, "views").set_index(["doc_id", "lang"]).text[awkward.broken, "de"]
-    spans = [(n, n + 5) for n in range(0, 600, 10)]
-    many = [found(awkward.broken, "de", "extra", 0.9, f"{a}", start=a, end=b) for a, b in spans]
-    run = with_differences(awkward.before, tmp_path / "run", many)
-    monkeypatch.setattr(sys.modules["polydrift.jobs.report"], "_DATA_BYTES", 400_000)
-    first = data_of(jobs.report(run, tmp_path / "report.html").out)["details"][0]
-    [german] = [version["text"] for version in first["versions"] if version["flagged"]]
-    assert len(first["differences"]) == len(many)
-    assert [p["passage"] for p in german if isinstance(p, dict)] == [text[a:b] for a, b in spans]
+def test_a_page_for_one_language_holds_its_work_alone(site, tmp_path):
+    data = data_of(jobs.report(site.run, tmp_path / "ar.html", lang="ar").out)
+    expected = table(site.run, "differences").query("lang == 'ar'")
+    assert {d["difference_id"] for d in data["differences"]} == set(expected.difference_id)
+    assert {version["lang"] for version in data["versions"]} == {"en", "ar"}
 
 
 def test_a_judged_difference_is_not_listed(site, tmp_path):
     judged, *rest = jobs.top(site.run, differences=True)
-    (file := tmp_path / "v.csv").write_text(
-        f"doc_id,difference_id,verdict\n,{judged['difference_id']},real"
-    )
-    report = jobs.report(site.run, tmp_path / "report.html", reviewed=file, limit=1)
-    [detail] = data_of(report.out)["details"]
-    assert [d["message"] for d in detail["differences"]] == [d["message"] for d in rest]
+    absent, *others = jobs.top(site.run, gaps=True)
+    rows = "".join(f",{row['difference_id']},real\n" for row in (judged, absent))
+    (file := tmp_path / "v.csv").write_text(f"doc_id,difference_id,verdict\n{rows}")
+    listed = data_of(jobs.report(site.run, tmp_path / "report.html", reviewed=file).out)
+    assert {
+        d["difference_id"] for d in listed["differences"] if d["flagged"] or d["kind"] == "absent"
+    } == {d["difference_id"] for d in rest + others}
 
 
 def test_a_run_of_format_1_is_reported(demo_run, tmp_path):
     old = as_format_1(demo_run, tmp_path / "old")
     data = data_of(jobs.report(old, tmp_path / "old.html", limit=30).out)
-    for row, detail in zip(data["queue"], data["details"], strict=True):
-        assert [d["message"] for d in detail["differences"]] == [row["finding"]] * row["flagged"]
+    expected = [row for row in jobs.top(old, limit=30) if row["flagged"]]
+    assert [d["message"] for d in data["differences"]] == [row["finding"] for row in expected]
+    assert sum(row["flagged"] for row in data["languages"]) == table(old).flagged.sum()
 
 
-@pytest.mark.parametrize("room", [150_000, 1_700_000])
-def test_the_data_keep_to_their_room(awkward, tmp_path, monkeypatch, room):
-    monkeypatch.setattr(sys.modules["polydrift.jobs.report"], "_DATA_BYTES", room)
-    report = jobs.report(awkward.before, tmp_path / "report.html")
-    assert size_of(data_of(report.out)) <= room + 100
-    sound = report.documents - table(awkward.before).flagged.sum()
-    assert (report.shortened >= sound) == (room == 150_000)
+@pytest.mark.parametrize(
+    ("given", "folder"),
+    [
+        ("https://github.com/o/r.git", "https://github.com/o/r/blob/HEAD"),
+        (" https://github.com/o/r/tree/main/tree/ ", "https://github.com/o/r/blob/main/tree"),
+        ("https://gitlab.com/g/h/r", "https://gitlab.com/g/h/r/-/blob/HEAD"),
+        ("https://git.example/g/r/-/tree/v1?ref_type=tags", "https://git.example/g/r/-/blob/v1"),
+    ],
+)
+def test_a_repository_is_named_as_a_browser_shows_it(given, folder):
+    assert ReportSettings.load(repo_url=given).repo_url == folder + "/{file}?plain=1#L{line}"
 
 
 def test_topics_give_way_from_the_smallest(demo_run, demo_data):
@@ -159,7 +183,8 @@ def test_topics_give_way_from_the_smallest(demo_run, demo_data):
 def test_what_is_new_comes_first_however_low_its_priority(awkward, tmp_path):
     report = jobs.report(awkward.after, tmp_path / "new.html", since=awkward.before, limit=2)
     data = data_of(report.out)
-    assert (data["queue"][0]["doc_id"], data["queue"][0]["change"]) == (awkward.broken, "drifted")
+    news = [(v["doc_id"], v["lang"], v["change"]) for v in data["versions"] if v["change"]]
+    assert news == [(awkward.broken, "de", "drifted")]
     assert data["since"]["counts"] == {"drifted": 1, "mended": 1}
 
 
@@ -176,4 +201,10 @@ def test_what_is_no_run_or_no_page_is_refused(demo_run, tmp_path):
         jobs.report(demo_run, demo_run / "_manifest.json")
     with pytest.raises(jobs.InputError, match=r"--limit: .* 2000"):
         jobs.report(demo_run, out, limit=2001)
+    for url, cause in {
+        "github.com/o/r": "no web address",
+        "https://a:b@c.example": "password",
+    }.items():
+        with pytest.raises(jobs.InputError, match=f"--repo-url: .*{cause}"):
+            jobs.report(demo_run, out, repo_url=url)
     assert not out.exists()

@@ -116,6 +116,13 @@ def test_a_verdict_on_a_version_hides_it_alone_until_it_or_its_source_is_edited(
         assert (versions(later, reviewed=file) == versions(run)) == is_back
 
 
+def test_a_verdict_on_a_version_leaves_its_gaps(tmp_path):
+    gap = found("a", "ja", "missing", 0.9, None, "Two and more.", check="gap")
+    run = made_run(tmp_path / "run", PAGES, [*DIFFERENCES, gap])
+    file = judged(run, tmp_path / "verdicts.csv", 0, "--lang", "ja")
+    assert [row["check"] for row in jobs.top(run, gaps=True, reviewed=file)] == ["gap"]
+
+
 def test_a_verdict_on_a_difference_leaves_the_others(run, tmp_path):
     files = [judged(run, tmp_path / f"{row}.csv", row, "--differences") for row in (1, 3, 0)]
     assert versions(run, reviewed=files[:1])[1:] == [

@@ -1,0 +1,189 @@
+"""A version beside its reference: which blocks face each other, and where the differences lie."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import groupby, takewhile
+
+from polydrift.jobs.report.html import Json, clipped
+from polydrift.jobs.report.places import Extent, Locator, first_line, is_verbatim, places_of
+from polydrift.jobs.report.words import differing_words
+from polydrift.pipeline.review import stored
+from polydrift.signals.alignment.hints import Aligned
+from polydrift.signals.alignment.pairing import Bead
+from polydrift.signals.differences import Difference
+from polydrift.signals.documents import Pair
+from polydrift.signals.matching.passages import Spans, new_passages
+from polydrift.signals.signal import Knowledge
+from polydrift.text.blocks import CODE, HEADING, ROW, Block
+
+# In characters. A difference that lies beyond is quoted instead.
+_LONGEST_BLOCK = 20_000
+# So many say what an article is about. BLOCKS_AT_FIRST in comparison.js shows them.
+_OPENING_BLOCKS = 3
+_MOST_CODES, _MOST_WORDS = 30, 100
+# A row is taken to have as many cells as the fullest of so many above it.
+_ROWS_SEEN = 50
+
+
+@dataclass
+class Layout:
+    """Whatever comes in twos is the reference's, and then the version's."""
+
+    pair: Pair
+    # None for versions that do not follow each other block by block.
+    aligned: Aligned | None
+    knowledge: Knowledge
+
+    def __post_init__(self) -> None:
+        self.extents: Callable[[Difference], list[list[Extent]]] = cache(self._extents)
+
+    @cached_property
+    def sides(self) -> list[Locator]:
+        both = self.aligned.skeletons if self.aligned else (self.pair.reference, self.pair.view)
+        return [Locator(own.blocks) for own in both]
+
+    @property
+    def texts(self) -> list[str]:
+        """The names under which the page holds their blocks, once for all pairs."""
+        cut = " in sentences" if self.aligned and self.aligned.source.is_in_sentences else ""
+        return [view.lang + cut for view in (self.pair.reference, self.pair.view)]
+
+    @cached_property
+    def rows(self) -> list[Bead]:
+        """A block that has moved faces its partner, where the translation has it."""
+        if not self.aligned:
+            return []
+        moves = {bead.translation.start: bead for bead in self.aligned.moves}
+        moved = {bead.source.start for bead in self.aligned.moves}
+        return [
+            bead if bead.source else moves.get(bead.translation.start, bead)
+            for bead in self.aligned.path
+            if bead.translation or bead.source.start not in moved
+        ]
+
+    def record(self, differences: Sequence[Difference]) -> Json:
+        return {
+            "doc_id": self.pair.view.doc_id,
+            "lang": self.pair.view.lang,
+            "reference_lang": self.pair.reference.lang,
+            "texts": self.texts,
+            "sizes": [len(side.blocks) for side in self.sides],
+            "rows": list(_runs(self.rows)) if self.aligned else None,
+            "places": {d.difference_id: self._places(d) for d in differences},
+        }
+
+    def around(self, d: Difference) -> Iterator[tuple[int, int]]:
+        """The sides and numbers of the blocks that show a difference, from the top."""
+        own = [(side, x.block) for side, found in enumerate(self.extents(d)) for x in found]
+        if not self.aligned:
+            yield from sorted(own, key=lambda block: block[1] - self.extents(d)[block[0]][0].block)
+            if not (stored.is_gap(d) or d.kind == "conflict"):
+                yield from self._openings()
+            return
+        near = {self._row_of[block] + step for block in own for step in (-1, 0, 1)}
+        for row in sorted(near):
+            if 0 <= row < len(self.rows):
+                yield from ((side, n) for side, blocks in enumerate(self.rows[row]) for n in blocks)
+
+    def everything(self) -> list[tuple[int, int]]:
+        """The same for all blocks."""
+        both = ((side, n) for side, own in enumerate(self.sides) for n in range(len(own.blocks)))
+        return list(self._row_of) if self.aligned else sorted(both, key=lambda block: block[1])
+
+    def _openings(self) -> Iterator[tuple[int, int]]:
+        for side, own in enumerate(self.sides):
+            yield from ((side, n) for n in range(len(own.blocks))[:_OPENING_BLOCKS])
+
+    @cached_property
+    def _row_of(self) -> dict[tuple[int, int], int]:
+        return {
+            (side, n): row
+            for row, bead in enumerate(self.rows)
+            for side, blocks in enumerate(bead)
+            for n in blocks
+        }
+
+    def _extents(self, d: Difference) -> list[list[Extent]]:
+        return [side.extents(place) for side, place in zip(self.sides, places_of(d), strict=True)]
+
+    def _places(self, d: Difference) -> list[Json | None]:
+        both = self.extents(d)
+        return [
+            {"from": own[0][:2], "to": (own[-1].block, own[-1].end), "words": words[:_MOST_WORDS]}
+            if own
+            else None
+            for own, words in zip(both, self._words(d, both), strict=True)
+        ]
+
+    def _words(self, d: Difference, both: list[list[Extent]]) -> list[list[Extent]]:
+        blocks = [
+            [side.blocks[x.block] for x in own] for side, own in zip(self.sides, both, strict=True)
+        ]
+        parts = [
+            [block.text[x.start : x.end] for block, x in zip(*side, strict=True)]
+            for side in zip(blocks, both, strict=True)
+        ]
+        is_code = all(block.kind == CODE for own in blocks for block in own)
+        spans = differing_words(d, ("\n".join(parts[0]), "\n".join(parts[1])), is_code)
+        if any(spans):
+            return [list(_in_joined(*side)) for side in zip(spans, both, strict=True)]
+        is_reworded = d.kind in ("changed", "missing", "extra") and all(map(any, parts))
+        if is_code or not is_reworded:
+            return [[], []]
+        # A version that says less has no word too many, and one that says more lacks none.
+        new = self._new_words[1] * (d.kind != "extra"), self._new_words[0] * (d.kind != "missing")
+        return [list(_in_view(*side)) for side in zip(new, both, blocks, strict=True)]
+
+    @cached_property
+    def _new_words(self) -> tuple[Spans, Spans]:
+        return new_passages(self.pair, self.knowledge)
+
+
+def _runs(rows: Sequence[Bead]) -> Iterator[list[int]]:
+    """For each side its first block and their number, and how many such rows follow each other."""
+
+    def course(numbered: tuple[int, Bead]) -> list[tuple[int, int]]:
+        row, bead = numbered
+        return [(blocks.start - row * len(blocks), len(blocks)) for blocks in bead]
+
+    for _, run in groupby(enumerate(rows), course):
+        (_, first), *rest = run
+        yield [*(n for blocks in first for n in (blocks.start, len(blocks))), 1 + len(rest)]
+
+
+def _in_joined(spans: Spans, extents: Sequence[Extent]) -> Iterator[Extent]:
+    """From spans of the extents' texts, with a character between each two."""
+    position = 0
+    for extent in extents:
+        yield from _overlaps(spans, extent, extent.start - position)
+        position += extent.end - extent.start + 1
+
+
+def _in_view(spans: Spans, extents: Sequence[Extent], blocks: Sequence[Block]) -> Iterator[Extent]:
+    for extent, block in zip(extents, blocks, strict=True):
+        if is_verbatim(block):
+            yield from _overlaps(spans, extent, -block.start)
+
+
+def _overlaps(spans: Spans, extent: Extent, shift: int) -> Iterator[Extent]:
+    for start, end in spans:
+        start, end = max(start + shift, extent.start), min(end + shift, extent.end)
+        if start < end:
+            yield Extent(extent.block, start, end)
+
+
+def block_record(blocks: Sequence[Block], n: int) -> list[object]:
+    """Its kind, text and line; a heading's level or whether a row heads its table; inline code."""
+    block = blocks[n]
+    text = block.text or " ".join(literal.text for literal in block.literals)
+    is_first = not n or blocks[n - 1].kind != ROW
+    if block.kind == ROW and not is_first:
+        # Empty cells at the end of a row leave no trace in its text.
+        above = takewhile(lambda b: b.kind == ROW, blocks[max(n - _ROWS_SEEN, 0) : n][::-1])
+        text += "\t" * (max(b.text.count("\t") for b in above) - text.count("\t"))
+    level = block.level if block.kind == HEADING else int(block.kind == ROW and is_first)
+    codes = [clipped(literal.text) for literal in block.literals if literal.kind == CODE]
+    kind = block.kind if block.text else "image"
+    record = [kind, clipped(text, _LONGEST_BLOCK), first_line(block), level, codes[:_MOST_CODES]]
+    return record if codes else record[:-1]

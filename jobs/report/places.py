@@ -1,0 +1,75 @@
+"""Which blocks a difference lies in."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from polydrift.signals.differences import Difference
+from polydrift.signals.documents import Place
+from polydrift.text.blocks import CODE, Block
+
+
+class Extent(NamedTuple):
+    """Characters of one block's own text. It is empty for what the text does not show: a link."""
+
+    block: int
+    start: int
+    end: int
+
+
+def places_of(d: Difference) -> tuple[Place, Place]:
+    """In the reference, and then in the version, as everywhere on the page."""
+    lines = d.reference_line, d.reference_last_line
+    there = Place(d.reference_text, d.reference_start, d.reference_end, *lines)
+    return there, Place(d.text, d.start, d.end, d.line, d.last_line)
+
+
+class Locator:
+    def __init__(self, blocks: Sequence[Block]) -> None:
+        self.blocks = blocks
+        bounds = [(b.start, b.end, b.line or 0, b.last_line or 0) for b in blocks]
+        self._starts, self._ends, self._lines, self._last_lines = np.reshape(bounds, (-1, 4)).T
+
+    def extents(self, place: Place) -> list[Extent]:
+        if not place.text:
+            return []
+        is_on_line = (self._lines <= (place.last_line or place.line or -1)) & (
+            self._last_lines >= (place.line or 0)
+        )
+        if place.start is None or place.end is None:
+            return [self._within(n, place) for n in np.flatnonzero(is_on_line).tolist()]
+        is_touched = (self._starts < place.end) & (self._ends > place.start)
+        # Code and images have an empty span, which they may share with their neighbours.
+        is_beside = (self._starts >= place.start) & (self._ends <= place.end)
+        is_empty = self._starts == self._ends
+        touched = np.where(is_empty, is_beside & (is_on_line | (not place.line)), is_touched)
+        return [self._spanned(n, place.start, place.end) for n in np.flatnonzero(touched).tolist()]
+
+    def _spanned(self, n: int, start: int, end: int) -> Extent:
+        block = self.blocks[n]
+        if not is_verbatim(block):
+            return Extent(n, 0, len(block.text))
+        return Extent(n, max(start - block.start, 0), min(end, block.end) - block.start)
+
+    def _within(self, n: int, place: Place) -> Extent:
+        """Lines of code are sought from their own line on, since a block may repeat them."""
+        block, text = self.blocks[n], place.text or ""
+        if block.kind != CODE:
+            return Extent(n, 0, 0)
+        above = block.text.split("\n")[: max((place.line or 0) - (first_line(block) or 0), 0)]
+        start = block.text.find(text, sum(map(len, above)) + len(above))
+        start = block.text.find(text) if start < 0 else start
+        return Extent(n, 0, 0) if start < 0 else Extent(n, start, start + len(text))
+
+
+def is_verbatim(block: Block) -> bool:
+    """Whether offsets into the view's text hold for the block's own."""
+    return len(block.text) == block.end - block.start
+
+
+def first_line(block: Block) -> int | None:
+    """Of its text. A fence takes a line before the code."""
+    if block.kind != CODE or not block.line or not block.last_line:
+        return block.line
+    return block.line + (block.last_line - block.line > block.text.count("\n"))

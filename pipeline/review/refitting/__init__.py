@@ -1,0 +1,1 @@
+"""Reordering a run by its reviewers' verdicts, from its stored evidence alone."""

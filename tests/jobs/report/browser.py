@@ -1,0 +1,139 @@
+"""A page in a real browser. It notes every console message, error, request and breach of policy."""
+
+import json
+import time
+from urllib.parse import urldefrag
+
+from selenium import webdriver
+from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.support.select import Select
+
+from tests import needs
+
+WIDE, NARROW = (1280, 800), (390, 740)
+_PATIENCE = 20
+_REPORT_BREACHES = """() => addEventListener(
+    "securitypolicyviolation", (event) => console.error(event.violatedDirective))"""
+_SEEN = """const seen = (selector) =>
+    [...document.querySelectorAll(selector)].filter((node) => node.checkVisibility());"""
+
+
+def _chromium(downloads):
+    options = webdriver.ChromeOptions()
+    options.binary_location, options.enable_bidi = needs.program("chromium"), True
+    # Its sandbox does not start in a container.
+    for flag in ("--headless", "--no-sandbox", "--disable-dev-shm-usage", "--disable-gpu"):
+        options.add_argument(flag)
+    options.add_experimental_option("prefs", {"download.default_directory": str(downloads)})
+    return webdriver.Chrome(options, webdriver.ChromeService(needs.program("chromedriver")))
+
+
+def _firefox(downloads):
+    options = webdriver.FirefoxOptions()
+    options.binary_location, options.enable_bidi = needs.program("firefox-esr"), True
+    options.add_argument("-headless")
+    preferences = {
+        "browser.download.folderList": 2,
+        "browser.download.dir": str(downloads),
+        "browser.download.alwaysOpenPanel": False,
+        # It is to start no process that the page does not need.
+        "dom.ipc.processPrelaunch.enabled": False,
+        "ui.prefersReducedMotion": 1,
+    }
+    for name, value in preferences.items():
+        options.set_preference(name, value)
+    return webdriver.Firefox(options, webdriver.FirefoxService(needs.program("geckodriver")))
+
+
+BROWSERS = {"chromium": _chromium, "firefox": _firefox}
+
+
+class Page:
+    def __init__(self, name, downloads):
+        self.name, self.driver, self._downloads = name, BROWSERS[name](downloads), downloads
+        self.faults, self._opened, self._size = [], set(), None
+        script = self.driver.script
+        script.add_console_message_handler(lambda entry: self.faults.append(entry.text))
+        script.add_javascript_error_handler(lambda entry: self.faults.append(entry.text))
+        script.add_preload_script(_REPORT_BREACHES)
+        self.driver.network.add_event_handler("before_request_sent", self._note_request)
+
+    def _note_request(self, event):
+        url = event["request"]["url"]
+        if urldefrag(url).url not in self._opened and not url.startswith(("blob:", "data:,")):
+            self.faults.append(url)
+
+    def open(self, file, address="", size=WIDE):
+        if size != self._size:
+            viewport = dict(zip(("width", "height"), size, strict=True))
+            window = self.driver.current_window_handle
+            self.driver.browsing_context.set_viewport(context=window, viewport=viewport)
+        self._size = size
+        is_open = self.driver.current_url.startswith(file.as_uri())
+        self._opened.add(file.as_uri())
+        if is_open:
+            self.run("history.replaceState(null, '', arguments[0])", address or "#")
+            self.driver.refresh()
+        else:
+            self.driver.get(file.as_uri() + address)
+
+    def run(self, script, *arguments):
+        return self.driver.execute_script(_SEEN + script, *arguments)
+
+    def read(self, selector, what="textContent"):
+        """A property of each element that is drawn."""
+        return self.run(f"return seen(arguments[0]).map((node) => node.{what})", selector)
+
+    def expect(self, selector, wanted, what="textContent"):
+        """`wanted` is a list of all, or words that one of them has."""
+
+        def holds():
+            found = self.read(selector, what)
+            return found == wanted if isinstance(wanted, list) else any(wanted in x for x in found)
+
+        assert _soon(holds), (selector, self.read(selector, what))
+
+    def find(self, selector, words=""):
+        script = "return seen(arguments[0]).find((node) => node.textContent.includes(arguments[1]))"
+        node = _soon(lambda: self.run(script, selector, words))
+        assert node, (selector, words)
+        self.run("arguments[0].scrollIntoView({block: 'center'})", node)
+        return node
+
+    def click(self, selector, words=""):
+        self.find(selector, words).click()
+
+    def double_click(self, selector, words=""):
+        ActionChains(self.driver, duration=0).double_click(self.find(selector, words)).perform()
+
+    def choose(self, selector, value):
+        Select(self.find(selector)).select_by_value(value)
+
+    def press(self, *keys, shift=False):
+        actions = ActionChains(self.driver)
+        if shift:
+            actions.key_down(Keys.SHIFT).send_keys(*keys).key_up(Keys.SHIFT).perform()
+        else:
+            actions.send_keys(*keys).perform()
+
+    def is_in_sight(self, selector):
+        script = """const box = seen(arguments[0])[0].getBoundingClientRect();
+            const hit = document.elementFromPoint(box.left + box.width / 2, box.top + 8);
+            return Boolean(hit?.closest(arguments[0]))"""
+        return self.run(script, selector)
+
+    def stored(self, key, value):
+        self.run("localStorage.setItem(...arguments)", key, json.dumps(value))
+
+    def export(self, file):
+        self.click("#export")
+        saved = self._downloads / "verdicts.csv"
+        assert _soon(lambda: [*self._downloads.iterdir()] == [saved] and saved.stat().st_size)
+        return saved.rename(file)
+
+
+def _soon(check):
+    deadline = time.monotonic() + _PATIENCE
+    while not (outcome := check()) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return outcome
