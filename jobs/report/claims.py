@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from polydrift.jobs.report import records
 from polydrift.jobs.report.coverage import changed_langs
+from polydrift.jobs.report.facing import independent, keyed, translated
 from polydrift.jobs.report.html import Json
 from polydrift.jobs.report.layouts import Layout, block_record
 from polydrift.jobs.report.room import Claim, Room, Tier
@@ -160,10 +161,15 @@ class Claimant:
             is_translation = other == self.knowledge.options.source_lang
             pair = Pair(self.views[lang], self.views[other], is_translation)
             is_astray = any(d.flagged and d.kind == "different_subject" for d in differences)
-            aligned = align(pair) if is_translation and not is_astray else None
-            layout = Layout(pair, aligned, self.knowledge)
+            if not pair.is_of_pages:
+                facing = keyed(pair)
+            elif is_translation and not is_astray:
+                facing = translated(align(pair))
+            else:
+                facing = independent(pair)
+            layout = Layout(pair, facing, self.knowledge)
             room.offer(claim, "layouts", layout.record(differences))
-            texts |= {t: s.blocks for t, s in zip(layout.texts, layout.sides, strict=True)}
+            texts.update(zip(facing.texts, facing.blocks, strict=True))
             for own, block in self._wanted(layout, differences, whole):
                 strongest[block] = min(own, strongest.get(block, own))
         pieces: defaultdict[tuple[Claim, str], list[int]] = defaultdict(list)
@@ -193,7 +199,7 @@ def _in_turns(
     layout: Layout, blocks: Iterable[tuple[int, int]], characters: int
 ) -> Iterator[tuple[int, tuple[str, int]]]:
     """Each block's turn, text and number. Either side has so many characters in a turn."""
-    seen, texts = [0, 0], layout.texts
+    seen, texts = [0, 0], layout.facing.texts
     for side, number in blocks:
         yield seen[side] // characters, (texts[side], number)
         seen[side] += len(layout.sides[side].blocks[number].text) + _BYTES_OF_A_BLOCK

@@ -15,7 +15,7 @@ from polydrift.pipeline.review.hashes import former_hashes
 from polydrift.pipeline.review.queue import Review, versions_of
 from polydrift.pipeline.runs.run import Run
 from polydrift.signals.differences import Difference
-from polydrift.signals.documents import View
+from polydrift.signals.documents import views_in
 
 # About this many views' text is in memory at once.
 _BATCH_VIEWS = 200
@@ -34,7 +34,7 @@ def offer_documents(
     scores = versions_of(review, doc_ids)
     for batch in stored.batches(doc_ids, _BATCH_VIEWS * len(n_views) // (1 + sum(n_views)) + 1):
         table = run.documents("views", batch)
-        views = [View(table, row, blocks_of) for row in range(len(table))]
+        views = views_in(table, blocks_of)
         for explanation in explainer.explain(table):
             doc_id = explanation.doc_id
             own = {view.lang: view for view in views if view.doc_id == doc_id}

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import groupby, takewhile
 
+from polydrift.jobs.report.facing import Facing
 from polydrift.jobs.report.html import Json, clipped
 from polydrift.jobs.report.places import Extent, Locator, first_line, is_verbatim, places_of
 from polydrift.jobs.report.words import differing_words
 from polydrift.pipeline.review import stored
-from polydrift.signals.alignment.hints import Aligned
 from polydrift.signals.alignment.pairing import Bead
 from polydrift.signals.differences import Difference
 from polydrift.signals.documents import Pair
 from polydrift.signals.matching.passages import Spans, new_passages
 from polydrift.signals.signal import Knowledge
-from polydrift.text.blocks import CODE, HEADING, ROW, Block
+from polydrift.text.blocks import CODE, CONTEXT_END, ENTRY, FUZZY, ROW, Block
 
 # In characters. A difference that lies beyond is quoted instead.
 _LONGEST_BLOCK = 20_000
@@ -31,8 +31,7 @@ class Layout:
     """Whatever comes in twos is the reference's, and then the version's."""
 
     pair: Pair
-    # None for versions that do not follow each other block by block.
-    aligned: Aligned | None
+    facing: Facing
     knowledge: Knowledge
 
     def __post_init__(self) -> None:
@@ -40,56 +39,37 @@ class Layout:
 
     @cached_property
     def sides(self) -> list[Locator]:
-        both = self.aligned.skeletons if self.aligned else (self.pair.reference, self.pair.view)
-        return [Locator(own.blocks) for own in both]
-
-    @property
-    def texts(self) -> list[str]:
-        """The names under which the page holds their blocks, once for all pairs."""
-        cut = " in sentences" if self.aligned and self.aligned.source.is_in_sentences else ""
-        return [view.lang + cut for view in (self.pair.reference, self.pair.view)]
-
-    @cached_property
-    def rows(self) -> list[Bead]:
-        """A block that has moved faces its partner, where the translation has it."""
-        if not self.aligned:
-            return []
-        moves = {bead.translation.start: bead for bead in self.aligned.moves}
-        moved = {bead.source.start for bead in self.aligned.moves}
-        return [
-            bead if bead.source else moves.get(bead.translation.start, bead)
-            for bead in self.aligned.path
-            if bead.translation or bead.source.start not in moved
-        ]
+        return [Locator(blocks) for blocks in self.facing.blocks]
 
     def record(self, differences: Sequence[Difference]) -> Json:
         return {
             "doc_id": self.pair.view.doc_id,
             "lang": self.pair.view.lang,
             "reference_lang": self.pair.reference.lang,
-            "texts": self.texts,
+            "texts": self.facing.texts,
+            "is_bilingual": self.facing.is_bilingual,
             "sizes": [len(side.blocks) for side in self.sides],
-            "rows": list(_runs(self.rows)) if self.aligned else None,
+            "rows": self.facing.rows and list(_runs(self.facing.rows)),
             "places": {d.difference_id: self._places(d) for d in differences},
         }
 
     def around(self, d: Difference) -> Iterator[tuple[int, int]]:
         """The sides and numbers of the blocks that show a difference, from the top."""
         own = [(side, x.block) for side, found in enumerate(self.extents(d)) for x in found]
-        if not self.aligned:
+        if not (rows := self.facing.rows):
             yield from sorted(own, key=lambda block: block[1] - self.extents(d)[block[0]][0].block)
             if not (stored.is_gap(d) or d.kind == "conflict"):
                 yield from self._openings()
             return
         near = {self._row_of[block] + step for block in own for step in (-1, 0, 1)}
         for row in sorted(near):
-            if 0 <= row < len(self.rows):
-                yield from ((side, n) for side, blocks in enumerate(self.rows[row]) for n in blocks)
+            if 0 <= row < len(rows):
+                yield from ((side, n) for side, blocks in enumerate(rows[row]) for n in blocks)
 
     def everything(self) -> list[tuple[int, int]]:
         """The same for all blocks."""
         both = ((side, n) for side, own in enumerate(self.sides) for n in range(len(own.blocks)))
-        return list(self._row_of) if self.aligned else sorted(both, key=lambda block: block[1])
+        return list(self._row_of) or sorted(both, key=lambda block: block[1])
 
     def _openings(self) -> Iterator[tuple[int, int]]:
         for side, own in enumerate(self.sides):
@@ -99,7 +79,7 @@ class Layout:
     def _row_of(self) -> dict[tuple[int, int], int]:
         return {
             (side, n): row
-            for row, bead in enumerate(self.rows)
+            for row, bead in enumerate(self.facing.rows or ())
             for side, blocks in enumerate(bead)
             for n in blocks
         }
@@ -129,7 +109,7 @@ class Layout:
         if any(spans):
             return [list(_in_joined(*side)) for side in zip(spans, both, strict=True)]
         is_reworded = d.kind in ("changed", "missing", "extra") and all(map(any, parts))
-        if is_code or not is_reworded:
+        if is_code or not is_reworded or not self.pair.is_of_pages:
             return [[], []]
         # A version that says less has no word too many, and one that says more lacks none.
         new = self._new_words[1] * (d.kind != "extra"), self._new_words[0] * (d.kind != "missing")
@@ -174,16 +154,23 @@ def _overlaps(spans: Spans, extent: Extent, shift: int) -> Iterator[Extent]:
 
 
 def block_record(blocks: Sequence[Block], n: int) -> list[object]:
-    """Its kind, text and line; a heading's level or whether a row heads its table; inline code."""
+    """Its kind, text and line; what else there is to say of that kind; and any inline code."""
     block = blocks[n]
-    text = block.text or " ".join(literal.text for literal in block.literals)
-    is_first = not n or blocks[n - 1].kind != ROW
-    if block.kind == ROW and not is_first:
+    kind, text = block.kind, block.text
+    detail: int | str = block.level
+    if kind in (ENTRY, FUZZY):
+        key = (block.key or "").partition(CONTEXT_END)[0]
+        kind, detail = (
+            ENTRY,
+            clipped(key) if CONTEXT_END in (block.key or "") or " " not in key else "",
+        )
+    elif not text:
+        kind, text = "image", " ".join(literal.text for literal in block.literals)
+    elif kind == ROW:
+        above = list(takewhile(lambda b: b.kind == ROW, blocks[max(n - _ROWS_SEEN, 0) : n][::-1]))
         # Empty cells at the end of a row leave no trace in its text.
-        above = takewhile(lambda b: b.kind == ROW, blocks[max(n - _ROWS_SEEN, 0) : n][::-1])
-        text += "\t" * (max(b.text.count("\t") for b in above) - text.count("\t"))
-    level = block.level if block.kind == HEADING else int(block.kind == ROW and is_first)
+        text += "\t" * (max(b.text.count("\t") for b in (*above, block)) - text.count("\t"))
+        detail = "" if above else "head"
     codes = [clipped(literal.text) for literal in block.literals if literal.kind == CODE]
-    kind = block.kind if block.text else "image"
-    record = [kind, clipped(text, _LONGEST_BLOCK), first_line(block), level, codes[:_MOST_CODES]]
+    record = [kind, clipped(text, _LONGEST_BLOCK), first_line(block), detail, codes[:_MOST_CODES]]
     return record if codes else record[:-1]

@@ -7,7 +7,7 @@ import numpy as np
 
 from polydrift.signals.differences import Difference
 from polydrift.signals.documents import Place
-from polydrift.text.blocks import CODE, Block
+from polydrift.text.blocks import CODE, ENTRY, FUZZY, Block
 
 
 class Extent(NamedTuple):
@@ -37,6 +37,13 @@ class Locator:
         is_on_line = (self._lines <= (place.last_line or place.line or -1)) & (
             self._last_lines >= (place.line or 0)
         )
+        if self.blocks and self.blocks[0].kind in (ENTRY, FUZZY):
+            # A source string may come from another file than these entries, on a line of its own.
+            is_there = is_on_line | (self._starts == place.start)
+            same = [
+                n for n in np.flatnonzero(is_there).tolist() if self.blocks[n].text == place.text
+            ]
+            return [Extent(n, 0, len(place.text)) for n in same[:1]]
         if place.start is None or place.end is None:
             return [self._within(n, place) for n in np.flatnonzero(is_on_line).tolist()]
         is_touched = (self._starts < place.end) & (self._ends > place.start)

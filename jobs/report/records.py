@@ -15,6 +15,8 @@ from polydrift.signals.matching.passages import Spans
 
 # In characters. A quote stands in for text that has no block, or whose block found no room.
 _QUOTE, _BEFORE_A_WORD, _MESSAGE, _LONGEST_PATH, _LONGEST_WORD = 160, 60, 500, 1000, 40
+# Their places are part of a block, and have no span in the text.
+_LITERAL_CHECKS = ("link", "code_line")
 _WEB_ADDRESS = re.compile(r"https?://\S{1,2000}", re.IGNORECASE)
 
 
@@ -42,7 +44,8 @@ def version_record(version: Version, scores: Row) -> Json:
 
 def difference_record(d: Difference) -> Json:
     places = places_of(d)
-    is_literal = d.kind == "changed" and all(p.start is None or p.start == p.end for p in places)
+    has_no_prose = all(p.start is not None and p.start == p.end for p in places if p.text)
+    is_literal = d.check in _LITERAL_CHECKS or (any(p.text for p in places) and has_no_prose)
     words = differing_words(d, (d.reference_text or "", d.text or ""), is_literal)
     whole = places[d.kind == "orphan"]
     is_sized = stored.is_gap(d) or d.kind in stored.PAGE_KINDS

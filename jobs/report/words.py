@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from rapidfuzz.distance import Indel
 
 from polydrift.signals.differences import Difference
+from polydrift.signals.entries.placeholders import placeholders
 from polydrift.signals.matching.passages import Spans
 from polydrift.text.values import values
 
@@ -37,6 +38,9 @@ def _named(message: str, text: str, other: str, lang: str) -> Iterator[tuple[int
         whole = re.compile(_WHOLE.format(re.escape(code or words)))
         if not whole.search(other):
             yield from (match.span() for match in whole.finditer(text))
+    for written in placeholders(text).values():
+        if written in message and written not in other:
+            yield from (match.span() for match in re.finditer(re.escape(written), text))
     for value in values(text, lang):
         whole = re.compile(_WHOLE_VALUE.format(re.escape(text[value.start : value.end])))
         if whole.search(message) and not whole.search(other):

@@ -47,7 +47,7 @@ function lineOf(classes, number, file, content) {
 }
 
 /** `marks` has the `spans` of differences, and the `lacking` lines before which code is missing. */
-function drawBlock([kind, text, line, level, codes = []], { lang, file }, marks) {
+function drawBlock([kind, text, line, detail, codes = []], { lang, file }, marks) {
   const characters = [...text];
   if (kind === "code") return drawCode(characters, line, file, marks);
   const isWhole = ([start, end, role]) => role === "place" && !start && end >= characters.length;
@@ -56,12 +56,14 @@ function drawBlock([kind, text, line, level, codes = []], { lang, file }, marks)
   const cell = (part) => element("span", {}, markedText(characters, spans, ...part));
   const content = kind === "row" ? partsOf(characters, "\t").map(cell) : markedText(characters, spans);
   const style = {
-    heading: `.heading.level-${level}`,
+    heading: `.heading.level-${detail}`,
     item: BULLET.test(text) ? ".item" : ".item.bulleted",
-    row: level ? ".cells.head" : ".cells",
+    row: detail ? ".cells.head" : ".cells",
     image: ".image",
+    entry: ".entry",
   }[kind];
   const prose = element(`div.prose${style ?? ""}`, { lang, dir: directionOf(text) }, content);
+  if (kind === "entry" && detail && detail !== text) prose.prepend(element("div.path", {}, isolated(detail)));
   return lineOf(tone, line, file, prose);
 }
 

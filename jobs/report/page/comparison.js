@@ -17,6 +17,7 @@ function drawComparison(version, referenceLang, differences) {
   const sides = [doc.versions.get(referenceLang) ?? { lang: referenceLang }, version].map(
     (own, side) => ({ ...own, blocks: (layout && doc.texts.get(layout.texts[side])) ?? {} }),
   );
+  if (layout?.is_bilingual) sides[0].file = version.file;
   const placesOf = (difference) => layout?.places[difference.difference_id] ?? [null, null];
   const pair = { layout, sides, differences, placesOf };
   const isPage = differences.some(({ kind }) => ["absent", "orphan"].includes(kind));

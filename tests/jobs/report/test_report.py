@@ -2,6 +2,7 @@ import json
 import re
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from polydrift import jobs
+from polydrift.jobs.report.facing import keyed
 from polydrift.jobs.report.html import size_of
 from polydrift.jobs.report.room import Claim, Room, Tier
 from polydrift.jobs.report.topics import aligned_topics
@@ -17,7 +19,9 @@ from polydrift.pipeline.runs.run import Run
 from polydrift.pipeline.runs.tables import DIFFERENCES
 from polydrift.pipeline.settings.reading import ReportSettings
 from polydrift.signals.differences import Difference
+from polydrift.signals.documents import Pair
 from polydrift.storage.location import Location
+from polydrift.text.blocks import ENTRY, Block
 from tests.corpus import table
 from tests.made_runs import as_format_1, found, with_differences
 
@@ -131,6 +135,18 @@ def test_only_what_a_message_names_and_one_side_has_is_marked(message, texts, ma
     spans = differing_words(Difference(**row), texts, is_literal=False)
     words = [[text[a:b] for a, b in own] for text, own in zip(texts, spans, strict=True)]
     assert words == list(marked or ([text] for text in texts))
+
+
+def test_the_entries_of_catalogues_face_each_other_by_key():
+    def view(lang, **entries):
+        blocks = [Block(ENTRY, text, 0, 0, key=key) for key, text in entries.items()]
+        return SimpleNamespace(lang=lang, blocks=blocks, other_blocks=lambda _: None)
+
+    pair = Pair(
+        view("de", old="Alt", b="Zwei", a="Eins"), view("en", a="One", c="3", b="Two"), True
+    )
+    rows = [(list(row.source), list(row.translation)) for row in keyed(pair).rows]
+    assert rows == [([0], [2]), ([1], []), ([2], [1]), ([], [0])]
 
 
 def test_a_page_for_one_language_holds_its_work_alone(site, tmp_path):
