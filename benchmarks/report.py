@@ -35,7 +35,7 @@ READ_TEXT = "import sys, pyarrow.parquet as pq; pq.read_table(sys.argv[1], colum
 
 def enlarge(demo: Run, out: Path, n_documents: int) -> int:
     """Write the large run, and return the bytes of its text."""
-    for name in ("model", "topics"):
+    for name in ("model", "topics", "coverage"):
         shutil.copytree(Path(demo.root.path) / name, out / name)
     originals = demo.read("pair_scores")["doc_id"].unique().sort()
     doc_ids = pa.array(np.arange(n_documents)).cast(pa.string())
@@ -43,6 +43,8 @@ def enlarge(demo: Run, out: Path, n_documents: int) -> int:
     manifest, text_bytes = demo.manifest.model_copy(deep=True), 0
     for name in TABLES:
         table = demo.read(name, where=pc.field("doc_id").isin(originals)).sort_by("doc_id")
+        # Without stored blocks, those of the changed texts are found anew.
+        table = table.drop_columns([own for own in table.column_names if own == "blocks"])
         owned = pc.index_in(table["doc_id"], originals).to_numpy()
         starts = np.searchsorted(owned, np.arange(len(originals) + 1))
         files = TableFiles(rows=0, files=[])

@@ -63,8 +63,9 @@ class Claimant:
             room.offer(max(claim, Claim(self._tier, 1, self._rank)), "profiles", profile)
         new = {d.difference_id for d in self.change.differences} if self.change else set()
         for d, claim in self._differences.items():
-            news = {"is_new": True} if d.difference_id in new else {}
-            room.offer(claim, "differences", records.difference_record(d) | news)
+            if room.admits(claim, d.doc_id):
+                news = {"is_new": True} if d.difference_id in new else {}
+                room.offer(claim, "differences", records.difference_record(d) | news)
         self._offer_texts(room)
 
     @cached_property

@@ -54,7 +54,8 @@ function drawBlock([kind, text, line, detail, codes = []], { lang, file }, marks
   const tone = marks.spans.some(isWhole) ? ".differs" : marks.spans.length ? ".touched" : "";
   const spans = [...marks.spans.filter((span) => !isWhole(span)), ...codeSpans(text, codes)];
   const cell = (part) => element("span", {}, markedText(characters, spans, ...part));
-  const content = kind === "row" ? partsOf(characters, "\t").map(cell) : markedText(characters, spans);
+  const content =
+    kind === "row" ? partsOf(characters, "\t").map(cell) : markedText(characters, spans);
   const style = {
     heading: `.heading.level-${detail}`,
     item: BULLET.test(text) ? ".item" : ".item.bulleted",
@@ -63,7 +64,8 @@ function drawBlock([kind, text, line, detail, codes = []], { lang, file }, marks
     entry: ".entry",
   }[kind];
   const prose = element(`div.prose${style ?? ""}`, { lang, dir: directionOf(text) }, content);
-  if (kind === "entry" && detail && detail !== text) prose.prepend(element("div.path", {}, isolated(detail)));
+  if (kind === "entry" && detail && detail !== text)
+    prose.prepend(element("div.path", {}, isolated(detail)));
   return lineOf(tone, line, file, prose);
 }
 
@@ -93,7 +95,8 @@ function drawCode(characters, firstLine, file, { spans, lacking }) {
   return element("div.code", {}, stretches.map(stretch));
 }
 
-const around = (middle, reach) => Array.from({ length: 2 * reach + 1 }, (_, n) => middle - reach + n);
+const around = (middle, reach) =>
+  Array.from({ length: 2 * reach + 1 }, (_, n) => middle - reach + n);
 
 /** Neighbours with the same key, as `[key, items]`. */
 function runsOf(items, keyOf) {

@@ -26,7 +26,10 @@ function checklistItem({ version, own }, hasDetails) {
   if (!hasDetails) return [`${item}: ${counted(left.length, "difference")}`];
   const detail = (difference) => {
     const { line, file } = difference.sides[1];
-    const place = file && line ? markdownLink(`Line ${line}`, fileAddress(file, line)) : kindName(difference.kind);
+    const place =
+      file && line
+        ? markdownLink(`Line ${line}`, fileAddress(file, line))
+        : kindName(difference.kind);
     const { note } = reviewOf(difference);
     return `  - [ ] ${place}: ${markdownText(difference.message + (note && ` Note: ${note}`))}`;
   };
@@ -36,7 +39,8 @@ function checklistItem({ version, own }, hasDetails) {
 
 function checklist(row, hasDetails) {
   const figures = figuresOf(row).map(
-    ({ name, count, change }) => `${name}: ${integer(count)}${change ? ` (${signed(change)})` : ""}`,
+    ({ name, count, change }) =>
+      `${name}: ${integer(count)}${change ? ` (${signed(change)})` : ""}`,
   );
   const since = data.since ? ` Changes are since ${data.since.name}.` : "";
   const section = ([list, { name, counted: column }]) => {
@@ -44,7 +48,9 @@ function checklist(row, hasDetails) {
     const items = entries.flatMap((entry) => checklistItem(entry, hasDetails));
     const lacking = (row[column] ?? 0) - entries.length;
     const more = lacking > 0 ? ["", `Not listed here: ${integer(lacking)} more.`] : [];
-    return column && (items.length || lacking > 0) ? ["", `### ${name}`, "", ...items, ...more] : [];
+    return column && (items.length || lacking > 0)
+      ? ["", `### ${name}`, "", ...items, ...more]
+      : [];
   };
   return [
     `## ${markdownText(languageLabel(row.lang))}`,
@@ -60,7 +66,8 @@ function showChecklist(row) {
   details.checked = checklist(row, true).length <= LONGEST_ISSUE;
   details.onchange = () => {
     text.value = checklist(row, details.checked);
-    const warning = text.value.length > LONGEST_ISSUE ? " That is more than one GitHub issue takes." : "";
+    const warning =
+      text.value.length > LONGEST_ISSUE ? " That is more than one GitHub issue takes." : "";
     byId("checklist-size").textContent =
       `Markdown, without what you called a false alarm. ${counted(text.value.length, "character")}.${warning}`;
     byId("copy-checklist").textContent = "Copy";

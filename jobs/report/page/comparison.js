@@ -88,7 +88,8 @@ function blockDrawer(differences, pair) {
   };
 }
 
-const noRoom = (count) => element("p.fold", {}, `${counted(count, "block")} left out to keep the page small`);
+const noRoom = (count) =>
+  element("p.fold", {}, `${counted(count, "block")} left out to keep the page small`);
 
 function rowOf({ sides }, contents) {
   const cell = (content, side) =>
@@ -120,7 +121,9 @@ function alignedRows(pair) {
     const touched = [...new Set(both.flat())].sort((a, b) => a - b);
     (rows[touched[0]]?.cards ?? placeless).push(cardIn(pair)(difference));
     for (const n of touched) rows[n].differs = true;
-    const firsts = both.flatMap((own) => own.slice(0, touched.length > 2 * ROWS_AT_FIRST ? ROWS_AT_FIRST : Infinity));
+    const firsts = both.flatMap((own) =>
+      own.slice(0, touched.length > 2 * ROWS_AT_FIRST ? ROWS_AT_FIRST : Infinity),
+    );
     for (const n of firsts.flatMap((own) => around(own, 1))) if (rows[n]) rows[n].isSeen = true;
   }
   if (placeless.length === differences.length) {
@@ -166,7 +169,9 @@ function separateRows(pair) {
       // To judge what an article is about, or what does not belong in it, takes its opening.
       const isOfWhole = difference.kind === "different_subject";
       const needsOpening = isOfWhole || (!place && !["gap", "conflict"].includes(difference.kind));
-      const opening = needsOpening ? range(0, Math.min(BLOCKS_AT_FIRST, layout?.sizes[side] ?? 0)) : [];
+      const opening = needsOpening
+        ? range(0, Math.min(BLOCKS_AT_FIRST, layout?.sizes[side] ?? 0))
+        : [];
       const numbers = [...new Set([...opening, ...blocksOf(place)])];
       if (!(numbers[0] in sides[side].blocks)) return [];
       const rest = numbers.slice(BLOCKS_AT_FIRST);
@@ -178,12 +183,21 @@ function separateRows(pair) {
   };
   const whole = () => {
     const blocks = blockDrawer(differences, pair);
-    return rowOf(pair, [0, 1].map((side) => blocks(side, range(0, layout.sizes[side]))));
+    return rowOf(
+      pair,
+      [0, 1].map((side) => blocks(side, range(0, layout.sizes[side]))),
+    );
   };
   if (!layout) {
-    return [differences.map(hunk), element("p.fold", {}, "The text was left out to keep the page small")];
+    return [
+      differences.map(hunk),
+      element("p.fold", {}, "The text was left out to keep the page small"),
+    ];
   }
   const isOpen = unfolded.all || !differences.length;
   const label = "Both versions in full";
-  return [differences.map(hunk), isOpen ? [element("p.fold", {}, label), whole()] : fold(label, whole)];
+  return [
+    differences.map(hunk),
+    isOpen ? [element("p.fold", {}, label), whole()] : fold(label, whole),
+  ];
 }

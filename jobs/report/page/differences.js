@@ -33,8 +33,11 @@ function differenceCard(difference, isQuoted) {
 
 function versionCard(version) {
   const [label, message] = version.flagged
-    ? [kindName(version.kind), "This version is flagged, and none of its differences is listed here."]
-    : ["Not flagged", "No difference was found in this version. Call it real if you see one."];
+    ? [
+        kindName(version.kind),
+        "This version is flagged, and none of its differences is listed here.",
+      ]
+    : ["Not flagged", "No difference is flagged in this version. Call it real if you see one."];
   return subjectCard(version, kindTag("none", label), [], element("p.message", {}, message));
 }
 
@@ -64,7 +67,8 @@ function quoteOf(difference, side) {
 }
 
 function suggestionFor({ suggestion }) {
-  if (!suggestion) return element("p.suggestion", {}, "No other document fits this version better.");
+  if (!suggestion)
+    return element("p.suggestion", {}, "No other document fits this version better.");
   const { doc_id, title } = suggestion;
   const id = title && title !== doc_id && [" (", isolated(doc_id), ")"];
   return element("p.suggestion", {}, "Suggested link: ", documentLink(doc_id, title), id);
@@ -99,7 +103,12 @@ function subjectCard(subject, tags, facts, ...body) {
       "div.verdict",
       { role: "group", "aria-label": "Your verdict" },
       choices,
-      button("button.quiet", { "aria-label": "Write a note", title: "Note (N)" }, writeNote, icon("note")),
+      button(
+        "button.quiet",
+        { "aria-label": "Write a note", title: "Note (N)" },
+        writeNote,
+        icon("note"),
+      ),
     ),
     element("div.body", {}, body, note),
   );
@@ -113,6 +122,7 @@ function subjectCard(subject, tags, facts, ...body) {
   };
   show();
   card.addEventListener("focusin", () => pointAt(subject));
+  card.addEventListener("pointerdown", () => subject !== open.card?.subject && forgetReceipt());
   return Object.assign(card, { subject, show, writeNote });
 }
 

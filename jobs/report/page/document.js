@@ -1,6 +1,7 @@
 // The open version, and the difference in it that the keys act on.
 
-const open = { version: null, list: null, cards: [], card: null };
+// `owns` says which of its differences are the work in hand.
+const open = { version: null, list: null, owns: null, cards: [], card: null };
 
 const cardId = ({ subject }) => subject.difference_id ?? "";
 
@@ -14,9 +15,10 @@ function drawDocument(version, list) {
   const hints = version.differences.filter(isHint);
   const hidesHints = version.flagged || list !== "unflagged";
   const isListed = (difference) => !isHint(difference) || !hidesHints || unfolded.hints;
-  // What the list is about comes first, also among several references.
+  // Another language of the document may have nothing of what the list is about.
+  const { owns } = LISTS[version.differences.some(LISTS[list].owns) ? list : "flagged"];
   const [first, rest] = [true, false].map((isOwn) =>
-    version.differences.filter((d) => isListed(d) && LISTS[list].owns(d) === isOwn),
+    version.differences.filter((d) => isListed(d) && owns(d) === isOwn),
   );
   const shown = [...first, ...rest];
   const references = [...new Set(shown.map((difference) => difference.reference_lang))];
@@ -36,13 +38,20 @@ function drawDocument(version, list) {
         " lists them all.",
       ),
     version.suggestion && !shown.some(isOfKind("different_subject")) && suggestionFor(version),
-    !shown.length && !isSource && version.fingerprint && element("div.comparison", {}, versionCard(version)),
+    !shown.length &&
+      !isSource &&
+      version.fingerprint &&
+      element("div.comparison", {}, versionCard(version)),
     references.map((lang) =>
-      drawComparison(version, lang, shown.filter((difference) => difference.reference_lang === lang)),
+      drawComparison(
+        version,
+        lang,
+        shown.filter((difference) => difference.reference_lang === lang),
+      ),
     ),
     profileOf(version, references[0]),
   );
-  Object.assign(open, { version, list, card: null });
+  Object.assign(open, { version, list, owns, card: null });
   open.cards = [...pane.querySelectorAll(".difference")];
 }
 
@@ -68,7 +77,9 @@ function documentHeader(version, nHints) {
         "p.byline",
         {},
         element("span.path", {}, isolated(path)),
-        doc.title && doc.title !== titleOf(version) && element("span.fact", {}, isolated(doc.title)),
+        doc.title &&
+          doc.title !== titleOf(version) &&
+          element("span.fact", {}, isolated(doc.title)),
         priority !== undefined && element("span.fact", {}, `Priority ${decimal(priority)}`),
         change && kindTag("new", CHANGES[change]),
       ),
@@ -83,7 +94,9 @@ function documentHeader(version, nHints) {
       element(
         "nav.languages",
         { "aria-label": "Languages of this document" },
-        others.sort((a, b) => a.lang.localeCompare(b.lang)).map((own) => languageChip(own, version)),
+        others
+          .sort((a, b) => a.lang.localeCompare(b.lang))
+          .map((own) => languageChip(own, version)),
       ),
   );
 }
@@ -96,7 +109,8 @@ function languageChip(version, current) {
     `a.chip.${state}`,
     { href, "aria-current": version === current || null },
     languageName(lang),
-    faults > 0 && element("span.count", {}, integer(faults), element("span.unseen", {}, " flagged")),
+    faults > 0 &&
+      element("span.count", {}, integer(faults), element("span.unseen", {}, " flagged")),
     isAbsent && element("span.unseen", {}, " absent"),
   );
 }
@@ -135,9 +149,8 @@ function bringIntoView(card) {
   if (top < 0.15 * innerHeight || top > 0.55 * innerHeight) card.scrollIntoView();
 }
 
-/** The first that the list is about and that has no verdict. */
 function firstOpenCard() {
-  const own = open.cards.filter(({ subject }) => LISTS[open.list].owns(subject));
+  const own = open.cards.filter(({ subject }) => open.owns(subject));
   return own.find(({ subject }) => !verdictOn(subject)) ?? own[0] ?? open.cards[0];
 }
 

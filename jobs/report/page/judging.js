@@ -1,4 +1,4 @@
-// Giving verdicts. A key moves on once it has judged, so a receipt shows what it was that it judged.
+// Giving verdicts. A key moves on once it has judged, so a receipt shows what it judged.
 // A note goes to that, until the reader moves by hand. Undo goes back to it at any time.
 
 // Each has the `subjects` of one verdict, what they had `before`, and the `address` of the first.
@@ -16,7 +16,7 @@ function judge(subjects, verdict) {
 /** Only what can be seen is judged: a narrow window may be showing the list alone. */
 function judgeAndMove(verdict, isForAll) {
   if (!open.card || !isShown(open.card)) return;
-  const isLeft = ({ subject }) => LISTS[open.list].owns(subject) && !verdictOn(subject);
+  const isLeft = ({ subject }) => open.owns(subject) && !verdictOn(subject);
   const cards = isForAll && open.cards.some(isLeft) ? open.cards.filter(isLeft) : [open.card];
   judge(
     cards.map((card) => card.subject),

@@ -44,13 +44,21 @@ function languagesCard() {
         element("td", {}),
       ),
     ),
-    element("tbody", {}, rows.map((row) => languageRow(row, whole, pages))),
+    element(
+      "tbody",
+      {},
+      rows.map((row) => languageRow(row, whole, pages)),
+    ),
   );
   const explanation = [
     pages && `${languageName(source_lang)} is the source, with ${counted(pages, "page")}. `,
     data.since
       ? ["Small figures are the change since ", isolated(data.since.name), "."]
-      : ["Make the report with ", element("code", {}, "--since"), " to see what has changed since an earlier run."],
+      : [
+          "Make the report with ",
+          element("code", {}, "--since"),
+          " to see what has changed since an earlier run.",
+        ],
   ];
   return card("Languages", explanation, table);
 }
@@ -66,23 +74,47 @@ function languageRow(row, whole, pages) {
       "td.number",
       { "data-label": name },
       list && count ? link(list, integer(count)) : integer(count),
-      data.since && element(change > 0 === !list ? "small.better" : "small.worse", {}, change ? signed(change) : ""),
+      data.since &&
+        element(
+          change > 0 === !list ? "small.better" : "small.worse",
+          {},
+          change ? signed(change) : "",
+        ),
     );
   const meter = element(
     "div.meter",
-    { "aria-hidden": true, title: `${integer(present - flagged)} with nothing flagged, ${integer(flagged)} flagged` },
+    {
+      "aria-hidden": true,
+      title: `${integer(present - flagged)} with nothing flagged, ${integer(flagged)} flagged`,
+    },
     element("span.sound", { "--share": Math.max(present - flagged, 0) / whole }),
     element("span.flagged", { "--share": flagged / whole }),
   );
-  const edits = [worse > 0 && element("span.worse", {}, `${integer(worse)} worse`), better > 0 && element("span.better", {}, `${integer(better)} better`)].filter(Boolean);
+  const edits = [
+    worse > 0 && element("span.worse", {}, `${integer(worse)} worse`),
+    better > 0 && element("span.better", {}, `${integer(better)} better`),
+  ].filter(Boolean);
   const label = { "aria-label": `Checklist for ${languageName(lang)}` };
   return element(
     "tr",
     {},
-    element("th", { scope: "row" }, link("flagged", languageName(lang)), element("span.lang", {}, lang)),
-    element("td.state", {}, element("div", {}, meter, pages && element("span.number", {}, percent(present / pages)))),
+    element(
+      "th",
+      { scope: "row" },
+      link("flagged", languageName(lang)),
+      element("span.lang", {}, lang),
+    ),
+    element(
+      "td.state",
+      {},
+      element("div", {}, meter, pages && element("span.number", {}, percent(present / pages))),
+    ),
     figures.map(cell),
     data.since && element("td.edits", {}, joined(edits, ", ")),
-    element("td.action", {}, button("button", label, () => showChecklist(row), "Checklist")),
+    element(
+      "td.action",
+      {},
+      button("button", label, () => showChecklist(row), "Checklist"),
+    ),
   );
 }

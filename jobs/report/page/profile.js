@@ -37,7 +37,7 @@ function toneSentence(tone) {
   const [high, low] = [tone.most_positive_lang, tone.most_negative_lang];
   return faint(
     `The ${high} version is ${tone.gap.toFixed(1)} standard deviations more positive than the ` +
-    `${low} version. Take it as a lead to read.`,
+      `${low} version. Take it as a lead to read.`,
   );
 }
 

@@ -45,7 +45,12 @@ function drawLists(state) {
     element(
       "a",
       {
-        href: addressOf({ ...state, ...NOTHING_OPEN, kind: "", list: list === "flagged" ? "" : list }),
+        href: addressOf({
+          ...state,
+          ...NOTHING_OPEN,
+          kind: "",
+          list: list === "flagged" ? "" : list,
+        }),
         "aria-current": list === queue.list || null,
       },
       element("span.number", {}, integer(entriesIn(list, state.lang).length)),
@@ -66,7 +71,9 @@ function drawEntries(count) {
   const more = () => drawEntries(queue.links.size + ENTRIES_AT_ONCE);
   fill(
     byId("list-end"),
-    queue.links.size < queue.listed.length ? button("button", {}, more, "Show more") : shortfall(state),
+    queue.links.size < queue.listed.length
+      ? button("button", {}, more, "Show more")
+      : shortfall(state),
     data.order && faint(data.order),
   );
 }
@@ -79,7 +86,11 @@ function shortfall({ lang }) {
   const lacking = total(rows, (row) => row[column] ?? 0) - entriesIn(queue.list, lang).length;
   if (lacking <= 0) return null;
   const isFiltered = data.is_reviewed || Object.keys(data.filters).some((name) => name !== "lang");
-  const option = element("code", {}, langs?.length === 1 && !data.filters.lang ? `--lang ${lang}` : "--limit");
+  const option = element(
+    "code",
+    {},
+    langs?.length === 1 && !data.filters.lang ? `--lang ${lang}` : "--limit",
+  );
   const advice = isFiltered ? "judged, filtered out or past " : "for those, make it again with ";
   return faint(`The run has ${integer(lacking)} more than this page: `, advice, option, ".");
 }
@@ -90,7 +101,9 @@ function drawEntry(entry) {
   const kinds = [...new Set(own.map((difference) => difference.kind))];
   const judged = own.filter(verdictOn).length;
   const size = total(own, (difference) => difference.size ?? 0);
-  const amount = size ? counted(size, "character") : own.length > 1 && counted(own.length, "difference");
+  const amount = size
+    ? counted(size, "character")
+    : own.length > 1 && counted(own.length, "difference");
   const link = queue.links.get(entry);
   setAttribute(link, "data-verdict", verdict || null);
   return fill(
@@ -101,9 +114,18 @@ function drawEntry(entry) {
     element(
       "span.summary",
       {},
-      verdict && element("span.outcome", {}, icon(verdict === "real" ? "check" : "cross"), VERDICTS[verdict]),
+      verdict &&
+        element(
+          "span.outcome",
+          {},
+          icon(verdict === "real" ? "check" : "cross"),
+          VERDICTS[verdict],
+        ),
       !verdict && version.change && kindTag("new", CHANGES[version.change]),
-      !verdict && kinds.slice(0, 2).map((kind) => element("span.kind", { "data-kind": kind }, kindName(kind))),
+      !verdict &&
+        kinds
+          .slice(0, 2)
+          .map((kind) => element("span.kind", { "data-kind": kind }, kindName(kind))),
       !verdict && !own.length && kindName(version.kind),
       element("span.amount", {}, judged && !verdict ? `${judged} of ${own.length} judged` : amount),
     ),
@@ -154,7 +176,11 @@ function unknownNotice({ item, version }) {
 function emptyNotice({ lang }) {
   const where = lang ? ` in ${languageName(lang)}` : "";
   if (entriesIn(queue.list, lang).length) return element("h2", {}, "Nothing matches these filters");
-  return element("h2", {}, queue.list === "flagged" ? `Nothing to fix${where}` : `Nothing here${where}`);
+  return element(
+    "h2",
+    {},
+    queue.list === "flagged" ? `Nothing to fix${where}` : `Nothing here${where}`,
+  );
 }
 
 function openVersion(version, at) {
@@ -182,7 +208,9 @@ function markCurrent(version) {
   }
   queue.current = stop;
   if (entry && isShown(byId("list"))) queue.links.get(entry).scrollIntoView({ block: "nearest" });
-  byId("version-position").textContent = entry ? `${index + 1} of ${integer(queue.listed.length)}` : "";
+  byId("version-position").textContent = entry
+    ? `${index + 1} of ${integer(queue.listed.length)}`
+    : "";
 }
 
 /** Whether there was a version to go to. With the list alone in sight, only the focus moves. */
@@ -205,15 +233,24 @@ function step(distance) {
 }
 
 function setUpQueue() {
-  const langs = new Set(Object.values(LISTS).flatMap(({ entries }) => entries.map((e) => e.version.lang)));
-  const known = data.languages.map(({ lang }) => lang).filter((lang) => lang !== data.run.source_lang);
+  const langs = new Set(
+    Object.values(LISTS).flatMap(({ entries }) => entries.map((e) => e.version.lang)),
+  );
+  const known = data.languages
+    .map(({ lang }) => lang)
+    .filter((lang) => lang !== data.run.source_lang);
   const options = (values, label) =>
     [...new Set(values)]
       .map((value) => new Option(label(value), value))
       .sort((a, b) => a.text.localeCompare(b.text));
   byId("lang").append(...options([...langs, ...(data.filters.lang ?? known)], languageLabel));
   const faults = data.differences.filter((difference) => difference.flagged);
-  byId("kind").append(...options(faults.map((difference) => difference.kind), kindName));
+  byId("kind").append(
+    ...options(
+      faults.map((difference) => difference.kind),
+      kindName,
+    ),
+  );
 
   const choose = ({ target }) => {
     forgetReceipt();
@@ -221,7 +258,8 @@ function setUpQueue() {
     const move = target.id === "q" && addressed().q ? slide : visit;
     move({ ...NOTHING_OPEN, [target.id]: target.value });
   };
-  for (const name of FILTERS) byId(name).addEventListener(name === "q" ? "input" : "change", choose);
+  for (const name of FILTERS)
+    byId(name).addEventListener(name === "q" ? "input" : "change", choose);
   const moves = {
     previous: () => step(-1),
     next: () => step(1),

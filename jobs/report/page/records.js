@@ -55,7 +55,10 @@ const LISTS = {
 };
 
 const isUnflagged = ({ doc, flagged, priority, lang }) =>
-  doc.is_queued && !flagged && priority !== undefined && (data.filters.lang ?? [lang]).includes(lang);
+  doc.is_queued &&
+  !flagged &&
+  priority !== undefined &&
+  (data.filters.lang ?? [lang]).includes(lang);
 
 for (const list of Object.values(LISTS)) {
   list.entries = versions

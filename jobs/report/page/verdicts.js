@@ -48,7 +48,7 @@ function verdictOn(subject) {
   return [subject, ...wholes].map((own) => reviewOf(own).verdict).find(Boolean) ?? "";
 }
 
-/** An entry of a list has a verdict once each of its differences has. One real one makes it real. */
+/** An entry has a verdict once each of its differences has. One real one makes it real. */
 function verdictOnEntry({ version, own }) {
   const verdicts = (own.length ? own : [version]).map(verdictOn);
   if (verdicts.includes("")) return "";
