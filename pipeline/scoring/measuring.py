@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from polydrift.pipeline.anchors.learning import in_sample
 from polydrift.pipeline.execution.job import Job
+from polydrift.pipeline.execution.shuffle import Bucket, Spill, buckets, scatter
 from polydrift.pipeline.scoring.parts import Parts, clues_in, has_norms
 from polydrift.signals.examine import columns_of, with_priority
 from polydrift.signals.features import learn_norms
@@ -23,9 +24,10 @@ def measure(
 ) -> None:
     """`aligned` counts each language's views, if norms are to be learned from a sample of them."""
     n_parts, stage = parts.views.n_parts, f"{signal.name}: measure"
-    job.map(stage, _measure_part, range(n_parts), signal, earlier, parts, aligned, job.out)
+    spills = job.map(stage, _measure_part, range(n_parts), signal, earlier, parts, aligned, job.out)
     if aligned and has_norms(signal):
-        job.map(f"{signal.name}: norms", _learn_norms, [n_parts], signal, parts)
+        sample = buckets(job, list(filter(None, spills)), 1, parts.folder)
+        job.map(f"{signal.name}: norms", _learn_norms, sample, signal, parts)
 
 
 def _measure_part(
@@ -35,7 +37,8 @@ def _measure_part(
     parts: Parts,
     aligned: Mapping[str, int],
     out: Location,
-) -> None:
+) -> Spill | None:
+    """Returns the part's share of the sample for the norms."""
     knowledge, measured = parts.model.knowledge(parts.options), parts.measured(part, earlier)
     known_clues = parts.clues(part, earlier if signal.rereads else ())
     pieces: dict[str, list[Any]] = {measure.name: [np.empty(0)] for measure in signal.measures}
@@ -66,10 +69,12 @@ def _measure_part(
         names.update(name for m in signal.measures if m.expectation for name in (m.name, m.along))
         views = pa.table({name: {**measured, **columns}[name] for name in sorted(names)})
         sample = views.filter(in_sample(views, aligned)) if len(views) else views
-        parts.write_columns(part, f"{signal.name}.sample", sample)
+        file = parts.folder / f"{part}.{signal.name}.sample"
+        return scatter(sample, np.zeros(len(sample), np.int64), 1, file)
+    return None
 
 
-def _learn_norms(n_parts: int, signal: Signal, parts: Parts) -> None:
-    samples = [parts.columns(part, f"{signal.name}.sample") for part in range(n_parts)]
-    views = {name: np.concatenate([sample[name] for sample in samples]) for name in samples[0]}
+def _learn_norms(sample: Bucket, signal: Signal, parts: Parts) -> None:
+    table = pa.concat_tables(sample.tables(), promote_options="default")
+    views = {name: table[name].to_numpy() for name in table.column_names}
     parts.model.write_norms(signal.name, learn_norms(signal.measures, views))

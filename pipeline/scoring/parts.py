@@ -42,14 +42,16 @@ class Parts:
         return {name: table[name].to_numpy() for name in table.column_names}
 
     def write_clues(self, part: int, signal: Signal, clues: list[Clue]) -> None:
-        (self.folder / f"{part}.{signal.name}.clues").write(_CLUES.dump_json(clues))
+        """As JSON in a table, which compresses it."""
+        cells = pa.array([_CLUES.dump_json(clues)], pa.large_binary())
+        write_arrow(self.folder / f"{part}.{signal.name}.clues", pa.table({"json": cells}))
 
     def clues(self, part: int, signals: Sequence[Signal]) -> dict[str, list[Clue]]:
         """By document."""
         found: dict[str, list[Clue]] = {}
         for signal in signals:
-            file = self.folder / f"{part}.{signal.name}.clues"
-            for clue in _CLUES.validate_json(file.read()):
+            stored = read_arrow(self.folder / f"{part}.{signal.name}.clues")
+            for clue in _CLUES.validate_json(stored["json"][0].as_py()):
                 found.setdefault(clue.doc_id, []).append(clue)
         return found
 

@@ -17,7 +17,7 @@ KEYS = 24
 HOLDERS = 16
 # A shortlist has the view whose keys fit best. It has more, up to so many, if they are in question:
 # if their keys fit at least this share as well as those of the seeker's own document.
-_SHORTLIST, _IN_QUESTION = 6, 0.5
+_SHORTLIST, _IN_QUESTION = 16, 0.5
 _SEARCHES_AT_ONCE = 5_000
 # About the fit that two unrelated texts have. It is added before a logarithm is taken.
 CHANCE_FIT = 0.05

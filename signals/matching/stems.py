@@ -37,6 +37,7 @@ _STEM_FORM = int(Form.STEM) << HASH_BITS
 _F, _G, _H, _K, _P, _S, _T = (ord(letter) - ord("a") + 1 for letter in "fghkpst")
 # Thai, Lao, Burmese and Khmer: only a dictionary finds their words.
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]+")
+_FIRST_UNSPACED, _LAST_UNSPACED = 0x0E00, 0x17FF
 _DECOMPOSED = re.compile(".[\u0300-\u036f\u1160-\u11ff\u3099\u309a]+")
 
 
@@ -72,7 +73,7 @@ def stemmed(text: str, spans: Sequence[tuple[int, int]] | None = None) -> Stemme
         text = _DECOMPOSED.sub(_composed, text)
     codes = np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
     table, cuts = character_table(codes), np.zeros(len(codes), np.bool_)
-    if not text.isascii():
+    if not text.isascii() and ((codes >= _FIRST_UNSPACED) & (codes <= _LAST_UNSPACED)).any():
         for run in _UNSPACED.finditer(text):
             lengths = [len(word) for word in WordBreaker(run[0], "")]
             cuts[np.cumsum([run.start(), *lengths[:-1]])] = True
