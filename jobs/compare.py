@@ -4,7 +4,7 @@ import os
 import posixpath
 from dataclasses import dataclass
 
-from polydrift.ingest.catalogues import BILINGUAL
+from polydrift.ingest.catalogues import BILINGUAL, BUNDLES
 from polydrift.ingest.structure import blocks_of
 from polydrift.ingest.trees import tree_views
 from polydrift.ingest.trees.formats import Content
@@ -91,7 +91,7 @@ def _files(urls: list[Url], settings: CompareSettings) -> list[tuple[TreeFile, s
         if file.ending not in ENDINGS:
             raise InputError(f"{place} ends in none of {', '.join(ENDINGS)}. Rename or convert it.")
         content = reader.read(place, file)
-        if not content.blocks:
+        if not (content.blocks or (file is translation and file.ending in BUNDLES)):
             raise InputError(f"{place} holds no text to compare.")
         found.append((file, file.path, content))
     if (source.ending in CATALOGUES) != (translation.ending in CATALOGUES):

@@ -1,5 +1,6 @@
 """Catalogues, the files of keyed entries that translators work in, as text and blocks."""
 
+import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -63,6 +64,6 @@ def _laid_out(entries: Sequence[Entry]) -> Catalogue:
             end = start + len(paragraph)
             paragraphs.append(paragraph)
         text = "\n".join(lines) if any(lines) else ""
-        kind = FUZZY if is_fuzzy and text else ENTRY
+        kind, key = FUZZY if is_fuzzy and text else ENTRY, unicodedata.normalize("NFC", key)
         blocks.append(Block(kind, text, start, end, line, last_line, key=key, ignored=ignored))
     return Catalogue("\n\n".join(paragraphs), blocks)

@@ -59,8 +59,11 @@ class Entries(Signal):
     def measure(self, documents: Documents, knowledge: Knowledge) -> Evidence:
         is_catalogue = np.array([view.is_catalogue for view in documents.views], bool)
         clues: list[Clue] = []
-        for row in np.flatnonzero(is_catalogue & documents.is_translation).tolist():
-            clues += _Catalogues(documents.pair(row)).clues()
+        is_either = is_catalogue | is_catalogue[documents.references]
+        for row in np.flatnonzero(is_either & documents.is_translation).tolist():
+            # A file with no entry at all does not show what it is.
+            if is_catalogue[row] or not documents.views[row].blocks:
+                clues += _Catalogues(documents.pair(row)).clues()
         return Evidence({"is_catalogue": is_catalogue.astype(float)}, clues=clues)
 
 
@@ -121,7 +124,7 @@ class _Catalogues:
     def _absent(self) -> Iterator[Clue]:
         """Each belongs after the translation of the entry that stands before it in the source."""
         blocks = self._pair.view.blocks
-        own, here = _by_key(blocks), Place(None, 0, 0, blocks[0].line)
+        own, here = _by_key(blocks), Place(None, 0, 0, blocks[0].line if blocks else 1)
         for key, source in self._sources.items():
             if before := own.get(key):
                 here = Place(None, before.end, before.end, (before.last_line or 0) + 1)

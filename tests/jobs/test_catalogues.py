@@ -40,6 +40,9 @@ def test_compare_aligns_bundles_by_key(tmp_path):
         ("missing", "night", 4, 3),
         ("extra", "old", 4, None),
     ]
+    (tmp_path / "de.yml").write_text("de:\n")
+    found = jobs.compare(tmp_path / "en.json", tmp_path / "de.yml", langs="en,de").differences
+    assert [d.section for d in found] == list(EN)
 
 
 def test_a_template_shows_what_a_file_has_missed(tmp_path):
@@ -96,6 +99,8 @@ def test_the_gate_on_bundles(tmp_path):
     assert found() == [("ui/de.json", 3, "outdated_entry"), ("ui/de.json", 5, "absent_entry")]
     site.write({"ui/de.json": bundle(DE | {"night": "Stündlich.", "hello": "Hallo", "new": "Neu"})})
     assert found() == [("ui/de.json", 4, "placeholder")]
+    site.write({"ui/de.json": "{}"})
+    assert found() == [("ui/de.json", 1, "absent_entry")] * 4
 
 
 def test_the_gate_on_bilingual_files(tmp_path):
