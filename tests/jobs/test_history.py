@@ -2,14 +2,15 @@ import pandas as pd
 import pytest
 
 from polydrift import jobs
-from polydrift.ingest.trees.files import TreeFile
 from polydrift.ingest.trees.git import Checkout
 from polydrift.ingest.trees.history import Base, find_bases
+from polydrift.ingest.trees.reading import TreeFile
 from polydrift.storage.location import Location
 from tests import corpus
 from tests.git import DE, EN, TREE, Repository
 
 HOURLY = EN.replace("every night", "every hour")
+THEN = EN.encode(), TreeFile("en/a.md", "", "en")
 
 
 def recording(commit, entry="source_commit: {} # checked"):
@@ -35,7 +36,7 @@ def test_the_last_commit_counts_and_a_renaming_does_not(site):
     site.commit(
         {"docs/en/a.md": None, "docs/de/a.md": None} | {"docs/en/b.md": HOURLY, "docs/de/b.md": DE}
     )
-    assert bases(site, "b") == Base(first, (EN, ".md"))
+    assert bases(site, "b") == Base(first, THEN)
     site.write({"docs/de/b.md": DE + "Mehr."})
     assert bases(site, "b") == "not committed"
 
@@ -43,9 +44,9 @@ def test_the_last_commit_counts_and_a_renaming_does_not(site):
 def test_a_recorded_commit_comes_first(site):
     first = site.commit({"docs/en/a.md": EN})
     site.commit({"docs/en/a.md": HOURLY, "docs/de/a.md": recording(first[:10])})
-    assert bases(site) == Base(first, (EN, ".md"))
+    assert bases(site) == Base(first, THEN)
     site.commit({"docs/de/a.md": recording(first, "l10n:\n  from: '{}'")})
-    assert bases(site, key="l10n.from") == Base(first, (EN, ".md"))
+    assert bases(site, key="l10n.from") == Base(first, THEN)
     for unknown in ("0" * 40, "main"):
         site.commit({"docs/de/a.md": recording(unknown)})
         assert bases(site) == "that record no commit of this repository"
