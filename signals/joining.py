@@ -82,7 +82,7 @@ def join(
     weighed = [
         Weighed(signal, finding, float(log_odds[n]), None if rows[n] < 0 else int(rows[n]), own[n])
         for signal, finding, log_odds, rows, own in found
-        for n in np.flatnonzero((log_odds >= LISTED) | ((rows >= 0) & (totals[rows] >= 0)))
+        for n in np.flatnonzero((log_odds >= LISTED) | ((rows >= 0) & (totals[rows] >= 0))).tolist()
     ]
     return Joined(weighed, totals)
 

@@ -109,9 +109,9 @@ def _bar(weights: Ints, n: int) -> tuple[int, int]:
     """The nth greatest weight, found by halving, and how many that equal it are among the n."""
     low, high, above = -1, _greatest(weights) if len(weights) > n else -1, 0
     while low < high:
-        middle, more = np.int32((low + high) >> 1), 0
+        middle, more = (low + high) >> 1, 0
         for at in range(len(weights)):
-            more += weights[at] > middle
+            more += weights[at] > np.int32(middle)  # twice as many fit in a vector
         if more >= n:
             low = middle + 1
         else:
