@@ -153,7 +153,7 @@ def _overlaps(spans: Spans, extent: Extent, shift: int) -> Iterator[Extent]:
             yield Extent(extent.block, start, end)
 
 
-def block_record(blocks: Sequence[Block], n: int) -> list[object]:
+def block_record(blocks: Sequence[Block], n: int) -> Sequence[object]:
     """Its kind, text and line; what else there is to say of that kind; and any inline code."""
     block = blocks[n]
     kind, text = block.kind, block.text

@@ -3,6 +3,9 @@
 const BULLET = /^(?:[-*•]|\d+[.)]) /;
 // Lines of code that stay in sight around a marked one, and at the top of a block with none.
 const CODE_CONTEXT = 3;
+// Marks say nothing once they cover both so many characters and this share of a block.
+const LONGEST_MARKS = 80;
+const MOST_MARKED = 0.7;
 
 /** Characters `from` to `to`. A span is `[start, end, role]`, and may overlap others. */
 function markedText(characters, spans, from = 0, to = characters.length) {
@@ -52,7 +55,10 @@ function drawBlock([kind, text, line, detail, codes = []], { lang, file }, marks
   if (kind === "code") return drawCode(characters, line, file, marks);
   const isWhole = ([start, end, role]) => role === "place" && !start && end >= characters.length;
   const tone = marks.spans.some(isWhole) ? ".differs" : marks.spans.length ? ".touched" : "";
-  const spans = [...marks.spans.filter((span) => !isWhole(span)), ...codeSpans(text, codes)];
+  const marked = total(marks.spans, ([start, end, role]) => (role === "word" ? end - start : 0));
+  const isFlooded = marked > LONGEST_MARKS && marked > MOST_MARKED * characters.length;
+  const telling = marks.spans.filter((span) => !isWhole(span) && !isFlooded);
+  const spans = [...telling, ...codeSpans(text, codes)];
   const cell = (part) => element("span", {}, markedText(characters, spans, ...part));
   const content =
     kind === "row" ? partsOf(characters, "\t").map(cell) : markedText(characters, spans);
@@ -92,7 +98,11 @@ function drawCode(characters, firstLine, file, { spans, lacking }) {
       ? own.map(draw)
       : fold(counted(own.length, "more line"), () => own.map(draw));
   const stretches = runsOf(lines, (_, index) => unfolded.all || inSight.has(index));
-  return element("div.code", {}, stretches.map(stretch));
+  return element(
+    marked.length === lines.length ? "div.code.whole" : "div.code",
+    {},
+    stretches.map(stretch),
+  );
 }
 
 const around = (middle, reach) =>

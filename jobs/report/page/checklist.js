@@ -2,6 +2,8 @@
 
 // GitHub takes so many characters in an issue or a comment.
 const LONGEST_ISSUE = 65536;
+// Hundreds of pages that could be translated would bury the few that are wrong.
+const MOST_TO_TRANSLATE = 25;
 
 /** A backslash would not stop a mention or a link, but a space of no width does. */
 function markdownText(text) {
@@ -44,7 +46,8 @@ function checklist(row, hasDetails) {
   );
   const since = data.since ? ` Changes are since ${data.since.name}.` : "";
   const section = ([list, { name, counted: column }]) => {
-    const entries = entriesIn(list, row.lang);
+    const most = ["absent", "gaps"].includes(list) ? MOST_TO_TRANSLATE : Infinity;
+    const entries = entriesIn(list, row.lang).slice(0, most);
     const items = entries.flatMap((entry) => checklistItem(entry, hasDetails));
     const lacking = (row[column] ?? 0) - entries.length;
     const more = lacking > 0 ? ["", `Not listed here: ${integer(lacking)} more.`] : [];

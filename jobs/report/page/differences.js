@@ -26,7 +26,7 @@ function differenceCard(difference, isQuoted) {
     [kindTag(kind), is_new && kindTag("new", "New")],
     facts,
     element("p.message", {}, messageOf(difference.message)),
-    kind === "different_subject" && suggestionFor(version),
+    kind === "different_subject" && suggestionFor(version, difference.reference_lang),
     quotes.some(Boolean) && element("div.quotes", {}, quotes),
   );
 }
@@ -66,10 +66,12 @@ function quoteOf(difference, side) {
   );
 }
 
-function suggestionFor({ suggestion }) {
+function suggestionFor({ suggestion }, referenceLang) {
   if (!suggestion)
     return element("p.suggestion", {}, "No other document fits this version better.");
-  const { doc_id, title } = suggestion;
+  const { doc_id } = suggestion;
+  // Where two versions were swapped, the other document may be named after its wrong one.
+  const title = documents.get(doc_id)?.versions.get(referenceLang)?.title ?? suggestion.title;
   const id = title && title !== doc_id && [" (", isolated(doc_id), ")"];
   return element("p.suggestion", {}, "Suggested link: ", documentLink(doc_id, title), id);
 }

@@ -41,7 +41,7 @@ function filterQueue(state) {
 
 function drawLists(state) {
   const tab = ([list, { name, entries }]) =>
-    (entries.length > 0 || list === "flagged") &&
+    (entries.length > 0 || ["flagged", queue.list].includes(list)) &&
     element(
       "a",
       {

@@ -53,6 +53,7 @@ const total = (items, count) => items.reduce((sum, item) => sum + count(item), 0
 
 /** A wiki's code is not always a language's: `simple` is none, and `als` is not Albanian. */
 function languageName(code) {
+  if (code === "simple") return "Simple English";
   try {
     const isStandard = Intl.getCanonicalLocales(code)[0].toLowerCase() === code;
     return (isStandard && languageNames.of(code)) || code;
