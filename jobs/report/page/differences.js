@@ -82,12 +82,14 @@ function subjectCard(subject, tags, facts, ...body) {
     button(
       "button",
       { value: verdict, "aria-keyshortcuts": verdict[0] },
-      () => judge([subject], verdictOn(subject) === verdict ? "" : verdict),
+      // It is no toggle, since a slow double click would undo itself.
+      () => verdictOn(subject) !== verdict && judge([subject], verdict),
       icon(verdict === "real" ? "check" : "cross"),
       label,
       element("kbd", { "aria-hidden": true }, verdict[0]),
     );
   const choices = Object.entries(VERDICTS).map(choose);
+  const clear = button("button.quiet.clear", {}, () => judge([subject], ""), "Clear verdict");
   const writeNote = () => {
     note.hidden = false;
     note.focus();
@@ -100,6 +102,7 @@ function subjectCard(subject, tags, facts, ...body) {
       {},
       tags,
       facts.filter(Boolean).map((fact) => element("span.fact", {}, fact)),
+      clear,
     ),
     element(
       "div.verdict",
@@ -117,6 +120,7 @@ function subjectCard(subject, tags, facts, ...body) {
   const show = () => {
     const verdict = verdictOn(subject);
     setAttribute(card, "data-verdict", verdict || null);
+    clear.hidden = !reviewOf(subject).verdict;
     for (const choice of choices) choice.setAttribute("aria-pressed", choice.value === verdict);
     if (document.activeElement === note) return;
     note.value = reviewOf(subject).note;

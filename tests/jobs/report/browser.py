@@ -60,7 +60,8 @@ class Page:
 
     def _note_request(self, event):
         url = event["request"]["url"]
-        if urldefrag(url).url not in self._opened and not url.startswith(("blob:", "data:,")):
+        # These leave no browser. Firefox draws a list's bullets with a font of its own, as data.
+        if urldefrag(url).url not in self._opened and not url.startswith(("blob:", "data:")):
             self.faults.append(url)
 
     def open(self, file, address="", size=WIDE):

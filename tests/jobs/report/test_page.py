@@ -101,7 +101,7 @@ def test_a_translation_stands_block_against_block_with_its_very_words_marked(
     page.expect(".own .code .differs", ["11agent start --listen 55680"])
     page.expect(".row:has(.own.empty) .differs .heading", ["Certificates"])
     page.expect(".row:has(.level-1) .prose", ["Install the agent", "Den Agenten installieren"])
-    lines = [f"{REPOSITORY}/de/guide/install.md?plain=1#L{line}" for line in (3, 5, 7, 11, 33)]
+    lines = [f"{REPOSITORY}/de/guide/install.md?plain=1#L{line}" for line in (3, 5, 7, 11, 32)]
     page.expect(".about a", lines, "href")
     assert not page.is_in_sight(".profile")
 
@@ -211,6 +211,8 @@ def test_a_note_and_undo_go_to_what_was_just_judged(page, files, site, size, tmp
     left = jobs.top(site.run, differences=True, reviewed=file)
     assert len(left) == len(jobs.top(site.run, differences=True)) - 3
     assert ("limits", "ar") in [(row["doc_id"], row["lang"]) for row in left]
+    page.click("button.clear")
+    page.expect(".difference", [None, *verdicts[1:]], "getAttribute('data-verdict')")
 
 
 def test_keys_work_from_a_filter_and_can_be_turned_off(page, files):
