@@ -41,7 +41,7 @@ _COMPILING = Case("a warm-up", "kyoto", 150, settings=(("fast", True), ("source_
 FITTED = [
     Case("300 generated", "generated", 300, settings=(("sweeps", 100),)),
     Case("30,000 generated", "generated", 30_000, settings=(("sweeps", 20),)),
-    Case("en-vi", "fulltext", 600, ("en", "vi"), settings=(("sweeps", 60),)),
+    Case("en-vi", "fulltext", 600, ("en", "vi"), settings=(("sweeps", 600),)),
     Case("en-ar-ja", "fulltext", None, ("en", "ar", "ja"), settings=(("fast", True),)),
     Case("Kyoto", "kyoto", 1000, settings=(("sweeps", 40), ("topics", 300), ("source_lang", "ja"))),
     Case("300 on S3", "generated", 300, settings=(("sweeps", 4),), on_s3=True),

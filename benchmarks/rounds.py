@@ -49,6 +49,7 @@ def row(n_workers: int, n_slices: int) -> list[object]:
     plan = sampler.Plan(TOPICS, sweeps=1, burn_in=0, seed=0, n_shards=n_workers)
     empty = partial(sampler.empty_model, np.arange(3) * WORDS, TOPICS)
     options = {"threads_per_worker": 1, "memory_limit": 0, "dashboard_address": None}
+    options["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0", "dashboard": False}
     with (
         Client(n_workers=n_workers, processes=False, **options) as client,
         TemporaryDirectory() as folder,

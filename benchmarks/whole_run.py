@@ -20,8 +20,7 @@ from polydrift import sampler
 from polydrift.pipeline.settings.model import RunSettings
 from polydrift.pipeline.topics.plans import plan_of
 from polydrift.sampler import local
-from polydrift.sampler.head_start import head_start
-from polydrift.sampler.schedule import SAMPLE_TOKENS
+from polydrift.sampler.head_start import SAMPLE_TOKENS, head_start
 
 CORPORA = {"simple-vi": ("fulltext", ["simple", "vi"]), "kyoto": ("kyoto", ["en", "ja"])}
 MODES = {"default": [], "fast": ["--fast"]}
@@ -43,8 +42,8 @@ def sample_of(train: Bags, settings: RunSettings) -> np.ndarray:
     model = sampler.empty_model(train.lang_starts, settings.topics)
     if settings.fast:
         first = train.shards(-(-n_tokens // SAMPLE_TOKENS))[0]
-        model = head_start(first, model, n_tokens, settings.seed)
-    plan = plan_of(settings, settings.topics, n_tokens, n_shards)
+        model = head_start(first, model, settings.seed)
+    plan = plan_of(settings, settings.topics, n_shards)
     states, _, _ = local.fit(train.shards(n_shards), model, plan)
     return np.concatenate([state.assignments for state in states])
 

@@ -10,14 +10,14 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from polydrift.sampler import local
 from polydrift.sampler.compiled import compiled, inlined, random_stream, read_only
 from polydrift.sampler.counts import Counts, Integers, owners, tally
 from polydrift.sampler.model import Model, model_from_counts
 from polydrift.sampler.rows import Floats
-from polydrift.sampler.schedule import FOLDED_FROM, fast_plan
 from polydrift.sampler.shard import Shard
 
+# One task clusters the sample, in some seconds.
+SAMPLE_TOKENS = 4_000_000
 _PASSES = 8
 # The sum of α until it is learned, against a document's tokens. It is far above what Eq. 9 will
 # find, so that words leave their document's cluster for better topics within a few sweeps.
@@ -26,18 +26,14 @@ _LOOSENESS = 1 / 16
 _CENTROID_CELLS = 1 << 25
 
 
-def head_start(sample: Shard, empty: Model, n_tokens: int, seed: int) -> Model:
-    """A model of a sample of a corpus of `n_tokens`, for all of it to be folded into."""
+def head_start(sample: Shard, empty: Model, seed: int) -> Model:
+    """A model of a sample, for the whole corpus to be folded into."""
     n_topics, words = len(empty.alpha), sample.words[sample.tokens]
     lengths = np.diff(sample.view_starts[sample.document_starts])
     topics = np.repeat(cluster_documents(sample, n_topics, seed), lengths)
     alpha = np.full(n_topics, _LOOSENESS * lengths.mean() / n_topics)
-    model = model_from_counts(
-        empty.lang_starts, words, topics, np.ones_like(words), alpha, empty.beta
-    )
-    if n_tokens < FOLDED_FROM:
-        return model
-    return local.fit([sample], model, fast_plan(n_topics, seed, 1, len(words)))[1]
+    ones = np.ones_like(words)
+    return model_from_counts(empty.lang_starts, words, topics, ones, alpha, empty.beta)
 
 
 def cluster_documents(shard: Shard, n_clusters: int, seed: int) -> NDArray[np.int32]:

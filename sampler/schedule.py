@@ -6,10 +6,6 @@ from polydrift.sampler.model import check_topics
 
 _RAREST_SYNC = 25
 _DIVERGENCE_SAMPLES = 24
-
-# The tokens that a head start is made from, and the size of corpus from which it is trained too.
-SAMPLE_TOKENS = 4_000_000
-FOLDED_FROM = 8 * SAMPLE_TOKENS
 _FAST_SYNC, _FAST_BURN_IN, _FAST_SAMPLES = 4, 48, 16
 
 
@@ -34,10 +30,10 @@ class Plan:
             raise ValueError(f"sync_every must be at least 1, not {self.sync_every}")
 
 
-def fast_plan(topics: int, seed: int, n_shards: int, n_tokens: int) -> Plan:
-    """A large corpus is folded into the settled topics of a sample, and needs hardly a burn-in."""
-    burn_in = _FAST_BURN_IN if n_tokens < FOLDED_FROM else _FAST_SYNC
-    return Plan(topics, burn_in + _FAST_SAMPLES, burn_in, seed, n_shards, _FAST_SYNC, fast=True)
+def fast_plan(topics: int, seed: int, n_shards: int) -> Plan:
+    """At its longest: `shortened` ends its burn-in once the fit has settled."""
+    sweeps = _FAST_BURN_IN + _FAST_SAMPLES
+    return Plan(topics, sweeps, _FAST_BURN_IN, seed, n_shards, _FAST_SYNC, fast=True)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The memory that sampling takes."""
 
-_IDLE_WORKER_BYTES = 500e6
+_IDLE_WORKER_BYTES = 400e6
 _BYTES_A_TOKEN = 10
 _BYTES_A_COUNT = 6
 # The table's slices and their join, a shard's working rows, and updates being summed.

@@ -12,7 +12,8 @@ from polydrift.pipeline.forecast.size import Size
 from polydrift.pipeline.settings.model import RunSettings
 from polydrift.pipeline.topics.plans import plan_of
 from polydrift.pipeline.topics.training import expected_checkpoints
-from polydrift.sampler.schedule import SAMPLE_TOKENS
+from polydrift.sampler.head_start import SAMPLE_TOKENS
+from polydrift.sampler.schedule import measured_sweeps
 
 Amounts = dict[str, float]
 
@@ -31,7 +32,7 @@ class Drivers:
         """With --fast, at its longest."""
         tokens = round(self.size.tokens)
         shards = self.settings.shards or sampler.default_shards(tokens)
-        return plan_of(self.settings, self.settings.topics, tokens, shards)
+        return plan_of(self.settings, self.settings.topics, shards)
 
     @property
     def parts(self) -> int:
@@ -96,11 +97,13 @@ class Drivers:
     def _sampling(self) -> Amounts:
         size, plan, share = self.size, self.plan, self.share("sample")
         hundreds, counts = plan.topics / 100, nonzero_counts(size.tokens, plan.topics)
+        views = size.views * size.aligned * share
         return {
             "run": 1,
             # Sparse rows make a token's time grow far more slowly than K. A view's grows with it.
             "token": size.tokens * plan.sweeps * share * hundreds**0.19,
-            "view": size.views * size.aligned * plan.sweeps * share * hundreds,
+            "view": views * plan.sweeps * hundreds,
+            "view compared": views * len(measured_sweeps(plan)),
             "round": self.rounds,
             "count copied": self.rounds * counts * plan.n_shards * share,
             "token clustered": plan.fast * min(size.tokens, SAMPLE_TOKENS) * hundreds**0.5,

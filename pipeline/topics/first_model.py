@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 
 from polydrift import sampler
 from polydrift.pipeline.topics.shards import Shards
-from polydrift.sampler.head_start import head_start
-from polydrift.sampler.schedule import SAMPLE_TOKENS
+from polydrift.sampler.head_start import SAMPLE_TOKENS, head_start
 
 
 def first_model(
@@ -20,4 +19,4 @@ def first_model(
     if not plan.fast:
         return empty
     [sample] = replace(shards, n_shards=ceil(shards.n_tokens / SAMPLE_TOKENS)).load(range(1))
-    return head_start(sample, empty, shards.n_tokens, plan.seed)
+    return head_start(sample, empty, plan.seed)

@@ -112,6 +112,7 @@ def test_no_worker_sends_a_slice_to_all_or_an_update_for_each_group(job, source,
     slice_into(monkeypatch, 3)
     _, shards, plan, first_model = prepare(job, source, 24)
     options = {"threads_per_worker": 1, "dashboard_address": None, "set_as_default": False}
+    options["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0", "dashboard": False}
     with Client(n_workers=12, processes=False, **options) as client:
         own = replace(job, cluster=Cluster(client, patience=60))
         fit = training.train(own, shards, replace(plan, sweeps=1, burn_in=0), first_model)
@@ -152,7 +153,7 @@ def test_training_goes_on_from_the_last_sound_checkpoint(job, source, monkeypatc
 def test_a_fast_fit_stops_early_and_alike_from_any_checkpoint(job, source, monkeypatch):
     monkeypatch.setattr(training, "_CHECKPOINT_SECONDS", (0, 0))
     vocabulary, shards, _, _ = prepare(job, source, 3)
-    plan = sampler.fast_plan(8, 1, 3, shards.n_tokens)
+    plan = sampler.fast_plan(8, 1, 3)
     start = partial(starts.first_model, shards, vocabulary.lang_starts, plan)
     expected = local.fit(shards.load(range(3)), start(), plan)
     assert expected[2][-1].sweep < plan.sweeps

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from polydrift import sampler
-from polydrift.sampler import head_start, local, schedule
+from polydrift.sampler import head_start, local
 from tests.sampler import naive
 
 TOPICS, WORDS = 20, 300
@@ -26,12 +26,10 @@ def test_no_document_would_lengthen_another_cluster_more(documents, monkeypatch)
         assert gains[cluster] == pytest.approx(gains.max(), abs=1e-3)
 
 
-@pytest.mark.parametrize("folded", [False, True])
-def test_a_head_start_beats_as_many_sweeps_from_nothing(documents, folded):
+def test_a_head_start_beats_as_many_sweeps_from_nothing(documents):
     shard, sample = naive.shard_of(documents), naive.shard_of(documents[:200])
-    n_tokens = schedule.FOLDED_FROM if folded else len(shard.tokens)
-    start = head_start.head_start(sample, EMPTY, n_tokens, seed=0)
-    fast = local.fit([shard], start, sampler.fast_plan(TOPICS, 0, 1, n_tokens))[2][-1]
+    start = head_start.head_start(sample, EMPTY, seed=0)
+    fast = local.fit([shard], start, sampler.fast_plan(TOPICS, 0, 1))[2][-1]
     plain = local.fit([shard], EMPTY, sampler.Plan(TOPICS, fast.sweep, fast.sweep - 16, 0, 1, 4))
     assert fast.log_likelihood > plain[2][-1].log_likelihood
 
@@ -39,15 +37,15 @@ def test_a_head_start_beats_as_many_sweeps_from_nothing(documents, folded):
 def test_fewer_documents_than_topics_and_words_than_fit(documents, monkeypatch):
     monkeypatch.setattr(head_start, "_CENTROID_CELLS", 2 * TOPICS)
     shard = naive.shard_of(documents[:5])
-    start = head_start.head_start(shard, EMPTY, len(shard.tokens), seed=0)
+    start = head_start.head_start(shard, EMPTY, seed=0)
     assert start.totals.sum() == len(shard.tokens)
-    trace = local.fit([shard], start, sampler.fast_plan(TOPICS, 0, 1, len(shard.tokens)))[2]
+    trace = local.fit([shard], start, sampler.fast_plan(TOPICS, 0, 1))[2]
     assert np.isfinite(trace[-1].log_likelihood)
 
 
 @pytest.mark.parametrize(("flat_from", "burn_in"), [(0, 16), (24, 28), (100, 48)])
 def test_burn_in_ends_once_the_likelihood_is_flat_under_learned_priors(flat_from, burn_in):
-    plan = sampler.fast_plan(TOPICS, 0, 1, 1000)
+    plan = sampler.fast_plan(TOPICS, 0, 1)
     trace = [sampler.TracePoint(n, min(n, flat_from) / 50, 0) for n in range(4, 65, 4)]
     shorter = sampler.shortened(plan, trace)
     assert (shorter.burn_in, shorter.sweeps) == (burn_in, burn_in + 16)
