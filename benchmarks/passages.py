@@ -8,6 +8,7 @@ With `--vectors` the words are judged with a sentence encoder, in this process.
 import argparse
 import tempfile
 import time
+from collections.abc import Collection
 from pathlib import Path
 
 import pandas as pd
@@ -35,9 +36,9 @@ def run_on(name: str, work: Path, **settings: object) -> Path:
     return work / name
 
 
-def documents_of(run: Path) -> tuple[Documents, Knowledge]:
+def documents_of(run: Path, only: Collection[str] = ()) -> tuple[Documents, Knowledge]:
     knowledge = Learned(Location.of(run / "model")).knowledge(Options(passages=True))
-    views = pq.read_table(run / "views")
+    views = pq.read_table(run / "views", filters=[("doc_id", "in", only)] if only else None)
     return Documents.of(views, blocks_of, knowledge.langs, None), knowledge
 
 
@@ -50,8 +51,8 @@ def words_a_second(run: Path) -> float:
     return words / (time.process_time() - began)
 
 
-def encoded_passages(run: Path, encoder: CachedEncoder) -> pd.DataFrame:
-    documents, knowledge = documents_of(run)
+def encoded_passages(run: Path, doc_ids: Collection[str], encoder: CachedEncoder) -> pd.DataFrame:
+    documents, knowledge = documents_of(run, doc_ids)
     return Passages().measure(documents, encoder.added_to(knowledge)).tables["passages"].to_pandas()
 
 
@@ -67,7 +68,8 @@ def main() -> None:
             run = run_on(name, arguments.work or Path(scratch), workers=arguments.workers)
             tokens = labelled_tokens(name).query("not for_fitting")
             if arguments.vectors:
-                passages, speed = encoded_passages(run, CachedEncoder(MODEL, arguments.vectors)), ""
+                encoder = CachedEncoder(MODEL, arguments.vectors)
+                passages, speed = encoded_passages(run, set(tokens["doc_id"]), encoder), ""
             else:
                 passages, speed = pd.read_parquet(run / "passages"), f"{words_a_second(run):,.0f}"
             found = figures(name, at_tokens(tokens, passages))
