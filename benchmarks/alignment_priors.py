@@ -6,7 +6,7 @@ _LITERAL = _TEAM | {"is_replaced": 1.5, "is_only_gained": -0.7, "recurrences": -
 _BLOCKS = {"has_heading": 0.5, "has_code": 0.5, "has_literal": 0.3, "imbalance": 0.1}
 _LENGTH = {"deviation": 0.6, "sentences": 0.5, "excess": 0.3, "made_up": -1.0, "shortfall": 0.8}
 _WORDS = {"unrendered": 0.8, "unrendered_too": 0.3, "unrelatedness": 2.0, "looseness": -0.5}
-_NUMBER = {"is_small": -2.0, "is_version": 1.0, "has_same_digits": -3.0, "is_nearby": -1.0}
+_NUMBER = {"is_small": -2.0, "has_same_digits": -3.0, "is_nearby": -1.0}
 _INLINE = {
     "is_new": 0.7,
     "is_gone": 0.3,
@@ -29,7 +29,7 @@ EXPECTED: list[tuple[dict[str, float], dict[str, float]]] = [
         {"shortened": -5.5, "lengthened": -6.0, "wording": -6.0},
         _TEAM | _LENGTH | _WORDS | {"is_flat": -0.5},
     ),
-    ({"number": -0.7}, _LITERAL | _NUMBER | {"is_flat": -0.5}),
+    ({"number": -0.7, "version": 0.3}, _LITERAL | _NUMBER | {"is_flat": -0.5}),
     ({"inline_code": -1.5}, _LITERAL | _INLINE),
     ({"link": -1.5}, _LITERAL | _LINK),
     ({"code_line": -0.3}, _LITERAL | _CODE | {"is_in_string": -1.0, "is_prose": -1.0}),
@@ -40,6 +40,8 @@ EXPECTED: list[tuple[dict[str, float], dict[str, float]]] = [
 # labels tell only of edits to the source, and not of a translator's slip, a link or a copy.
 _PAGE = {"expected": 0.6}
 _RENAMED = _PAGE | {"is_replaced": 1, "is_new": 1, "dissent": 0.33}
+# Several sentences that make one of two paragraphs twice as long as the other, or more.
+_DOUBLED = {"deviation": 8, "sentences": 2, "excess": 4}
 CLEAR: list[tuple[str, dict[str, float]]] = [
     ("missing", _PAGE | {"size": 0.7, "share": 0.03, "dissent": 1}),
     ("missing", _PAGE | {"has_heading": 1, "dissent": 0.33}),
@@ -47,9 +49,12 @@ CLEAR: list[tuple[str, dict[str, float]]] = [
     ("missing_sentences", {"size": 0.7, "share": 0.15, "imbalance": 1.5, "is_paragraph": 1}),
     ("extra_sentences", {"size": 1.0, "share": 0.2, "imbalance": 2.0, "is_paragraph": 1}),
     ("shortened", {"deviation": 7, "shortfall": 6, "excess": 3, "is_flat": 1}),
+    ("shortened", _PAGE | _DOUBLED | {"shortfall": 3}),
+    ("lengthened", _PAGE | _DOUBLED),
     ("wording", _PAGE | {"unrendered": 3, "unrendered_too": 3, "unrelatedness": 2, "looseness": 1}),
     ("number", _RENAMED),
     ("number", {"expected": 0.2, "is_replaced": 1, "is_flat": 1}),
+    ("version", _RENAMED),
     ("inline_code", _RENAMED),
     ("link", _RENAMED),
     ("link", _PAGE | {"is_broken": 1}),

@@ -34,9 +34,12 @@ from scipy.special import expit
 from polydrift.ingest.structure import blocks_of
 from polydrift.pipeline.evaluation.metrics import auc
 from polydrift.signals.alignment.signal import Alignment
+from polydrift.signals.catalogue import signals_for
 from polydrift.signals.documents import Documents
 from polydrift.signals.examine import nothing_learned
+from polydrift.signals.joining import suspects_column
 from polydrift.signals.signal import Options
+from polydrift.signals.weights import BIAS, by_finding, shipped_weights
 
 FLAT_DOCUMENTS = 1000
 LONG_PAGE = 20_000
@@ -48,11 +51,23 @@ def weighed(clues: pd.DataFrame, weights: Findings) -> pd.DataFrame:
     return clues.assign(log_odds=pd.concat(parts))
 
 
-def priorities(corpus: Labelled, clues: pd.DataFrame) -> pd.Series:
-    """As `signals.joining` has them."""
+def odds(corpus: Labelled, clues: pd.DataFrame) -> pd.Series:
+    """Of each version, as `signals.joining` has them."""
     ranks = clues.groupby([*VERSION, "finding"])["log_odds"].rank("first", ascending=False)
-    odds = clues.assign(odds=np.exp(clues["log_odds"]) / ranks).groupby(VERSION)["odds"].sum()
-    return (odds / (1 + odds)).reindex(corpus.labels.index, fill_value=0)
+    sums = clues.assign(odds=np.exp(clues["log_odds"]) / ranks).groupby(VERSION)["odds"].sum()
+    return sums.reindex(corpus.labels.index, fill_value=0)
+
+
+def odds_of_other_signals(corpus: Labelled) -> pd.Series:
+    """No label of a site has reached their weights."""
+    evidence = pd.read_parquet(corpus.run / "evidence").set_index(VERSION)
+    weights, total = by_finding(shipped_weights()), pd.Series(0.0, evidence.index)
+    for finding in (f for signal in signals_for(corpus.knowledge.options) for f in signal.findings):
+        if finding.is_of_view:
+            own = {finding.counted_by: 1.0} if finding.counted_by else weights[finding.name]
+            own = {name: w for name, w in own.items() if name == BIAS or name in evidence}
+            total += np.exp(log_odds(evidence, own)) * evidence[suspects_column(finding.name)]
+    return total.reindex(corpus.labels.index, fill_value=0)
 
 
 def paragraph_counts(corpus: Labelled) -> pd.Series:
@@ -93,11 +108,12 @@ def sites(work: Path) -> Iterator[str]:
     for name, other in zip(SITES, SITES[::-1], strict=True):
         corpus, weights = site(name, work), fit([site(other, work), *planted(work)])
         clues = weighed(corpus.clues, weights)
+        in_run = odds(corpus, clues) + odds_of_other_signals(corpus)
+        alone = odds(corpus, weighed(corpus.lone_clues, weights))
         scores = {
             "Counting paragraphs": paragraph_counts(corpus),
-            f"Alignment, fitted on {other}": priorities(corpus, clues),
-            "The same, one pair alone": priorities(corpus, weighed(corpus.lone_clues, weights)),
-            "A whole run, fitted on both": corpus.priorities(),
+            f"`priority`, fitted on {other}": in_run / (1 + in_run),
+            "The same, one pair alone": alone / (1 + alone),
         }
         rows = ([method, *separation(corpus, own)] for method, own in scores.items())
         yield markdown_table([name, "AUC", "Stale flagged", "Current flagged"], rows)

@@ -79,10 +79,13 @@ def fit(corpora: Sequence[Labelled]) -> Findings:
     # A page that was rewritten has hundreds of clues, and is one case. No label tells of copies.
     worths = (clues["worth"] * clues["finding"].ne("copied")).to_numpy()
     worths = worths / np.sqrt(np.bincount(alike)[alike])
+    # With the clues sorted by page, finding and odds: each one's rank among its like, from 1.
+    places = np.concatenate([np.arange(n) + 1 for n in np.bincount(alike)])
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         log_odds = x @ weights
-        odds = np.exp(log_odds) / pd.Series(-log_odds).groupby(alike).rank("first").to_numpy()
+        odds = np.exp(log_odds)
+        odds[np.lexsort((-log_odds, alike))] /= places
         totals = np.bincount(pages, odds)
         value = page_worths @ (np.log1p(totals) - is_stale * np.log(totals))
         slopes = odds * (page_worths * (1 / (1 + totals) - is_stale / totals))[pages]

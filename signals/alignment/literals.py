@@ -11,6 +11,8 @@ from polydrift.text.blocks import CODE, LINK
 
 _IMAGE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|avif)$", re.I)
 _FORM = re.compile(r"[\s\"'`“”‘’]+|\(\)|[.,:;]$")
+# A link into a repository is often pinned to a commit on one side only, or by a shorter id.
+_REVISION = re.compile(r"(?:(?<=/blob)|(?<=/tree))/(?:[0-9a-f]{7,40}|main|master|HEAD)(?=/)")
 _PLAIN_WORDS = re.compile(r"(?:[^\W\d_]|[ {}<>])+")
 
 
@@ -112,11 +114,12 @@ def _links(
 
 
 def _links_not_in(links: Sequence[str], others: Sequence[str]) -> list[str]:
-    targets = [Target.of(other) for other in others]
+    targets = [Target.of(_REVISION.sub("", other)) for other in others]
     return [
         link
         for link in dict.fromkeys(links)
-        if (target := Target.of(link)).name and not any(map(target.leads_to, targets))
+        if (target := Target.of(_REVISION.sub("", link))).name
+        and not any(map(target.leads_to, targets))
     ]
 
 

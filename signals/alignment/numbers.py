@@ -39,12 +39,13 @@ def numbers(aligned: Aligned) -> Iterator[Hint]:
             "is_replaced": float(bool(lost and gained)),
             "is_only_gained": float(not lost),
             "is_small": float(all(map(_is_small, lost + gained))),
-            "is_version": float(any(value.kind == VERSION for value in lost)),
             # As in "0600" and "06:00".
             "has_same_digits": float(_digits(written[0]) == _digits(written[1])),
             "is_nearby": float(all(map(_are_in, written, nearby[::-1]))),
         }
-        yield Hint("number", bead, changed(aligned, *written), features)
+        # Apart, so that a team's habit of changing other numbers excuses no stale version.
+        finding = "version" if any(value.kind == VERSION for value in lost) else "number"
+        yield Hint(finding, bead, changed(aligned, *written), features)
 
 
 def unmatched_values(

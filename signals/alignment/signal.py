@@ -41,7 +41,7 @@ class Alignment(Signal):
         ),
         *(
             Finding(name, "changed", "changed_content")
-            for name in ("number", "inline_code", "code_line", "link", "wording")
+            for name in ("number", "version", "inline_code", "code_line", "link", "wording")
         ),
         Finding("copied", "untranslated", "untranslated"),
     )

@@ -187,3 +187,11 @@ def test_the_public_cases(data):
         found = flagged(en=case["source"], **{case["lang"]: case["translation"]})
         assert [d.kind for d in found] == [case["expect"]["kind"]] if case["expect"] else not found
         assert all(case["expect"]["holds"] in f"{d.text} {d.reference_text}" for d in found)
+
+
+@pytest.mark.parametrize(("revision", "n"), [("9bd13bd", 0), ("main", 0), ("v1.2", 1)])
+def test_a_link_to_one_file_at_another_commit_is_the_same_link(revision, n):
+    def linked(text, at):
+        return edited(text, "/docs/keys/#new", f"https://example.org/keys/blob/{at}/keys.md")
+
+    assert len(differences(en=linked(SOURCE, "9bd13bd7b3ec"), de=linked(GERMAN, revision))) == n
