@@ -64,7 +64,10 @@ class Subject(Signal):
             "misfit_of_figures": figures * np.maximum(given["mismatch_log_odds"], _CLEAR_FIT),
             "split": given["score"],
         }
-        of_findings = {"misplaced": suspects, "subject": suspects}
+        # Sites repeat themselves, so a translation is misplaced only if a page is clearly better.
+        has_better = given["suggested_doc_id"].astype(bool)
+        may_move = has_better | ~documents.is_source[documents.references]
+        of_findings = {"misplaced": suspects & may_move, "subject": suspects}
         return Evidence(measures, of_findings | {"namesake": suspects & shares_name})
 
     def locate(self, finding: str, documents: Documents, row: int, knowledge: Knowledge) -> Clue:

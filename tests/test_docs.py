@@ -43,7 +43,8 @@ def follow(page, client, **more_flags):
     more_flags |= {"run": [*quick, "--sync-every", "5"], "score": quick}
     for words in commands(ROOT / "docs" / page):
         result = CliRunner().invoke(app, words + more_flags.get(words[0], []))
-        assert result.exit_code == 0, (words, result.output)
+        # The generated versions are no translations, so `compare` finds differences.
+        assert result.exit_code == (3 if words[0] == "compare" else 0), (words, result.output)
         assert result.stdout.strip()
 
 
@@ -86,7 +87,9 @@ def test_the_wikipedia_walk_through(client, tmp_path, monkeypatch):
 
 def test_the_documentation_walk_through(client, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for view in generated()[0].replace({"doc_id": {"Q1": "install"}}).itertuples():
+    views = generated()[0]
+    translated = views.groupby("doc_id").size().idxmax()
+    for view in views.replace({"doc_id": {translated: "install"}}).itertuples():
         file = Path("site/content", view.lang, "guide", f"{view.doc_id}.md")
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(f"---\ntitle: {view.title}\n---\n{view.text}")

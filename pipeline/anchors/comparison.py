@@ -68,7 +68,6 @@ def compare_part(rivals: Bucket, search: Search) -> tuple[pa.Table, pa.Table]:
         "rest_fit": rest_fits,
         "n_figures": n_figures,
         "rival_fit": rival_fits[usual],
-        "rival_fit_at_home": fits_at_home[usual],
         "suggested_doc_id": found["doc_id"].take(pa.array(usual, mask=~suggests)),
     }
     pairs = {"doc_id": views["doc_id"].take(a), "lang_a": views["lang"].take(a)}

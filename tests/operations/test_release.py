@@ -87,8 +87,7 @@ def test_a_setting_that_the_release_lacked_counts_as_its_default(old, source, cl
 def test_a_model_scores_one_document_as_it_would_among_all(old, edited, client, tmp_path):
     source, doc_id = edited
     jobs.score(source, tmp_path / "all", model=old, client=client, sweeps=40)
-    assert flagged(tmp_path / "all") >= {doc_id, *generated()[1]}
-    assert len(flagged(tmp_path / "all")) <= len(flagged(old)) + 3
+    assert flagged(tmp_path / "all") == {doc_id, *generated()[1]}
 
     one = save(pd.read_parquet(source).query("doc_id == @doc_id"), tmp_path / "one.parquet")
     jobs.score(one, tmp_path / "one", model=old, client=client, sweeps=40)

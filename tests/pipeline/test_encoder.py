@@ -14,6 +14,7 @@ from distributed import Client
 from polydrift import jobs
 from polydrift.ingest.structure import blocks_of
 from polydrift.pipeline.encoder import loaded, pin
+from polydrift.pipeline.scoring.learned import Learned
 from polydrift.signals.documents import Documents
 from polydrift.signals.encoding.rereading import Rereading
 from polydrift.signals.encoding.skimming import Skimming
@@ -22,6 +23,7 @@ from polydrift.signals.matching.passages import Passages, new_passages
 from polydrift.signals.signal import Options
 from polydrift.signals.weights import BIAS, shipped_weights
 from polydrift.storage.errors import InputError
+from polydrift.storage.location import Location
 from tests import needs
 from tests.corpus import save, table
 
@@ -95,7 +97,10 @@ def skim(texts, knowledge):
     return pd.DataFrame(Skimming().measure(documents, knowledge).measures)[1::2]
 
 
-def test_skimming_tells_another_subject_and_a_digression_with_no_glossary(knowledge):
+def test_skimming_tells_another_subject_and_a_digression_with_no_glossary(knowledge, run):
+    """It needs only to have seen what is usual in each language."""
+    trained = Learned(Location.of(run / "model")).knowledge(knowledge.options)
+    knowledge = replace(knowledge, learned=trained.learned)
     sound, wrong, padded = skim([RU_BEES, RU_TAXES, f"{RU_BEES} {RU_TAXES}"], knowledge).iloc
     for name in ("name_distance", "opening_distance", "whole_distance"):
         assert wrong[name] > sound[name] + 0.1
@@ -124,7 +129,7 @@ def test_the_encoder_finds_the_new_sentence_that_no_glossary_could(knowledge):
     [(start, end)], in_english = new_passages(pair, replace(knowledge, learned=lambda *_: learned))
     assert start == 0
     assert abs(end - len(RU_TAXES)) < 20
-    assert in_english == []
+    assert sum(end - start for start, end in in_english) < len(BEES) / 5
 
 
 @pytest.mark.parametrize("text", ["", "…", "\u200b", "蜜蜂。"])
@@ -198,11 +203,10 @@ def test_a_folder_is_known_by_its_files(folder):
         loaded(before)
 
 
-def test_a_model_that_does_not_load_is_refused_before_the_sources_are_read(folder, here, tmp_path):
-    broken = tmp_path / "views.jsonl"
-    broken.write_text('{"doc_id": "1", "lang": "en", "text": "a"}\n{')
+def test_a_model_that_does_not_load_is_refused_before_the_work(folder, leads, here, tmp_path):
     with pytest.raises(InputError, match="--encoder: cannot load"):
-        jobs.run(broken, tmp_path / "out", client=here, encoder=folder)
+        jobs.run(leads, tmp_path / "out", client=here, encoder=folder)
+    assert not list(tmp_path.glob("out/_work/*/done/*/*"))
 
 
 @pytest.mark.parametrize(

@@ -124,6 +124,7 @@ def test_a_version_is_flagged_just_when_a_difference_in_it_is(wiki):
 def test_differences_point_at_the_text_that_was_planted(wiki):
     texts = wiki.views["text"]
     found = table(wiki.folder, "differences").query("flagged").set_index("doc_id")
+    found = found.astype({"start": "Int64", "end": "Int64"})
     left = found.loc[[wiki.sound[4]]].query("kind == 'untranslated'").iloc[0]
     assert texts[wiki.sound[4], "de"][left["start"] : left["end"]][-200:] in wiki.text(4, "en")
     inserted = found[found.index.map(wiki.faults.get) == "extra_content"].query("kind == 'extra'")

@@ -114,7 +114,7 @@ def test_names_are_unique_and_every_finding_has_weights():
     assert {name for measure in measures for name in measure.bears_on} <= set(names)
     weights = by_finding(shipped_weights())
     assert {f.name for f in findings if not f.counted_by} <= set(weights)
-    assert set(weights) <= {*names, passages.LEARNED, passages.UNLEARNED}
+    assert set(weights) <= {*names, passages.LEARNED, passages.UNLEARNED, passages.ENCODED}
     assert all(fitted.fitted_on for fitted in shipped_weights().values())
     for finding in findings:
         if finding.is_of_view:
