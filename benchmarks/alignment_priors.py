@@ -27,7 +27,7 @@ EXPECTED: list[tuple[dict[str, float], dict[str, float]]] = [
     ),
     (
         {"shortened": -5.5, "lengthened": -6.0, "wording": -6.0},
-        _TEAM | _LENGTH | _WORDS | {"is_flat": -0.5},
+        _TEAM | _LENGTH | _WORDS | {"is_flat": -0.5, "is_far_off": 1.5},
     ),
     ({"number": -0.7, "version": 0.3}, _LITERAL | _NUMBER | {"is_flat": -0.5}),
     ({"inline_code": -1.5}, _LITERAL | _INLINE),
@@ -40,8 +40,8 @@ EXPECTED: list[tuple[dict[str, float], dict[str, float]]] = [
 # labels tell only of edits to the source, and not of a translator's slip, a link or a copy.
 _PAGE = {"expected": 0.6}
 _RENAMED = _PAGE | {"is_replaced": 1, "is_new": 1, "dissent": 0.33}
-# Several sentences that make one of two paragraphs twice as long as the other, or more.
-_DOUBLED = {"deviation": 8, "sentences": 2, "excess": 4}
+# Several sentences that make one of two paragraphs about three times as long as the other.
+_FAR_OFF = {"is_far_off": 1, "deviation": 8, "sentences": 2, "excess": 4}
 CLEAR: list[tuple[str, dict[str, float]]] = [
     ("missing", _PAGE | {"size": 0.7, "share": 0.03, "dissent": 1}),
     ("missing", _PAGE | {"has_heading": 1, "dissent": 0.33}),
@@ -49,8 +49,8 @@ CLEAR: list[tuple[str, dict[str, float]]] = [
     ("missing_sentences", {"size": 0.7, "share": 0.15, "imbalance": 1.5, "is_paragraph": 1}),
     ("extra_sentences", {"size": 1.0, "share": 0.2, "imbalance": 2.0, "is_paragraph": 1}),
     ("shortened", {"deviation": 7, "shortfall": 6, "excess": 3, "is_flat": 1}),
-    ("shortened", _PAGE | _DOUBLED | {"shortfall": 3}),
-    ("lengthened", _PAGE | _DOUBLED),
+    ("shortened", _PAGE | _FAR_OFF | {"shortfall": 3}),
+    ("lengthened", _PAGE | _FAR_OFF),
     ("wording", _PAGE | {"unrendered": 3, "unrendered_too": 3, "unrelatedness": 2, "looseness": 1}),
     ("number", _RENAMED),
     ("number", {"expected": 0.2, "is_replaced": 1, "is_flat": 1}),

@@ -91,8 +91,14 @@ def figures(runs: dict[str, Path]) -> list[tuple[str, str, str]]:
     openings = conflicts[conflicts["check"].str.endswith("opening")]
     known = len(set(KNOWN_CONFLICTS) & set(openings["doc_id"]))
     rows = [("Known conflicts found", share(known, len(KNOWN_CONFLICTS)), "at least 80%")]
-    for where, own, goal in ("the opening", openings, "at most 2%"), ("any place", conflicts, ""):
-        name = f"Biographies whose years agree, with a conflict in {where}"
+    # Their days and sentences may really differ, but a conflict over one of those years is false.
+    of_years = openings[[len(set(_YEAR.findall(message))) > 1 for message in openings["message"]]]
+    for what, own, goal in (
+        ("a year in the opening", of_years, "at most 2%"),
+        ("any date in the opening", openings, ""),
+        ("any figure", conflicts, ""),
+    ):
+        name = f"Biographies whose years agree, with a conflict over {what}"
         rows.append((name, share(len(lives & set(own["doc_id"])), len(lives)), goal))
     for corpus, run in runs.items():
         found = share(*planted_found(corpus, run))

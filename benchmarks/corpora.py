@@ -36,5 +36,5 @@ def aligned(
     doc_ids, n_views = np.unique(views["doc_id"].to_pylist(), return_counts=True)
     chosen = doc_ids[n_views >= max(2, len(langs))]
     chosen = np.random.default_rng(seed).permutation(chosen)[:documents]
-    views = views.filter(pc.field("doc_id").isin(chosen.tolist()))
+    views = views.filter(pc.field("doc_id").isin(pa.array(chosen, pa.string())))
     return views.sort_by([("doc_id", "ascending"), ("lang", "ascending")])

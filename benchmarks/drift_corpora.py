@@ -121,7 +121,7 @@ def kyoto(work: Path, has_lines: bool, start: int, documents: int) -> Labelled:
 
 def planted_kyoto(has_lines: bool, start: int, documents: int) -> Planted:
     views, earlier = (corpora.aligned("kyoto", ["en", "ja"], n) for n in (start + documents, start))
-    views = views.filter(~pc.field("doc_id").isin(earlier["doc_id"]))
+    views = views.filter(~pc.field("doc_id").isin(earlier["doc_id"].combine_chunks()))
     if not has_lines:
         texts = pc.replace_substring_regex(views["text"], "\n+", " ")
         views = views.set_column(views.column_names.index("text"), "text", texts)

@@ -102,6 +102,7 @@ def wording(aligned: Aligned, records: tuple[Record, Record]) -> Iterator[Hint]:
     is_shorter = (deviations < 0) | (shortfalls > _LEAST_DEVIATION)
     features = {
         "deviation": np.abs(deviations).clip(max=_MOST_DEVIATION),
+        "is_far_off": np.abs(deviations) >= _MOST_DEVIATION,
         "shortfall": shortfalls.clip(0, _MOST_DEVIATION),
         "excess": np.log1p(np.abs(excess) / _WORD),
         "made_up": (made_up / (np.abs(excess) + 1)).clip(0, 1),

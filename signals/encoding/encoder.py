@@ -1,6 +1,6 @@
 """What the signals ask of a sentence encoder. `pipeline.encoder` loads one."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -21,7 +21,7 @@ class Pieces(NamedTuple):
     ends: Ints
 
 
-class Encoder(Protocol):
+class Encoder(Hashable, Protocol):
     @property
     def table(self) -> Vectors:
         """The vector of each piece out of context, by its id."""

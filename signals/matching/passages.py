@@ -62,7 +62,8 @@ class Passages(Signal):
         tables = [PASSAGES.empty_table()]
         for rows, pair in documents.distinct_pairs():
             judged = 2 if pair.is_translation else len(rows)
-            sides = zip(pair[:judged], pair[1::-1], _judged(pair, knowledge), strict=False)
+            views = pair.view, pair.reference
+            sides = zip(views[:judged], views[::-1], _judged(pair, knowledge), strict=False)
             tables += [_rows(view, reference, *words) for view, reference, words in sides]
         return Evidence(tables={"passages": pa.concat_tables(tables).combine_chunks()})
 

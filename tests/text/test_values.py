@@ -42,6 +42,7 @@ SAME = [
     ("en: 2.5 lakh", "hi: २,५०,०००"),
     ("simple: 2 billion", "es: 2 mil millones"),
     ("en: 1,234.5", "ltg: 1 234,5"),
+    ("en: 1,646", "ar: 1،646"),
     ("en: Python 3.11", "de: Python 3.11"),
     ("en: v1.20.3", "fr: 1.20.3"),
     ("en: 12 February 1809", "vi: 12 tháng 2 năm 1809"),

@@ -5,10 +5,10 @@ import re
 from polydrift.text.values.notation import Notation
 from polydrift.text.values.value import MEASURE, NUMBER, VERSION, Value
 
-# Digits of any script, with the marks that may part them. A space parts only groups of three.
-# Longer runs are identifiers, and are read in pieces.
+# Digits of any script, with the marks that may part them. A space or an Arabic comma parts only
+# groups of three. Longer runs are identifiers, and are read in pieces.
 FIGURE = re.compile(
-    r"\d(?:\d{0,2}(?: \d{3}(?!\d)){1,6}(?:[.,٫]\d{1,20})?|\d{0,19}(?:[.,'’٫٬，．]\d{1,20}){0,8})"
+    r"\d(?:\d{0,2}(?:[ ،]\d{3}(?!\d)){1,6}(?:[.,٫]\d{1,20})?|\d{0,19}(?:[.,'’٫٬，．]\d{1,20}){0,8})"
 )
 _MARK = re.compile(r"(\D)")
 _MARKS = str.maketrans("٫٬，．’", ".,,.'")
