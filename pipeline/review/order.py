@@ -46,10 +46,13 @@ class Order:
             f"On verdicts left out of the fit, average precision went from {before:.3f} to "
             f"{after:.3f} (a change of {after - before:+.3f} ± {error:.3f})."
         )
-        if after > before:
+        # A gain within its error is as likely luck, and such a fit can spoil a good order.
+        if after - before > error:
             return cls(run, refit, f"Reordered by {len(labels):,} verdicts. {trial}")
         return cls(
-            run, None, f"Not reordered, since {len(labels):,} verdicts did not help. {trial}"
+            run,
+            None,
+            f"Not reordered, since {len(labels):,} verdicts did not clearly help. {trial}",
         )
 
     def column(self, usual: str) -> str:

@@ -77,7 +77,7 @@ def test_a_measure_of_the_evidence_can_tell_them_apart(tmp_path):
 def test_verdicts_that_do_not_help_or_are_too_few_leave_the_order(run, tmp_path, caplog):
     right = run_with(tmp_path / "right", lambda _: "link", lambda n: 0.9 - n % 2 / 5)
     cases = {
-        "Not reordered, since 80 verdicts did not help": (right, JUDGED),
+        "Not reordered, since 80 verdicts did not clearly help": (right, JUDGED),
         "Too few verdicts to reorder by: 29": (run, JUDGED[:29]),
         "false alarms in 0": (run, JUDGED[::2]),
     }
