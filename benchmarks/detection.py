@@ -1,6 +1,6 @@
 """Detection of planted faults in real corpora, through the product at its default settings.
 
-uv run python benchmarks/detection.py [CASE...] [--work DIR] [--workers N]
+uv run python benchmarks/detection.py [CASE...] [--work DIR] [--workers N] [--sweeps N]
 """
 
 import argparse
@@ -53,12 +53,14 @@ Figure = tuple[str, Estimate, str]
 class Bench:
     work: Path
     client: Any
+    # For every run that names no others.
+    settings: Mapping[str, Any]
 
     def run(self, name: str, planted: Planted, job: Any = None, **settings: Any) -> pa.Table:
         """The labels with their documents' scores. A run that is in `work` is not repeated."""
         source, out = self.work / f"{name}.parquet", self.work / name
         pq.write_table(planted.views, source)
-        (job or jobs.run)(source, out, client=self.client, **settings)
+        (job or jobs.run)(source, out, client=self.client, **{**self.settings, **settings})
         return labelled(planted, out)
 
 
@@ -118,7 +120,7 @@ def dumps(bench: Bench, corpus: str) -> Iterator[Figure]:
         views = planted.views.filter(pc.field("lang") == lang).to_pylist()
         pages = [DumpEntry(n, v["title"], v["text"], v["doc_id"]) for n, v in enumerate(views, 1)]
         write_dump(Location.of(folder), lang, "20260101", pages)
-    jobs.run(folder, bench.work / corpus, client=bench.client)
+    jobs.run(folder, bench.work / corpus, client=bench.client, **bench.settings)
     rows = labelled(planted, bench.work / corpus)
     yield area(rows, "score", "swap", "≥ 0.93")
     yield area(rows, "priority", "swap")
@@ -267,6 +269,7 @@ def main() -> None:
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"of {', '.join(CASES)}")
     parser.add_argument("--work", type=Path, help="keep the runs here, and reuse those it holds")
     parser.add_argument("--workers", type=int)
+    parser.add_argument("--sweeps", type=int, help="fewer save time, and hardly move `priority`")
     arguments = parser.parse_args()
     if unknown := set(arguments.cases) - set(CASES):
         parser.error(f"no such case: {', '.join(sorted(unknown))}")
@@ -274,7 +277,8 @@ def main() -> None:
         tempfile.TemporaryDirectory() as scratch,
         connect(ExecutionSettings(workers=arguments.workers)) as cluster,
     ):
-        bench = Bench(arguments.work or Path(scratch), cluster.client)
+        settings = {"sweeps": arguments.sweeps} if arguments.sweeps else {}
+        bench = Bench(arguments.work or Path(scratch), cluster.client, settings)
         bench.work.mkdir(parents=True, exist_ok=True)
         for name in arguments.cases or CASES:
             case, *details = CASES[name]
