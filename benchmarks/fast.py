@@ -19,7 +19,7 @@ def main() -> None:
     parser.add_argument("--work", type=Path, help="keep the runs here, and reuse them")
     options, rows = parser.parse_args(), []
     with tempfile.TemporaryDirectory() as name, connect(ExecutionSettings(workers=2)) as cluster:
-        bench = Bench(options.work or Path(name), cluster.client)
+        bench = Bench(options.work or Path(name), cluster.client, {})
         bench.work.mkdir(exist_ok=True)
         for corpus in options.corpora:
             planted = planted_in(corpus, FAULTS, KYOTO_DOCUMENTS if corpus == "kyoto" else None)
