@@ -43,8 +43,7 @@ def follow(page, client, **more_flags):
     more_flags |= {"run": [*quick, "--sync-every", "5"], "score": quick}
     for words in commands(ROOT / "docs" / page):
         result = CliRunner().invoke(app, words + more_flags.get(words[0], []))
-        # The generated versions are no translations, so `compare` finds differences.
-        assert result.exit_code == (3 if words[0] == "compare" else 0), (words, result.output)
+        assert result.exit_code == 0, (words, result.output)
         assert result.stdout.strip()
 
 

@@ -123,10 +123,13 @@ def test_no_worker_sends_a_slice_to_all_or_an_update_for_each_group(job, source,
         own.cluster.wait([after.synced, *after.copies])
         logs = client.run(lambda dask_worker: list(dask_worker.transfer_outgoing_log)).values()
     assert len(fit.groups) == 24
+    # Dask takes a copy from any worker that has one, so these are counted over all senders.
+    copies = Counter(key for log in logs for transfer in log for key in transfer["keys"])
+    of_slices = [n for key, n in copies.items() if key.startswith(("first", "relay"))]
+    assert max(of_slices) <= 4  # to the holder's teammates, and to two teams below
     for log in logs:
         sent = Counter(key.split("-")[0] for transfer in log for key in transfer["keys"])
         assert sent["slice_of_update"] == 2  # one for each teammate
-        assert sent["first"] + sent["relay"] <= 4  # its teammates, and two teams below
         assert sent["merge"] <= 1
         assert not sent["advance"] + sent["add_update"] + sent["apply"]
 

@@ -9,6 +9,8 @@ def test_translations_are_judged_against_their_source(client, tmp_path):
     sizes = views.groupby("doc_id").size()
     sound = [doc_id for doc_id in sizes.index[sizes == 3] if doc_id not in faults]
     texts = views.set_index(["doc_id", "lang"])["text"].sort_index()
+    # The generated versions differ in their numbers of sentences, as no translation should.
+    texts = texts.str.replace(r"(?m)^((?:[^.\n]+\.){5}).*", r"\1", regex=True)
     texts += "\n\n## API\n\nv2.4.1\n\n```\nserve --port 8080\n```\n"
     edits = [
         ("de", lambda text: text.partition("```")[0]),
