@@ -139,6 +139,12 @@ def full_text(bench: Bench, corpus: str) -> Iterator[Figure]:
     yield area(rows, "priority", "shortening")
     yield from (flagged(rows, fault) for fault in ("swap", UNTOUCHED))
     yield located(bench.work / corpus, rows, "≥ 0.8")
+    # Most conflicts in untouched articles are real, so those articles are not sound.
+    found = pd.read_parquet(bench.work / corpus / "differences")
+    in_conflict = pc.field("doc_id").isin(found.query("flagged and kind == 'conflict'")["doc_id"])
+    rest = rows.filter(~in_conflict | (pc.field("fault") != UNTOUCHED))
+    for name, value, goal in area(rest, "priority", "insertion"), flagged(rest, UNTOUCHED):
+        yield f"{name}, but for untouched documents with a conflict", value, goal
 
 
 def leads(bench: Bench, corpus: str) -> Iterator[Figure]:
