@@ -15,13 +15,11 @@ from polydrift.pipeline.settings.pages import CompareSettings
 from polydrift.signals.differences import Difference
 from polydrift.signals.documents import Documents, Pair
 from polydrift.signals.examine import examine, nothing_learned
-from polydrift.signals.matching.passages import new_passages
+from polydrift.signals.matching.passages import Spans, new_passages, spans_within
 from polydrift.signals.signal import Knowledge, Options
 from polydrift.signals.weights import Weights
 from polydrift.storage.errors import InputError
 from polydrift.storage.location import Location, redact
-
-Spans = list[tuple[int, int]]
 
 
 @dataclass(frozen=True)
@@ -75,7 +73,7 @@ def _within(
     """Code and link targets are quoted, but are no part of the text."""
     if start is None or end is None or text[start:end] != quote:
         return []
-    return [(max(a, start) - start, min(b, end) - start) for a, b in spans if a < end and start < b]
+    return [(a - start, b - start) for a, b in spans_within(spans, start, end)]
 
 
 def _files(urls: list[Url], settings: CompareSettings) -> list[tuple[TreeFile, str, Content]]:

@@ -104,10 +104,6 @@ class Split(NamedTuple):
     tokens: NDArray[np.int32]
     words: pa.Array
 
-    @property
-    def texts_of_tokens(self) -> NDArray[np.int64]:
-        return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
-
 
 def split_all(lang: str, texts: Sequence[str]) -> Split:
     """What `splitter` gives for each text."""

@@ -13,8 +13,9 @@ from polydrift.jobs.cli.differences import headline, marked, tally
 from polydrift.jobs.cli.output import print_line, printable
 
 if TYPE_CHECKING:
-    from polydrift.jobs.compare import Comparison, Spans
+    from polydrift.jobs.compare import Comparison
     from polydrift.signals.differences import Difference
+    from polydrift.signals.matching.passages import Spans
 
 # Of output that goes to a file or a pipe.
 _WIDTH = 100

@@ -25,9 +25,7 @@ def numbers(aligned: Aligned) -> Iterator[Hint]:
         if set(figures[0]) == set(figures[1]):
             continue
         source, translation = (_without_code(*side) for side in aligned.sides(bead))
-        ours, theirs = values(source, aligned.source_lang), values(translation, aligned.lang)
-        lost = _not_in(ours, source, theirs, translation, figures[1], aligned.lang)
-        gained = _not_in(theirs, translation, ours, source, figures[0], aligned.source_lang)
+        lost, gained = _unmatched(source, translation, figures, aligned.source_lang, aligned.lang)
         if not lost and not gained:
             continue
         written = [
@@ -55,14 +53,22 @@ def unmatched_values(
     figures = _FIGURE.findall(source), _FIGURE.findall(translation)
     if set(figures[0]) == set(figures[1]):
         return [], []
-    ours, theirs = values(source, source_lang), values(translation, lang)
-    lost = _not_in(ours, source, theirs, translation, figures[1], lang)
-    gained = _not_in(theirs, translation, ours, source, figures[0], source_lang)
+    lost, gained = _unmatched(source, translation, figures, source_lang, lang)
     written = (
         [source[v.start : v.end] for v in lost],
         [translation[v.start : v.end] for v in gained],
     )
     return ([], []) if _digits(written[0]) == _digits(written[1]) else written
+
+
+def _unmatched(
+    source: str, translation: str, figures: Sequence[Sequence[str]], source_lang: str, lang: str
+) -> tuple[list[Value], list[Value]]:
+    ours, theirs = values(source, source_lang), values(translation, lang)
+    return (
+        _not_in(ours, source, theirs, translation, figures[1], lang),
+        _not_in(theirs, translation, ours, source, figures[0], source_lang),
+    )
 
 
 def _without_code(skeleton: Skeleton, blocks: range) -> str:

@@ -74,6 +74,12 @@ def new_passages(pair: Pair, knowledge: Knowledge) -> tuple[Spans, Spans]:
     return own, other
 
 
+def spans_within(spans: Spans, start: int, end: int) -> Spans:
+    """What lies of them between two characters."""
+    clipped = ((max(a, start), min(b, end)) for a, b in spans)
+    return [(a, b) for a, b in clipped if a < b]
+
+
 def pair_features(pair: Pair, knowledge: Knowledge) -> Iterator[tuple[Stemmed, dict[str, Floats]]]:
     """For the words of the view, and then of its reference. A text without words has none."""
     views = pair.view, pair.reference

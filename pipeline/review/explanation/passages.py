@@ -10,7 +10,7 @@ from polydrift.ingest.structure import blocks_of
 from polydrift.pipeline.review.stored import PAGE_KINDS
 from polydrift.signals.differences import Difference
 from polydrift.signals.documents import Pair, views_in
-from polydrift.signals.matching.passages import Spans, new_passages
+from polydrift.signals.matching.passages import Spans, new_passages, spans_within
 from polydrift.signals.signal import Knowledge
 
 
@@ -57,8 +57,7 @@ class NewWords:
     def within(self, side: Side) -> Spans:
         d = side.difference
         spans = self._in_pair(d.doc_id, d.lang, d.reference_lang)[side.other_lang == d.lang]
-        clipped = ((max(start, side.start), min(end, side.end)) for start, end in spans)
-        return [(start, end) for start, end in clipped if start < end]
+        return spans_within(spans, side.start, side.end)
 
     def _match(self, doc_id: str, lang: str, reference_lang: str) -> tuple[Spans, Spans]:
         views = self._views[doc_id, lang], self._views[doc_id, reference_lang]
