@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from contextlib import suppress
+from inspect import getfile, isfunction
 from pathlib import Path
 from pickle import UnpicklingError
 from typing import Any, TypeVar, cast
@@ -20,7 +21,7 @@ Stream = NDArray[np.uint64]
 # No fastmath: it lets the compiler order a sum by the CPU's vector width, and a cluster of mixed
 # machines would then draw different samples.
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-# The modules whose code is compiled into the kernels of others.
+# Modules whose code is also compiled into kernels that do not import from them.
 _SHARED = ("clusters", "compiled", "lanes", "rows", "topics")
 # A cache that is full, read-only or cut off by a power cut only costs a compilation.
 _UNUSABLE = (OSError, EOFError, UnpicklingError)
@@ -31,7 +32,10 @@ class _Cache(FunctionCache):  # type: ignore[misc]
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        sources = (Path(__file__).with_stem(name).read_bytes() for name in _SHARED)
+        imported = [own for own in function.__globals__.values() if isfunction(own)]
+        files = {Path(getfile(own)) for own in imported if own.__module__.startswith("polydrift.")}
+        files |= {Path(__file__).with_stem(name) for name in _SHARED}
+        sources = (file.read_bytes() for file in sorted(files))
         # The version is checked before the index is unpickled, which fails if it names an
         # argument's class that an upgrade has renamed.
         self._cache_file._version += hashlib.sha256(b"".join(sources)).hexdigest()

@@ -7,12 +7,21 @@ import sys
 import numba
 import pytest
 
+import polydrift
+
 KERNEL = """
 from polydrift.sampler.compiled import compiled
 
 @compiled
 def double(x):
     return 2 * x
+"""
+PART = """
+from polydrift.sampler.compiled import inlined
+
+@inlined
+def factor():
+    return {}
 """
 
 
@@ -53,3 +62,13 @@ def test_a_cut_off_file_is_replaced(kernel, tmp_path, ending):
     for hits in (0, 1):
         double = kernel()
         assert (double(2), double.stats.cache_hits.total()) == (4, hits)
+
+
+def test_an_edit_to_an_imported_part_is_noticed(kernel, tmp_path, monkeypatch):
+    monkeypatch.setattr(polydrift, "__path__", [*polydrift.__path__, str(tmp_path)])
+    calling = KERNEL.replace("2 * x", "factor() * x")
+    (tmp_path / "kernel.py").write_text(f"from polydrift.part import factor\n{calling}")
+    for factor in (2, 30):
+        (tmp_path / "part.py").write_text(PART.format(factor))
+        monkeypatch.delitem(sys.modules, "polydrift.part", raising=False)
+        assert kernel()(1) == factor
