@@ -7,7 +7,7 @@ from icu4py.breakers import SentenceBreaker
 # The annex ends a sentence at any full stop before a capital, and so after an initial, a short
 # title or an ordinal: "J. K. Rowling", "Dr. Smith", "am 3. Mai". ICU's own lists of exceptions
 # cover seven languages, and take longer to load than a page takes to split.
-_ABBREVIATED = re.compile(r"(?:^|[\s(.])(?:([^\W\d_])|[A-Z][a-z]|Mrs|Prof|\d\d?)\. $")
+_ABBREVIATED = re.compile(r"(?:^|[\s(.])(?:([^\W\d_])|[A-Z][a-z]|Mrs|Prof|\d\d?)\. \Z")
 _LONGEST_ABBREVIATION = len(" Prof. ")
 
 

@@ -176,3 +176,7 @@ def test_every_digit_lies_in_one_value_that_agrees_with_itself(text, lang):
 def test_ten_of_a_unit(unit, into, expected):
     factor, offset = conversion(unit, into)
     assert 10 * factor + offset == pytest.approx(expected, rel=1e-3)
+
+
+def test_a_symbol_in_lower_case_is_not_taken_for_its_capital():
+    assert only("es: 301 m").unit == "length-meter"

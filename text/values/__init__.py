@@ -5,7 +5,7 @@
 
 from polydrift.text.values.agreement import agree
 from polydrift.text.values.reader import values
-from polydrift.text.values.spelled import spelled_values
+from polydrift.text.values.spelled import is_spelled, spelled_values
 from polydrift.text.values.value import DATE, MEASURE, NUMBER, VERSION, YEAR, Value
 
 __all__ = [
@@ -16,6 +16,7 @@ __all__ = [
     "YEAR",
     "Value",
     "agree",
+    "is_spelled",
     "spelled_values",
     "values",
 ]

@@ -46,6 +46,8 @@ class Notation(NamedTuple):
     hedges_before: Phrases[str]
     hedges_after: Phrases[str]
     range_words: Phrases[None]
+    stamps_before: Phrases[None]
+    stamps_after: Phrases[None]
 
 
 def cldr_language(lang: str) -> str:
@@ -95,6 +97,8 @@ def notation(lang: str) -> Notation:
         ),
         Phrases({w: h for h in hedges for w in listed(f"{h}_after")} | listed("decade", DECADE)),
         Phrases(listed("to")),
+        Phrases(listed("as_of")),
+        Phrases(listed("as_of_after")),
     )
 
 

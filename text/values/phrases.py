@@ -37,7 +37,8 @@ class Phrases(Generic[Meaning]):
         self._by_first: dict[str, list[tuple[str, bool, Meaning]]] = {}
         self._by_last: dict[str, list[tuple[str, Meaning]]] = {}
         self._stems: dict[str, Meaning] = {}
-        for written in sorted(meanings, key=lambda phrase: (-len(phrase), phrase)):
+        # Of two that fold alike, that in lower case wins: Spanish "m" is no "M", a nautical mile.
+        for written in sorted(meanings, key=lambda own: (-len(own), own != folded(own), own)):
             phrase, meaning = folded(written).removesuffix(STEM), meanings[written]
             is_stem = written.endswith(STEM)
             self._by_first.setdefault(phrase[0], []).append((phrase, is_stem, meaning))

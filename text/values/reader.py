@@ -25,21 +25,31 @@ def values(text: str, lang: str) -> list[Value]:
     while figure := FIGURE.search(text, end):
         value = read_date(text, figure, end, own) or read_number(text, figure, own)
         if value.kind != VERSION:
-            value = _hedged(text, value, own)
-            if found and value.start - end <= _LONGEST_RANGE_WORD:
-                word = own.range_words.after(text, end)
-                if word and not text[word[1] : value.start].strip():
-                    found[-1], value = _range(text, found[-1], value, own)
+            is_close = found and value.start - end <= _LONGEST_RANGE_WORD
+            word = own.range_words.after(text, end) if is_close else None
+            if word and not text[word[1] : value.start].strip():
+                # The "~" of "1606 ~ 1684" is no "about".
+                found[-1], value = _range(text, found[-1], _hedged(text, value, own, True), own)
+            else:
+                value = _hedged(text, value, own, False)
+        if value.is_time and _is_stamp(text, value, own):
+            value = value._replace(is_stamp=True)
         found.append(value)
         end = value.end
     return found
 
 
-def _hedged(text: str, value: Value, own: Notation) -> Value:
+def _is_stamp(text: str, time: Value, own: Notation) -> bool:
+    word_for_year = own.years_before.before(text, time.start)
+    start = word_for_year[1] if word_for_year else time.start
+    return bool(own.stamps_before.before(text, start) or own.stamps_after.after(text, time.end))
+
+
+def _hedged(text: str, value: Value, own: Notation, ends_range: bool) -> Value:
     start = value.start - (text[value.start - 1 : value.start] in ("$", "€", "£", "¥"))
     # The word for "years" may be read as part of a decade's.
     hedge = (
-        own.hedges_before.before(text, start)
+        (None if ends_range else own.hedges_before.before(text, start))
         or own.hedges_after.after(text, value.end)
         or (own.hedges_after.after(text, value.end - 1) if value.kind == YEAR else None)
     )

@@ -6,6 +6,7 @@ from functools import cache
 
 from icu4py.messageformat import MessageFormat
 
+from polydrift.text.values.agreement import agree
 from polydrift.text.values.notation import cldr_language, notation
 from polydrift.text.values.phrases import Phrases, folded, is_in_word
 from polydrift.text.values.value import DATE, NUMBER, Value
@@ -45,6 +46,13 @@ def spelled_values(text: str, lang: str) -> list[Value]:
                 end += 1
         at = end
     return found
+
+
+def is_spelled(value: Value, text: str, lang: str) -> bool:
+    """Whether a text gives a number in words."""
+    is_possible = _HAN_NUMERAL.search(text) or any(n in _SPELLED for n in value.amounts)
+    words = spelled_values(text, lang) if is_possible and not value.days else ()
+    return any(agree(value, word, exactly=True) for word in words)
 
 
 @cache

@@ -24,6 +24,8 @@ class Value(NamedTuple):
     is_hedged: bool = False
     # Whether the text counts the year in another calendar than the Gregorian.
     is_converted: bool = False
+    # Whether it is a time that only says when something held: "as of 2019", "the 2010 census".
+    is_stamp: bool = False
 
     @property
     def is_time(self) -> bool:
