@@ -86,8 +86,10 @@ def token_ids(spec: TokenizerSpec, texts: pa.ChunkedArray) -> tuple[pa.ListArray
 
     Equal to `tokenizer`, but Python sees only the distinct chunks, and seldom a plain one.
     """
-    spaced = pa.array(map(_spaced, texts.cast(pa.binary()).to_pylist()), pa.binary())
-    chunks = pc.ascii_split_whitespace(spaced.view(pa.string()))
+    whole = pa.concat_arrays([pa.array([], pa.string()), *texts.cast(pa.string()).chunks])
+    _, offsets, data = whole.buffers()
+    spaced = pa.py_buffer(_spaced(data.to_pybytes()))
+    chunks = pc.ascii_split_whitespace(pa.StringArray.from_buffers(len(whole), offsets, spaced))
     coded = chunks.flatten().dictionary_encode()
     chunk_words = _words_of_chunks(spec, coded.dictionary)
     words = chunk_words.flatten().dictionary_encode()
@@ -107,7 +109,7 @@ class Split(NamedTuple):
 
 def split_all(lang: str, texts: Sequence[str]) -> Split:
     """What `splitter` gives for each text."""
-    ids, words = token_ids(TokenizerSpec(lang), pa.array(texts, pa.string()))
+    ids, words = token_ids(TokenizerSpec(lang), pa.chunked_array([pa.array(texts, pa.string())]))
     return Split(ids.offsets.to_numpy(), ids.values.to_numpy(), words)
 
 
@@ -129,7 +131,7 @@ def _language(spec: TokenizerSpec) -> str:
 
 
 def _spaced(text: bytes) -> bytes:
-    """Bytes, because they translate, split and hash faster than text that is not ASCII."""
+    """Of the same length. Bytes translate, split and hash faster than text that is not ASCII."""
     return text.translate(_SIGNS_TO_SPACES).replace(b", ", b"  ").replace(b". ", b"  ")
 
 

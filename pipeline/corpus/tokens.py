@@ -160,7 +160,7 @@ def document_starts(views: pa.Table) -> NDArray[np.int64]:
     """The row at which each document of a table of views starts, and the end of the last."""
     doc_ids = views["doc_id"]
     changes = np.flatnonzero(np.asarray(pc.not_equal(doc_ids[1:], doc_ids[:-1]), bool)) + 1
-    return np.unique(np.concatenate([[0], changes, [len(views)]]))
+    return np.r_[0, changes, len(views)] if len(views) else np.zeros(1, np.int64)
 
 
 def pack(starts: NDArray[np.int64], values: NDArray[np.int32]) -> pa.Array:

@@ -48,7 +48,7 @@ def test_short_cuts_equal_breaking_the_whole_text(text, lang):
     segments = WordBreaker(tokenizers._tidy(text), "")
     slow = [word for segment in segments for word in tokenizers._fold(segment, lang)]
     assert tokenizer(TokenizerSpec(lang))(text) == slow
-    ids, words = token_ids(TokenizerSpec(lang), pa.chunked_array([[text, ""], [text]]))
+    ids, words = token_ids(TokenizerSpec(lang), pa.chunked_array([["a", text, ""], [text]])[1:])
     assert [words.take(row.values).to_pylist() for row in ids] == [slow, [], slow]
 
 
