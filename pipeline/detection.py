@@ -7,7 +7,7 @@ from math import ceil
 from polydrift import sampler
 from polydrift.ingest.tables import table_pieces
 from polydrift.pipeline.anchors import match_anchors
-from polydrift.pipeline.anchors.learning import SAMPLE_VIEWS
+from polydrift.pipeline.anchors.samples import SAMPLE_VIEWS
 from polydrift.pipeline.corpus.tokens import Specs, Tokens, tokenize
 from polydrift.pipeline.corpus.views import Views, regroup
 from polydrift.pipeline.execution.job import Job

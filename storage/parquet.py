@@ -22,8 +22,8 @@ def part_file(folder: Location, index: int) -> Location:
 
 
 def write_parquet(file: Location, table: pa.Table) -> None:
-    long_text = {"text", "text_hash"}
-    plain = [name for name in table.column_names if name not in long_text]
+    unique = {"text", "text_hash", "anchors", "weights"}
+    plain = [name for name in table.column_names if name not in unique]
     sink = pa.BufferOutputStream()
     pq.write_table(
         table.replace_schema_metadata(),

@@ -26,7 +26,9 @@ def compare_part(rivals: Bucket, search: Search) -> tuple[pa.Table, pa.Table]:
     is_source, is_orphan = (langs == 0) & search.has_source, search.orphans(langs, references)
     n_langs, rows = len(model.contents.langs), np.arange(len(views))
 
-    signed = rows_in(read_parquet(search.signatures(rivals.index), list(ROWS)))
+    stored = read_parquet(search.signatures(rivals.index), ["fit", *ROWS])
+    signed, with_reference = rows_in(stored), stored["fit"].to_numpy()
+    del stored
     found = best_rivals(rivals, signed, search)
     keys = found["row"].to_numpy() * n_langs + found["lang"].to_numpy()
     searches, best = np.unique(keys, return_index=True)
@@ -52,7 +54,7 @@ def compare_part(rivals: Bucket, search: Search) -> tuple[pa.Table, pa.Table]:
 
     stands_alone = (references < 0) | is_orphan
     may_be_odd = ~stands_alone & _may_be_odd(views, of_views, least, is_source[references])
-    own_fits = fits(signed, rows, references.clip(0)) * ~stands_alone
+    own_fits = with_reference * ~stands_alone
     name_fits, rest_fits, n_figures = _details(signed, references, document_starts(views))
     suggests = is_suggested(own_fits, rival_fits[usual], of_views, is_orphan)
     suggests &= (usual >= 0) & (may_be_odd | is_orphan)

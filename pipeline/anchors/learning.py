@@ -5,22 +5,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from polydrift.pipeline.anchors.model import ROWS, AnchorModel, columns_of, folds, rows_in
+from polydrift.pipeline.anchors.samples import favours, in_sample, mean_yields
 from polydrift.pipeline.corpus.views import Views
 from polydrift.pipeline.execution.job import Job
-from polydrift.pipeline.execution.shuffle import Bucket, Spill, buckets, key_hashes, scatter
+from polydrift.pipeline.execution.shuffle import Bucket, Spill, buckets, scatter
 from polydrift.signals.anchors.bags import bags
 from polydrift.signals.anchors.glossary import Glossary, fold_of, learn_word_pairs, learn_worths
-from polydrift.signals.anchors.rows import Ints
+from polydrift.signals.anchors.rows import Floats, Ints
 from polydrift.signals.matching.stems import first_bytes, stemmed
 from polydrift.signals.matching.teaching import Lesson, teach
 from polydrift.storage.location import Location
 from polydrift.storage.parquet import read_parquet
 
-SAMPLE_VIEWS = 6000
 # Sentences are matched in so many of a language's views, and in their first bytes: an equal share
 # of the total, up to a limit. It holds the work to a second or two for each language.
 _LESSONS, _LESSON_BYTES, _LONGEST_LESSON = 1500, 1_800_000, 30_000
@@ -37,27 +35,16 @@ class _Learned:
     target: str | None
 
 
-def in_sample(
-    views: pa.Table, aligned: Mapping[str, int], size: int = SAMPLE_VIEWS
-) -> NDArray[np.bool_]:
-    """About `size` of each language's `aligned` views, chosen by a hash of the id."""
-    langs = np.asarray(
-        pc.index_in(views["lang"], pa.array(list(aligned), pa.string())).fill_null(-1)
-    )
-    totals = np.array([*aligned.values(), np.inf])[langs]
-    # The hash's high bits choose the part, so the low ones spread the sample over all parts.
-    return np.asarray((key_hashes(views["doc_id"]) % 2**20) * totals < size * 2**20)
-
-
 def read_and_learn(
     job: Job, views: Views, model: AnchorModel, aligned: Mapping[str, int]
 ) -> AnchorModel:
     """Write the glossaries. `aligned` counts the views that there are to learn from."""
-    spills = job.map(
-        "read anchors", _read_part, range(views.n_parts), views, model, aligned, job.work
-    )
-    samples = buckets(job, spills, len(model.contents.langs), job.work / "anchors")
+    work = job.work / "anchors" / "samples"
+    shared = views, model, aligned, mean_yields(job, views, aligned), work
+    spills = job.map("read anchors", _read_part, range(views.n_parts), *shared)
+    samples = buckets(job, spills, len(model.contents.langs), work)
     learned = job.map("learn anchors", _learn, samples, model)
+    work.remove()
     targets = sorted({language.target for language in learned if language.target})
     model = replace(model, contents=model.contents.model_copy(update={"targets": targets}))
     model.write_contents()
@@ -65,17 +52,22 @@ def read_and_learn(
 
 
 def _read_part(
-    part: int, source: Views, model: AnchorModel, aligned: Mapping[str, int], work: Location
+    part: int,
+    source: Views,
+    model: AnchorModel,
+    aligned: Mapping[str, int],
+    means: Mapping[str, float],
+    work: Location,
 ) -> Spill:
     views = read_parquet(source.part(part), ["doc_id", "lang", "title", "text"])
-    references = model.references(views)
-    rows = np.flatnonzero((references >= 0) & in_sample(views, aligned))
+    references, favour = model.references(views), favours(views, means)
+    rows = np.flatnonzero((references >= 0) & in_sample(views, aligned, favour=favour))
     needed, places = np.unique(np.r_[rows, references[rows]], return_inverse=True)
     found = model.rows_by_lang(
         views.take(needed), lambda lang, own: bags(lang, own["title"], own["text"])
     )
     langs = model.lang_numbers(views["lang"])
-    sizes = _lesson_sizes(views.select(["doc_id", "lang"]).take(rows), aligned)
+    sizes = _lesson_sizes(views.select(["doc_id", "lang"]).take(rows), aligned, favour[rows])
     columns = {
         "doc_id": views["doc_id"].take(rows),
         "text": _openings(views["text"], rows, sizes),
@@ -84,15 +76,15 @@ def _read_part(
         **columns_of(found[places[: len(rows)]]),
         **columns_of(found[places[len(rows) :]], "other_"),
     }
-    file = work / "anchors" / f"{part}.sample"
+    file = work / str(part)
     return scatter(pa.table(columns, _SAMPLE), langs[rows], len(model.contents.langs), file)
 
 
-def _lesson_sizes(views: pa.Table, aligned: Mapping[str, int]) -> Ints:
+def _lesson_sizes(views: pa.Table, aligned: Mapping[str, int], favour: Floats) -> Ints:
     """In bytes; 0 for a view that is no lesson."""
     totals = np.array([aligned[lang] for lang in views["lang"].to_pylist()], np.int64)
     sizes = np.minimum(_LESSON_BYTES // np.minimum(totals, _LESSONS), _LONGEST_LESSON)
-    return np.asarray(sizes * in_sample(views, aligned, _LESSONS))
+    return np.asarray(sizes * in_sample(views, aligned, _LESSONS, favour))
 
 
 def _openings(texts: pa.ChunkedArray, rows: Ints, sizes: Ints) -> list[str | None]:

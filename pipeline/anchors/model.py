@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +11,7 @@ from pydantic import BaseModel
 from scipy import sparse
 
 from polydrift.pipeline.corpus.tokens import document_starts, pack, unpack
+from polydrift.sampler.counts import starts_of
 from polydrift.signals.anchors.glossary import Glossary, WordPairs, Worths, fold_of
 from polydrift.signals.anchors.rows import Ints, Rows, rows_of
 from polydrift.signals.documents import references_of
@@ -19,6 +21,8 @@ from polydrift.storage.parquet import part_file, read_parquet, write_parquet
 _VIEWS_AT_ONCE = 1000
 _ANCHORS = pa.large_list(pa.int32())
 ROWS = {"anchors": _ANCHORS, "weights": _ANCHORS}
+# No weight of a signature exceeds its `LENGTH`.
+_PACKED: dict[str, np.dtype[Any]] = {"anchors": np.dtype("<i4"), "weights": np.dtype("<i2")}
 
 
 class Contents(BaseModel):
@@ -93,5 +97,25 @@ def columns_of(rows: Rows, prefix: str = "") -> dict[str, pa.Array]:
     }
 
 
+def packed_columns(signed: Rows) -> dict[str, pa.Array]:
+    """Signatures as bytes, which Parquet writes and reads several times faster than lists."""
+    columns = {}
+    for (name, kind), values in zip(_PACKED.items(), (signed.indices, signed.data), strict=True):
+        arrays = signed.indptr.astype(np.int64) * kind.itemsize, values.astype(kind)
+        buffers = [None, *map(pa.py_buffer, arrays)]
+        columns[name] = pa.Array.from_buffers(pa.large_binary(), signed.shape[0], buffers)
+    return columns
+
+
 def rows_in(table: pa.Table, prefix: str = "") -> Rows:
-    return rows_of(*unpack(table[f"{prefix}anchors"]), unpack(table[f"{prefix}weights"])[1])
+    """From either kind of columns. Format 1 stored signatures as lists."""
+    (starts, anchors), (_, weights) = (_values(table[prefix + n], _PACKED[n]) for n in ROWS)
+    return rows_of(starts, anchors, weights)
+
+
+def _values(column: pa.ChunkedArray, kind: np.dtype[Any]) -> tuple[Ints, Ints]:
+    if column.type != pa.large_binary():
+        return unpack(column)
+    cells = pa.concat_arrays([pa.array([], column.type), *column.chunks])
+    starts = starts_of(pc.binary_length(cells)) // kind.itemsize
+    return starts, np.frombuffer(cells.buffers()[2], kind, starts[-1])

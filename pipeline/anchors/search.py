@@ -21,7 +21,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from polydrift.pipeline.anchors.model import AnchorModel, columns_of, folds, rows_in
+from polydrift.pipeline.anchors.model import AnchorModel, folds, packed_columns, rows_in
 from polydrift.pipeline.corpus.tokens import document_starts, pack, unpack
 from polydrift.pipeline.corpus.views import Views
 from polydrift.pipeline.execution.job import Job
@@ -59,7 +59,7 @@ _ROW_BITS = 32
 # They post and ask at most `3 * KEYS` rows each, and about 20 as a rule.
 _VIEWS_A_BUCKET = 100_000
 # Up to this size, every view that is met is on the shortlist. Each part then gets most signatures.
-_EXHAUSTIVE_VIEWS = 50_000
+EXHAUSTIVE_VIEWS = 50_000
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ def search_rivals(
 ) -> tuple[Search, list[Bucket]]:
     """For each part, the signatures on its shortlists. Read them with `best_rivals`."""
     n_views = sum(views.langs.values()) + is_trained * model.contents.n_views
-    sizes = ceil(n_views / _VIEWS_A_BUCKET), n_views <= _EXHAUSTIVE_VIEWS
+    sizes = ceil(n_views / _VIEWS_A_BUCKET), n_views <= EXHAUSTIVE_VIEWS
     search = Search(views, model, job.work / "anchors", is_trained, has_source, *sizes)
 
     spills = job.map("sign views", _sign_part, range(views.n_parts), search)
@@ -167,9 +167,10 @@ def _sign_part(part: int, search: Search) -> Spill:
     signed, references = model.rows_by_lang(views, sign), model.references(views)
     at_home = fits(signed, np.arange(len(views)), references.clip(0)) * (references >= 0)
     names = {"doc_id": views["doc_id"], "lang": views["lang"]}
-    write_parquet(search.signatures(part), pa.table(names | {"fit": at_home} | columns_of(signed)))
+    columns = names | {"fit": at_home} | packed_columns(signed)
+    write_parquet(search.signatures(part), pa.table(columns))
     keys, sought = heaviest(signed, KEYS), _sought(views, search)
-    asked = np.unique(search.with_langs(keys[sought.seekers], sought.langs))
+    asked = np.sort(pc.unique(search.with_langs(keys[sought.seekers], sought.langs)))
     return _post(keys, model.lang_numbers(views["lang"]), asked, part, search)
 
 
@@ -251,7 +252,6 @@ def _numbered(values: pa.ChunkedArray) -> tuple[Ints, Ints]:
 
 def _send(wanted: Bucket, search: Search) -> Spill:
     views = read_parquet(search.signatures(wanted.index), ["doc_id", "fit", "anchors", "weights"])
-    views = views.set_column(3, "weights", views["weights"].cast(pa.large_list(pa.int16())))
     rows, parts = (column.to_numpy() for column in wanted.read(_WANTED).columns)
     file = search.work / "sent" / str(wanted.index)
     return scatter(views, parts, search.views.n_parts, file, rows)

@@ -91,14 +91,16 @@ def learn_word_pairs(own: Rows, others: Rows, folds: Ints) -> WordPairs:
     """Pair the keywords that occur together in the two views of the same documents."""
     left, stems = _keywords(own)
     right, translations = _keywords(others)
-    found = []
+    repeated, found = _repeated_pairs(left, right), []
     for fold in range(FOLDS):
-        taught = np.flatnonzero(folds != fold)
-        ours, theirs = left[taught], right[taught]
-        counts = _repeated_pairs(ours, theirs).tocoo()
-        a, b, both = counts.row, counts.col, counts.data
-        expected = ours.sum(axis=0)[a] * theirs.sum(axis=0)[b]
-        association = (both - 1 - expected / max(len(taught), 1)) / np.sqrt(expected)
+        is_taught = folds != fold
+        # Turning it from columns to rows also sorts it, in linear time.
+        of_fold = (left[~is_taught].T @ right[~is_taught]).tocsr()
+        counts = (repeated - of_fold).tocoo()
+        is_repeated = counts.data > 1
+        a, b, both = (x[is_repeated] for x in (counts.row, counts.col, counts.data))
+        expected = left[is_taught].sum(axis=0)[a] * right[is_taught].sum(axis=0)[b]
+        association = (both - 1 - expected / max(is_taught.sum(), 1)) / np.sqrt(expected)
         a, b, association = (x[association > MIN_ASSOCIATION] for x in (a, b, association))
         # Words of one field all occur together; translations are also each other's best match.
         strength = np.sqrt(association**3 / _best(a, association) / _best(b, association))

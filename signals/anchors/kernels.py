@@ -11,6 +11,8 @@ Ints: TypeAlias = NDArray[Any]
 
 # A row's number among so many, an anchor and a weight share one word, which numpy sorts quickly.
 SORTED_ROWS, _WEIGHT_BITS = 256, 24
+# Filling and clearing a hash table takes as long as so many merges.
+_MOST_MERGED = 2
 
 
 @compiled
@@ -49,29 +51,55 @@ def products(
     other_weights: Ints,
     other_rows: Ints,
 ) -> Ints:
-    """The left row is held in a hash table, whose slots count its entries from 1."""
+    """A left row that comes again and again is held in a hash table, whose slots count its
+    entries from 1. Any other is merged with its partner."""
     slots, found = np.zeros(n_slots, np.int32), np.zeros(len(rows), np.int64)
-    mask, first, last = n_slots - 1, 0, 0
-    for pair in range(len(rows)):
-        if not pair or rows[pair] != rows[pair - 1]:
-            first, last = starts[rows[pair]], starts[rows[pair] + 1]
-            for at in range(first, last):
-                slot = anchors[at] & mask
-                while slots[slot]:
-                    slot = (slot + 1) & mask
-                slots[slot] = at + 1
-        total = 0
-        for at in range(other_starts[other_rows[pair]], other_starts[other_rows[pair] + 1]):
-            slot = other_anchors[at] & mask
+    mask, start = n_slots - 1, 0
+    while start < len(rows):
+        first, last, end = starts[rows[start]], starts[rows[start] + 1], start + 1
+        while end < len(rows) and rows[end] == rows[start]:
+            end += 1
+        is_held = end - start > _MOST_MERGED
+        for at in range(first, last if is_held else first):
+            slot = anchors[at] & mask
             while slots[slot]:
-                if anchors[slots[slot] - 1] == other_anchors[at]:
-                    total += weights[slots[slot] - 1] * other_weights[at]
-                    break
                 slot = (slot + 1) & mask
-        found[pair] = total
-        if pair + 1 < len(rows) and rows[pair + 1] != rows[pair]:
+            slots[slot] = at + 1
+        for pair in range(start, end):
+            theirs = slice(other_starts[other_rows[pair]], other_starts[other_rows[pair] + 1])
+            other = other_anchors[theirs], other_weights[theirs]
+            if is_held:
+                found[pair] = _looked_up(slots, anchors, weights, *other)
+            else:
+                found[pair] = _merged(anchors[first:last], weights[first:last], *other)
+        if is_held:
             _clear(slots, anchors[first:last])
+        start = end
     return found
+
+
+@inlined
+def _looked_up(slots: Ints, anchors: Ints, weights: Ints, others: Ints, their_weights: Ints) -> int:
+    total, mask = 0, len(slots) - 1
+    for at in range(len(others)):
+        slot = others[at] & mask
+        while slots[slot]:
+            if anchors[slots[slot] - 1] == others[at]:
+                total += weights[slots[slot] - 1] * their_weights[at]
+                break
+            slot = (slot + 1) & mask
+    return total
+
+
+@inlined
+def _merged(anchors: Ints, weights: Ints, others: Ints, their_weights: Ints) -> int:
+    """With no branch to guess. Unsigned places spare numba's test for negative ones."""
+    total, here, there = 0, np.uint64(0), np.uint64(0)
+    while here < np.uint64(len(anchors)) and there < np.uint64(len(others)):
+        own, other = anchors[here], others[there]
+        total += weights[here] * their_weights[there] * (own == other)
+        here, there = here + np.uint64(own <= other), there + np.uint64(other <= own)
+    return total
 
 
 @inlined
@@ -131,9 +159,10 @@ def _greatest(values: Ints) -> int:
 def search(shift: int, anchors: Ints, guide: Ints, wanted: Ints) -> Ints:
     places = np.empty(len(wanted), np.int64)
     for n, anchor in enumerate(wanted):
-        low, high = guide[anchor >> shift], guide[(anchor >> shift) + 1]
-        while low < high:
-            middle = (low + high) >> 1
-            low, high = (middle + 1, high) if anchors[middle] < anchor else (low, middle)
+        low, size = guide[anchor >> shift], guide[(anchor >> shift) + 1] - guide[anchor >> shift]
+        while size:
+            half = size >> 1
+            is_past = anchors[low + half] < anchor
+            low, size = low + is_past * (half + 1), half - (is_past & ~size & 1)
         places[n] = low
     return places

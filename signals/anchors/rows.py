@@ -84,8 +84,9 @@ def heaviest(matrix: Rows, n: int | Ints, group_bits: int = 31) -> Rows:
 
 def search(anchors: Ints, wanted: Ints) -> Ints:
     """`np.searchsorted`, but quicker: anchors are hashes, so their high bits nearly place them."""
-    shift = 31 - min(len(wanted) // 4, 4 * len(anchors)).bit_length()
-    guide = anchors.searchsorted(np.arange(0, 2**31, 1 << shift).astype(anchors.dtype))
+    bits = int(max(wanted.max(initial=0), 1)).bit_length()
+    shift = max(bits - min(len(wanted) // 4, 4 * len(anchors)).bit_length(), 0)
+    guide = anchors.searchsorted(np.arange(0, 2**bits, 1 << shift).astype(anchors.dtype))
     return kernels.search(shift, *read_only_ints(anchors, np.append(guide, len(anchors)), wanted))
 
 

@@ -11,7 +11,6 @@ from polydrift.signals.anchors.rows import (
     Ints,
     Rows,
     heaviest,
-    look_up,
     products,
     row_numbers,
     rows_of,
@@ -81,9 +80,9 @@ def fits(signed: Rows, left: Ints, right: Ints) -> Floats:
 def name_and_rest(signed: Rows) -> tuple[Rows, Rows]:
     """Signatures in two parts: the name, and all that has nothing to do with the name."""
     is_name = channels(signed.indices) >= NAME
-    plain = row_numbers(signed) << 31 | without_name(signed.indices)
-    is_rest = look_up(plain[is_name], np.zeros(is_name.sum(), bool), plain, True)
-    return where(signed, is_name), where(signed, is_rest)
+    name, body = where(signed, is_name), where(signed, ~is_name)
+    in_name = rows_of(name.indptr, without_name(name.indices), np.ones(name.nnz))
+    return name, body - body.multiply(in_name)
 
 
 def count_figures(signed: Rows) -> Ints:

@@ -22,7 +22,7 @@ from polydrift.signals.anchors.rows import (
 )
 from polydrift.signals.anchors.signatures import LENGTH, fits, shared_form
 from polydrift.signals.anchors.speller import spell
-from polydrift.text.tokenizers import split_all
+from polydrift.text.tokenizers import Split, split_all
 
 SLICES = 6
 # A slice of a long text is read in this many characters, at this many places.
@@ -32,6 +32,14 @@ CHANCE_FIT_OF_WORDS = 0.005
 # What another language says counts a little less than the view's own rest. Chosen on insertions
 # planted in English, German and Vietnamese articles.
 _ACROSS = 0.8
+
+
+class Sample(NamedTuple):
+    """The `passages` of some texts in one language."""
+
+    # Each text's first passage, and the end of the last.
+    firsts: Ints
+    words: Split
 
 
 class Slices(NamedTuple):
@@ -61,11 +69,15 @@ def passages(text: str) -> list[str]:
     return found
 
 
-def slices(lang: str, texts: Sequence[str], folds: Ints, glossary: Glossary) -> Slices:
-    """Of some texts in one language."""
-    samples = list(map(passages, texts))
-    starts, tokens, words = split_all(lang, list(chain.from_iterable(samples)))
-    firsts = starts_of(np.repeat([len(sample) // SLICES for sample in samples], SLICES))
+def sample_of(lang: str, texts: Sequence[str]) -> Sample:
+    found = list(map(passages, texts))
+    words = split_all(lang, list(chain.from_iterable(found)))
+    return Sample(starts_of(list(map(len, found))), words)
+
+
+def slices(sample: Sample, folds: Ints, glossary: Glossary) -> Slices:
+    starts, tokens, words = sample.words
+    firsts = starts_of(np.repeat(np.diff(sample.firsts) // SLICES, SLICES))
     mentions = np.full(len(tokens), MENTION)
     bags = count_anchors(starts[firsts], tokens, mentions, spell(words, whole_only=True))
     own = weigh(bags, glossary.worths.anchor, glossary.worths.rarity)

@@ -26,10 +26,10 @@ from polydrift.signals.anchors.spelling import (
 )
 
 CRC = np.array([zlib.crc32(bytes([byte]), 2**32 - 1) ^ (2**32 - 1) for byte in range(256)])
-_STEM, _LETTERS, _SOUND = (int(form) << HASH_BITS for form in (Form.STEM, Form.LETTERS, Form.SOUND))
+_NUMBER, _STEM, _LETTERS, _SOUND, _ = (int(form) << HASH_BITS for form in Form)
 _LETTER_OF = np.frombuffer(SAME_LETTERS, np.uint8)
 _SOUND_OF = np.array([0 if byte in VOWELS else SAME_SOUNDS[byte] for byte in range(256)], np.uint8)
-_A, _C, _F, _G, _H, _K, _P, _S, _T, _X, _Z, _OPEN, _CLOSE = b"acfghkpstxz<>"
+_A, _C, _F, _G, _H, _K, _P, _S, _T, _X, _Z, _OPEN, _CLOSE, _ZERO, _NINE = b"acfghkpstxz<>09"
 
 
 class Spellings(NamedTuple):
@@ -40,9 +40,9 @@ class Spellings(NamedTuple):
 
 
 def spell(words: pa.Array, whole_only: bool = False) -> Spellings:
-    """`anchors_of` each word, or its `whole_anchors`. Python sees none that is ASCII letters."""
+    """`anchors_of` each word, or its `whole_anchors`. Python sees only the unusual ones."""
     words = pc.utf8_slice_codeunits(words, 0, LONGEST)
-    is_other = ~np.asarray(pc.ascii_is_alpha(words), bool)
+    is_other = ~np.asarray(pc.or_(pc.ascii_is_alpha(words), pc.ascii_is_decimal(words)), bool)
     read = list(map(_read, words.filter(is_other).to_pylist()))
     n_whole = np.zeros(len(words), np.int64)
     n_whole[is_other] = [len(whole) for whole, _ in read]
@@ -63,7 +63,7 @@ def _read(word: str) -> tuple[tuple[int, ...], bytes]:
 def _spell(
     whole_only: bool, whole_starts: Ints, wholes: Ints, letter_starts: Ints, letters: Ints
 ) -> tuple[Ints, Ints]:
-    """A word that comes with no whole anchor is in Latin letters as it stands."""
+    """A word that comes with no whole anchor is in ASCII letters or digits as it stands."""
     starts, n = np.zeros(len(whole_starts), np.int64), 0
     anchors = np.empty(len(wholes) + 2 * len(letters) + 2 * len(starts), np.int32)
     runs, sound = np.empty(2 * len(letters) + 2, np.int32), np.empty(len(letters), np.int32)
@@ -71,7 +71,12 @@ def _spell(
         latin = letters[letter_starts[word] : letter_starts[word + 1]]
         for at in range(whole_starts[word], whole_starts[word + 1]):
             anchors[n], n = wholes[at], n + 1
-        if n == starts[word]:
+        if n == starts[word] and len(latin) and latin[0] <= _NINE:
+            zeros = 0
+            while zeros + 1 < len(latin) and latin[zeros] == _ZERO:
+                zeros += 1
+            anchors[n], n = _hash(latin[zeros:]) | _NUMBER, n + 1
+        elif n == starts[word]:
             anchors[n], n = _hash(latin[:STEM_LETTERS]) | _STEM, n + 1
         if not whole_only:
             n_runs, n_sound = _simplify(latin, runs, sound)

@@ -91,7 +91,7 @@ def test_the_search_equals_a_scan_of_the_views_that_hold_a_key(corpus, n_parts, 
 def test_a_shortlist_holds_those_in_question_however_the_corpus_is_cut(
     corpus, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(stages, "_EXHAUSTIVE_VIEWS", 0)
+    monkeypatch.setattr(stages, "EXHAUSTIVE_VIEWS", 0)
     monkeypatch.setattr(rivals, "_SHORTLIST", 3)
     whole, signed, _ = searched(corpus, 1, tmp_path / "whole")
     monkeypatch.setattr(stages, "_VIEWS_A_BUCKET", 30)

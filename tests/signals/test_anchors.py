@@ -96,7 +96,12 @@ def as_dicts(rows):
 
 
 @settings(deadline=None)
-@given(st.lists(st.text("aeghkpstxczjwbl'éжщ京한1٣", min_size=1, max_size=45)))
+@given(
+    st.lists(
+        st.text("aeghkpstxczjwbl'éжщ京한1٣", min_size=1, max_size=45)
+        | st.text("0079", min_size=1, max_size=45)
+    )
+)
 def test_words_are_spelled_together_as_one_by_one(words):
     for whole_only, one in (False, anchors_of), (True, whole_anchors):
         starts, anchors = spell(pa.array(words, pa.string()), whole_only)
@@ -139,13 +144,14 @@ def test_the_kernels_of_rows_equal_plain_loops(seed):
 
     found = as_dicts(heaviest(rows, np.array([3, 5]), 30))
     assert [set(row) for row in found] == [{*kept(e, 0, 3), *kept(e, 1, 5)} for e in expected]
-    left, right = rng.integers(0, 600, 200).repeat(2), rng.integers(0, 600, 400)
+    left = rng.integers(0, 600, 200).repeat(rng.integers(1, 6, 200))
+    right = np.where(rng.random(len(left)) < 0.2, left, rng.integers(0, 600, len(left)))
     assert products(rows, left, rows, right).tolist() == [
         sum(weight * expected[b].get(anchor, 0) for anchor, weight in expected[a].items())
         for a, b in zip(left, right, strict=True)
     ]
     known = np.sort(np.append(anchors[:20], -1)).astype(np.int32)
-    for wanted in anchors, anchors[:2] + 1:
+    for wanted in anchors, anchors[:2] + 1, anchors % 3, anchors[:0]:
         assert search(known, wanted).tolist() == known.searchsorted(wanted).tolist()
 
 
