@@ -28,15 +28,25 @@ from polydrift.storage.location import Location
 SEED = 2
 # In each corpus, at most.
 PLANTED = 300
+# Model-labelled from the text around each planted figure of the articles and leads, without the
+# detector's answers. A `verdict` is `other_fact` if the versions' digits were equal by chance,
+# `compatible` if both can still be true, as with "over 100" and "over 500", else `contradiction`.
+READINGS = Path(__file__).with_name("planted_figures.csv")
 # Deliberately not the product's reader: the first brackets, and two years in them.
 _BRACKETS = re.compile(r"[^(（\n]{0,150}[(（]([^)）]*)[)）]")
 _YEAR = re.compile(r"(?<!\d)(?:1\d|20)\d\d(?!\d)")
 
 
-def flagged_conflicts(run: Path) -> pd.DataFrame:
-    rows = pd.read_parquet(run / "differences")
-    rows = rows[(rows["kind"] == "conflict") & rows["flagged"]]
-    return rows.sort_values(["doc_id", "lang", "start"], ignore_index=True)
+def flagged_conflicts(views: pa.Table, run: Path) -> pd.DataFrame:
+    """The signal runs alone, with the glossaries and mislinks of a run on the untouched corpus."""
+    knowledge = Learned(Location.of(run) / "model").knowledge(Options())
+    listed = pd.read_parquet(run / "differences").query("kind == 'different_subject' and flagged")
+    strays = set(zip(listed["doc_id"], listed["lang"], strict=True))
+    names = zip(views["doc_id"].to_pylist(), views["lang"].to_pylist(), strict=True)
+    views = views.filter([name not in strays for name in names]).sort_by("doc_id")
+    documents = Documents.of(views, blocks_of, knowledge.langs, None)
+    found = examine(documents, knowledge, signals=[Conflicts()]).differences
+    return pd.DataFrame([difference for difference in found if difference.flagged])
 
 
 def agreeing_biographies(views: pa.Table) -> set[str]:
@@ -52,42 +62,36 @@ def agreeing_biographies(views: pa.Table) -> set[str]:
     return set(lives.index[(lives["size"] > 1) & (lives["nunique"] == 1)]) - set(KNOWN_CONFLICTS)
 
 
-def planted_found(corpus: str, run: Path) -> tuple[int, int]:
-    """In documents that no fit has seen: a flagged conflict names the changed figure in its place.
-
-    The signal runs alone, with the glossaries of the run on the untouched corpus.
-    """
-    views, knowledge = views_of(corpus), Learned(Location.of(run) / "model").knowledge(Options())
+def planted_figures(corpus: str, run: Path) -> pd.DataFrame:
+    """In documents that no fit has seen. One is `found` if a flagged conflict names it in place."""
+    views = views_of(corpus)
     views = views.filter([not is_for_fitting(doc_id) for doc_id in views["doc_id"].to_pylist()])
     planted = plant(views, {"changed_figure": PLANTED / len(views["doc_id"].unique())}, SEED)
-    labels = planted.labels.filter(pc.field("fault") == "changed_figure").to_pylist()
-    found = 0
-    for label in labels:
-        own = planted.views.filter(pc.field("doc_id") == label["doc_id"])
-        documents = Documents.of(own, blocks_of, knowledge.langs, None)
-        (text,) = (view.text for view in documents.views if view.lang == label["lang"])
-        figure = text[label["start"] : label["end"]]
-        found += any(
-            lang == label["lang"] and start <= label["start"] < end
-            for d in examine(documents, knowledge, signals=[Conflicts()]).differences
-            if d.flagged and figure in d.message
+    labels = planted.labels.filter(pc.field("fault") == "changed_figure")
+    views = planted.views.filter(pc.field("doc_id").isin(labels["doc_id"]))
+    texts = {(row["doc_id"], row["lang"]): row["text"] for row in views.to_pylist()}
+    conflicts, labels = flagged_conflicts(views, run), labels.to_pandas()
+    labels["found"] = [
+        any(
+            lang == label.lang and start <= label.start < end
+            for d in conflicts[conflicts["doc_id"] == label.doc_id].itertuples()
+            if texts[label.doc_id, label.lang][label.start : label.end] in d.message
             for lang, start, end in (
                 (d.lang, d.start, d.end),
                 (d.reference_lang, d.reference_start, d.reference_end),
             )
         )
-    return found, len(labels)
+        for label in labels.itertuples()
+    ]
+    return labels.assign(corpus=corpus).merge(pd.read_csv(READINGS), "left")
 
 
 def share(part: int, whole: int) -> str:
     return f"{part} of {whole:,} ({part / whole:.1%})"
 
 
-def figures(runs: dict[str, Path]) -> list[tuple[str, str, str]]:
-    conflicts, lives = (
-        flagged_conflicts(runs["fulltext"]),
-        agreeing_biographies(views_of("fulltext")),
-    )
+def figures(runs: dict[str, Path], flagged: dict[str, pd.DataFrame]) -> list[tuple[str, str, str]]:
+    conflicts, lives = flagged["fulltext"], agreeing_biographies(views_of("fulltext"))
     openings = conflicts[conflicts["check"].str.endswith("opening")]
     known = len(set(KNOWN_CONFLICTS) & set(openings["doc_id"]))
     rows = [("Known conflicts found", share(known, len(KNOWN_CONFLICTS)), "at least 80%")]
@@ -101,13 +105,22 @@ def figures(runs: dict[str, Path]) -> list[tuple[str, str, str]]:
         name = f"Biographies whose years agree, with a conflict over {what}"
         rows.append((name, share(len(lives & set(own["doc_id"])), len(lives)), goal))
     for corpus, run in runs.items():
-        found = share(*planted_found(corpus, run))
-        rows.append((f"Planted figures found, {corpus}", found, "at least 80%"))
-        flagged = flagged_conflicts(run)["doc_id"].nunique()
+        planted = planted_figures(corpus, run)
+        for what, own, goal in (
+            ("all", planted, ""),
+            (
+                "of one fact",
+                planted.query("verdict in ('compatible', 'contradiction')"),
+                "at least 80%",
+            ),
+            ("that contradict", planted.query("verdict == 'contradiction'"), ""),
+        ):
+            if len(own):
+                found = share(own["found"].sum(), len(own))
+                rows.append((f"Planted figures found, {corpus}: {what}", found, goal))
         documents = len(pd.read_parquet(run / "scores", columns=["doc_id"]))
-        rows.append(
-            (f"Untouched documents with a conflict, {corpus}", share(flagged, documents), "")
-        )
+        found = share(flagged[corpus]["doc_id"].nunique(), documents)
+        rows.append((f"Untouched documents with a conflict, {corpus}", found, ""))
     return rows
 
 
@@ -121,9 +134,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         work, workers = arguments.work or Path(scratch), arguments.workers
         runs = {name: run_on(views_of(name), work / name, workers=workers) for name in DOCUMENTS}
-        print(markdown_table(("", "Found", "Goal"), figures(runs)))
-        flagged = pd.concat([flagged_conflicts(runs[name]) for name in ("fulltext", "leads")])
-    for row in flagged.sample(arguments.sample, random_state=arguments.seed).itertuples():
+        flagged = {name: flagged_conflicts(views_of(name), run) for name, run in runs.items()}
+        print(markdown_table(("", "Found", "Goal"), figures(runs, flagged)))
+    independent = pd.concat([flagged["fulltext"], flagged["leads"]])
+    for row in independent.sample(arguments.sample, random_state=arguments.seed).itertuples():
         print(f"\n{row.doc_id} ({row.confidence:.2f}): {row.message}")
         print(f"  {row.lang}: {row.text}\n  {row.reference_lang}: {row.reference_text}")
 

@@ -17,37 +17,34 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from conflict_corpora import is_for_fitting, run_on, views_of
-from fitting import logistic, write_weights
+from fitting import log_odds, logistic, write_weights
+from scipy.special import expit
 
 from polydrift.ingest.structure import blocks_of
 from polydrift.pipeline.evaluation.faults import plant
-from polydrift.pipeline.evaluation.figures import shared_figures
 from polydrift.pipeline.scoring.learned import Learned
+from polydrift.signals.anchors.spelling import digits
 from polydrift.signals.conflicts import finding_name
 from polydrift.signals.conflicts.claims import OPENING, SENTENCE, unmatched
 from polydrift.signals.conflicts.comparison import Comparison
 from polydrift.signals.conflicts.figures import Figures
 from polydrift.signals.conflicts.openings import opening_dates, opening_disputes
+from polydrift.signals.conflicts.sentences import Prospects, sentence_disputes
 from polydrift.signals.documents import Documents, views_in
 from polydrift.signals.signal import Options
 from polydrift.signals.weights import BIAS
 from polydrift.storage.location import Location
 from polydrift.text.values import Value
 
-VERSION, SEED, RIDGE = 1, 1, 2.0
+VERSION, SEED, RIDGE = 2, 1, 2.0
 CORPORA = ("fulltext", "leads")
-# What a changed figure weighs against one other dispute, and what is then taken off the bias. They
-# were chosen by reading, so that about half of what is just flagged in untouched articles is real.
-WEIGHTS = {OPENING: 1.0, SENTENCE: 0.4}
-CAUTION = {OPENING: 0.0, SENTENCE: 0.5}
-MOST_FIGURES = 20
+# Added to the fitted bias. Chosen by reading the fitting half, so that about half of what is just
+# flagged in untouched articles is real.
+BOLDNESS = {OPENING: 0.0, SENTENCE: 0.0}
 # The weight of a dispute between the openings of two subjects, a mislink that went unnoticed.
 MISLINKED = 0.1
-SETTLED = "is_settled"
 # Planting changes no unit, month or hedge, so left alone the fit would draw false lessons on them.
-SIGNS = dict.fromkeys(
-    [SETTLED, "similarity", "lone_similarity", "same_unit", "agreeing", "one_part_differs"], 1
-)
+SIGNS = dict.fromkeys(["same_unit", "agreeing", "one_part_differs", "shared_figures"], 1)
 SIGNS |= dict.fromkeys(["is_hedged", "choices", "one_is_dated", "far_apart"], -1)
 
 
@@ -56,26 +53,29 @@ def sentence_examples(run: Path, views: pa.Table) -> Iterator[dict[str, object]]
     knowledge = Learned(Location.of(run) / "model").knowledge(Options())
     planted = plant(views, {"changed_figure": 1}, SEED)
     labels = {label["doc_id"]: label for label in planted.labels.to_pylist()}
+    texts = {(row["doc_id"], row["lang"]): row["text"] for row in views.to_pylist()}
     documents = Documents.of(planted.views, blocks_of, knowledge.langs, None)
-    for first, end in pairwise(documents.starts.tolist()):
-        versions = [Figures(row, documents.views[row], knowledge) for row in range(first, end)]
+    everything = Prospects({})
+    for rows in documents.rows():
+        versions = [Figures(row, documents.views[row], knowledge) for row in rows]
         versions.sort(key=lambda version: knowledge.langs.index(version.view.lang))
         label = labels[versions[0].view.doc_id]
         changed = next((v.row for v in versions if v.view.lang == label["lang"]), None)
-        texts = {row: views["text"][row].as_py() for row in range(first, end)}
-        before = texts.pop(changed, "")
-        old, n_figures = before[label["start"] : label["end"]], None
-        for conflict in Comparison(versions, lambda *langs: {}).conflicts():
-            if conflict.source != SENTENCE:
-                continue
-            row = _example(SENTENCE, conflict.features) | {SETTLED: conflict.is_settled}
-            for claim, other in (conflict[:2], conflict[1::-1]):
-                if claim.row == changed and claim.value.start <= label["start"] < claim.value.end:
-                    n_figures = n_figures or len(shared_figures(before, texts.values()))
-                    if _digits(old) in _digits(other.written):
-                        # It stands for all that its document could have had changed.
-                        row |= {"is_conflict": True, "weight": min(n_figures, MOST_FIGURES)}
-            yield row
+        old = texts.get((label["doc_id"], label["lang"]), "")[label["start"] : label["end"]]
+        comparison = Comparison(versions, lambda *langs: {}, everything)
+        in_sentences = iter(sentence_disputes(comparison.pairs, everything))
+        for source, (a, b, features) in comparison.disputes(in_sentences):
+            against = [
+                other.written
+                for own, other in ((a, b), (b, a))
+                if own.row == changed and own.value.start <= label["start"] < own.value.end
+            ]
+            if source == SENTENCE and not against:
+                yield _example(SENTENCE, features)
+            elif source == SENTENCE and digits(old) in digits(against[0]):
+                # Planting changes one digit of a size, and real mistakes as often change more.
+                for own in features, features | {"kept_digits": 0}:
+                    yield _example(SENTENCE, own, is_conflict=True, weight=0.5)
 
 
 def opening_examples(views: pa.Table) -> Iterator[dict[str, object]]:
@@ -112,21 +112,18 @@ def _example(source: str, features: Mapping[str, float], **more: float) -> dict[
     return {"source": source, "is_conflict": False, "weight": 1, **features, **more}
 
 
-def _digits(text: str) -> str:
-    return "".join(str(int(character)) for character in text if character.isdecimal())
-
-
 def fit(rows: pd.DataFrame) -> dict[str, dict[str, float]]:
     findings = {}
-    for source, weight in WEIGHTS.items():
-        own = rows[rows["source"] == source].dropna(axis="columns", how="all")
-        labels = own.pop("is_conflict")
-        shares = own.pop("weight") * np.where(labels, weight, 1)
-        weights = logistic(own.drop(columns="source"), labels, shares, signs=SIGNS, ridge=RIDGE)
-        weights[BIAS] -= CAUTION[source]
-        settled = weights.pop(SETTLED, 0)
-        findings[finding_name(source, False)] = weights
-        findings[finding_name(source, True)] = weights | {BIAS: weights[BIAS] + settled}
+    for source, boldness in BOLDNESS.items():
+        own = rows[rows["source"] == source].drop(columns="source").dropna(axis=1, how="all")
+        labels, shares = own.pop("is_conflict"), own.pop("weight")
+        weights = logistic(own, labels, shares, signs=SIGNS, ridge=RIDGE)
+        if source == SENTENCE:
+            # Unplanted disputes that look just like planted ones are mostly real conflicts.
+            shares *= np.where(labels, 1, expit(1 - log_odds(own, weights)))
+            weights = logistic(own, labels, shares, signs=SIGNS, ridge=RIDGE)
+        weights[BIAS] += boldness
+        findings |= {finding_name(source, is_settled): weights for is_settled in (False, True)}
     return findings
 
 

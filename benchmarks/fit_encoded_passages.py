@@ -15,7 +15,7 @@ from passages import documents_of, run_on
 
 from polydrift.signals.matching.passages import ENCODED
 
-VERSION = 1
+VERSION = 2
 
 
 def main() -> None:

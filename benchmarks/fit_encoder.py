@@ -37,9 +37,9 @@ from polydrift.signals.joining import suspects_column
 from polydrift.signals.signal import Knowledge, Options, Signal
 from polydrift.signals.weights import BIAS, by_finding, shipped_weights
 
-NAME, VERSION, RIDGE = "encoder", 1, 10.0
+NAME, VERSION, RIDGE = "encoder", 2, 10.0
 # Their measures are kept in the cache for as long as these and the corpus stay the same.
-SKIMMING_MODULES = "skimming", "skims", "usage"
+SKIMMING_MODULES = "skimming", "skims", "neighbours", "usage"
 KEY = ["doc_id", "lang"]
 Findings = dict[str, dict[str, float]]
 

@@ -21,7 +21,7 @@ from polydrift.signals.matching.passages import LEARNED, UNLEARNED, pair_feature
 from polydrift.signals.signal import Knowledge
 from polydrift.signals.weights import BIAS
 
-VERSION = 1
+VERSION = 2
 # Each set counts as so many tokens against the ridge: neighbours are far from independent.
 TOKENS, RIDGE = {SWISSGOV: 5000, XPARADE: 3000}, 20.0
 LABELS = ["doc_id", "lang", "start", "label", "pair", "for_fitting", "set"]

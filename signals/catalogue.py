@@ -1,4 +1,4 @@
-"""Every signal, in the order in which they run. Each may read what earlier ones measured."""
+"""Every signal, in order. Each may read what earlier ones measured at their first look."""
 
 from polydrift.signals.alignment.signal import Alignment
 from polydrift.signals.conflicts import Conflicts

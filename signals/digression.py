@@ -7,6 +7,7 @@ from polydrift.signals.anchors.slices import Slices, slices, straying
 from polydrift.signals.documents import Documents, Place, View
 from polydrift.signals.matching.signal import digression_span
 from polydrift.signals.norms import Expectation
+from polydrift.signals.samples import sampled
 from polydrift.signals.signal import Clue, Evidence, Finding, Knowledge, Measure, Options, Signal
 from polydrift.text.sentences import sentences
 
@@ -42,12 +43,11 @@ class Digression(Signal):
 
 def _by_third(documents: Documents, rows: Ints, knowledge: Knowledge) -> Floats:
     """`straying` for the views of some whole documents."""
-    by_lang, sliced = documents.by_lang(rows), []
-    for lang, own in by_lang.items():
-        views = [documents.views[row] for row in own]
-        folds = np.array([view.fold for view in views])
-        sliced.append(slices(lang, [view.prose for view in views], folds, knowledge.glossary(lang)))
-    order = np.argsort(np.concatenate(list(by_lang.values())))
+    by_lang, sliced = documents.shared(sampled), []
+    for lang, (own, sample) in by_lang.items():
+        folds = np.array([documents.views[row].fold for row in own])
+        sliced.append(slices(sample, folds, knowledge.glossary(lang)))
+    order = np.argsort(np.concatenate([own for own, _ in by_lang.values()]))
     return straying(
         Slices.stacked(sliced, order), np.searchsorted(rows, documents.references[rows])
     )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count, pairwise, repeat
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 import pyarrow as pa
@@ -23,6 +23,8 @@ from polydrift.text.blocks import CODE, Block, sections
 
 # The blocks of one row of a table of views. Finding them may take a reader of markup.
 BlocksOf = Callable[[pa.Table, int], list[Block]]
+
+T = TypeVar("T")
 
 _STRING = pa.string()
 _DECODED_AT_ONCE = 250
@@ -179,6 +181,7 @@ class Documents:
     is_source: NDArray[np.bool_]
     # What earlier stages and earlier signals have measured, by name. NaN stands for unknown.
     measured: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    _shared: dict[object, Any] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -207,6 +210,12 @@ class Documents:
     @property
     def is_translation(self) -> NDArray[np.bool_]:
         return np.asarray((self.references >= 0) & self.is_source[self.references])
+
+    def shared(self, reading: Callable[["Documents"], T]) -> T:
+        """What a function reads in the views, computed once for all signals that ask."""
+        if reading not in self._shared:
+            self._shared[reading] = reading(self)
+        return cast(T, self._shared[reading])
 
     def rows(self) -> Iterator[range]:
         """The rows of each document."""

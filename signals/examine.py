@@ -32,14 +32,26 @@ def examine(
     documents = knowing(documents, documents.names())
     clues: list[Clue] = []
     for n, signal in enumerate(signals):
-        if signal.rereads:
-            documents = with_priority(documents, signals[:n], clues, weights, knowledge.options)
-        evidence = signal.measure(documents, knowledge)
-        documents = knowing(documents, columns_of(evidence))
-        documents = knowing(documents, held_against({}, signal.measures, documents.measured))
-        clues += evidence.clues
+        documents, more = look(signal, signals[:n], documents, clues, knowledge, weights)
+        clues += more
     joined = join(signals, documents, clues, weights, knowledge.options)
     return conclude(documents, joined, knowledge)
+
+
+def look(
+    signal: Signal,
+    earlier: Sequence[Signal],
+    documents: Documents,
+    clues: Sequence[Clue],
+    knowledge: Knowledge,
+    weights: Weights,
+) -> tuple[Documents, Sequence[Clue]]:
+    """The documents with a signal's measures, held against its expectations; and its clues."""
+    if signal.rereads:
+        documents = _with_priority(documents, earlier, clues, weights, knowledge.options)
+    evidence = signal.measure(documents, knowledge)
+    documents = knowing(documents, columns_of(evidence))
+    return knowing(documents, held_against({}, signal.measures, documents.measured)), evidence.clues
 
 
 def columns_of(evidence: Evidence) -> Columns:
@@ -51,7 +63,7 @@ def knowing(documents: Documents, more: Columns) -> Documents:
     return replace(documents, measured={**documents.measured, **more})
 
 
-def with_priority(
+def _with_priority(
     documents: Documents,
     earlier: Sequence[Signal],
     clues: Sequence[Clue],

@@ -5,6 +5,7 @@ norm of its pair of languages, and gives two: `NAME.above` the median, and `NAME
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -43,12 +44,12 @@ def learn_norms(measures: Sequence[Measure], views: Columns) -> Norms:
 def held_against(norms: Norms, measures: Sequence[Measure], views: Columns) -> dict[str, Floats]:
     """The features of those measures that have an expectation."""
     features: dict[str, Floats] = {}
-    groups = list(_language_pairs(views))
+    groups = cache(lambda: list(_language_pairs(views)))
     for measure in measures:
         if measure.expectation is None:
             continue
         centres, spreads = np.full((2, len(views["lang"])), np.nan)
-        for lang, reference, rows in groups:
+        for lang, reference, rows in groups():
             usual = norms.get(lang, {}).get(reference, {})
             norm = usual.get(measure.name, measure.expectation.norm)
             centres[rows], spreads[rows] = norm.at(views[measure.along][rows])

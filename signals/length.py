@@ -14,6 +14,8 @@ from polydrift.text.tokenizers import split_all
 _SHORTER = 0.4
 # By definition too: fewer words, or this many characters without them, name no subject.
 _FEWEST_WORDS, _LOOKED_AT = 3, 200
+# Nearly every text has them within this many, which are quicker to read.
+_GLANCED_AT = 30
 _COMPRESSED_BYTES = 4000
 
 
@@ -32,10 +34,11 @@ class Length(Signal):
     def measure(self, documents: Documents, knowledge: Knowledge) -> Evidence:
         own, has_words = np.full(len(documents), np.nan), np.zeros(len(documents))
         for lang, rows in documents.by_lang(np.flatnonzero(documents.references >= 0)).items():
-            views = [documents.views[row] for row in rows]
-            own[rows] = np.log(list(map(bulk, views)))
-            openings = split_all(lang, [view.prose[:_LOOKED_AT] for view in views])
-            has_words[rows] = np.diff(openings.starts) >= _FEWEST_WORDS
+            own[rows] = np.log([bulk(documents.views[row]) for row in rows])
+            for size in _GLANCED_AT, _LOOKED_AT:
+                left = [row for row in rows if not has_words[row]]
+                openings = split_all(lang, [documents.views[row].prose[:size] for row in left])
+                has_words[left] = np.diff(openings.starts) >= _FEWEST_WORDS
         reference = documents.of_references(own)
         return Evidence(
             {

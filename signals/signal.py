@@ -19,6 +19,9 @@ from polydrift.signals.encoding.encoder import Encoder
 from polydrift.signals.norms import Expectation
 
 Tables = Mapping[str, pa.Table]
+# Where one reference is too few, a view is held against its document's views in so many of the
+# largest languages. That is every pair of up to four, and keeps the work linear in their number.
+HUBS = 3
 
 
 class Finding(NamedTuple):
@@ -150,7 +153,10 @@ class Signal:
     # Whether it needs a corpus's topics or rivals, and so has nothing to say of one pair alone.
     needs_corpus: ClassVar[bool] = False
     # Whether it takes a second look: it is also given the `priority` that earlier signals yield.
+    # In a run that is after all first looks, and so it has no norms and no tables.
     rereads: ClassVar[bool] = False
+    # Whether `learn` is given infoboxes without text: each beside those of its document's `HUBS`.
+    learns_from_fields: ClassVar[bool] = False
 
     def applies(self, options: Options) -> bool:
         return True

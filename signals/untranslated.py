@@ -1,6 +1,6 @@
 """Prose that is left in another version's language."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import chain, pairwise
 from typing import NamedTuple
@@ -10,12 +10,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
+from polydrift.sampler.counts import starts_of
+from polydrift.signals.anchors.rows import Ints, spread
 from polydrift.signals.anchors.slices import passages
 from polydrift.signals.documents import Documents, Pair, Place
+from polydrift.signals.samples import sampled
 from polydrift.signals.signal import Clue, Evidence, Finding, Knowledge, Measure, Signal, Tables
 from polydrift.text.blocks import CODE
 from polydrift.text.common_words import Language, common_scores, common_words, same_language
-from polydrift.text.tokenizers import split_all, splitter
+from polydrift.text.tokenizers import splitter
 
 # By definition: less than this share is a quotation or a list of works.
 _UNTRANSLATED_SHARE = 0.2
@@ -35,6 +38,8 @@ _COPIED, _PIECE = 0.9, 20
 _TEXTS, _OPENING_CHARACTERS = 1000, 3000
 # So many characters show whether a text begins as a copy.
 _SAMPLED = 200
+# Sums round differently in another order.
+_ROUNDING = 1e-9
 _WORDS = pa.schema({"word": pa.string(), "share": pa.float64()})
 
 # Each language's place in `Knowledge.langs`, and its common words.
@@ -106,30 +111,41 @@ class Untranslated(Signal):
 
 
 def _doubtful(documents: Documents, languages: Languages) -> dict[int, list[int]]:
-    """For each view that is judged, those of its document in whose language a passage of it reads
-    as prose. No stretch does without such a passage, and few views have one."""
+    """For each view that is judged, those of its document in whose language a stretch of it reads
+    as prose, and not far better in its own. Few views have one."""
     present = list(dict.fromkeys(view.lang for view in documents.views))
     models = [languages(lang)[1] for lang in present]
     common, scores = common_scores(models)
-    # A little less, since sums round differently in another order.
-    bars = np.array([_PROSE * model.typical - 1e-9 for model in models])
+    bars = np.array([_PROSE * model.typical - _ROUNDING for model in models])
     rows_of = {(view.doc_id, view.lang): row for row, view in enumerate(documents.views)}
-    judged = np.flatnonzero((documents.references >= 0) & ~documents.is_source)
     found: dict[int, list[int]] = {}
-    for lang, rows in documents.by_lang(judged).items():
-        samples = [passages(documents.views[row].prose) for row in rows]
-        split = split_all(lang, list(chain.from_iterable(samples)))
+    for lang, (rows, (firsts, split)) in documents.shared(sampled).items():
+        owners, cuts = _stretch_starts(firsts, split.starts)
+        starts, own = split.starts[cuts], present.index(lang)
         places = pc.index_in(split.words, common).fill_null(len(common)).to_numpy()[split.tokens]
-        shape = len(split.starts) - 1, len(common) + 1
-        counts = sparse.csr_array((np.ones(len(places)), places, split.starts), shape)
+        shape = len(owners), len(common) + 1
+        counts = sparse.csr_array((np.ones(len(places)), places, starts), shape)
         sums = (counts @ scores).tocoo()
-        is_prose = sums.data >= bars[sums.col] * np.diff(split.starts)[sums.row]
-        is_prose &= sums.col != present.index(lang)
-        owners = np.repeat(rows, list(map(len, samples)))[sums.row[is_prose]]
-        for row, other in set(zip(owners.tolist(), sums.col[is_prose].tolist(), strict=True)):
-            if (sibling := rows_of.get((documents.views[row].doc_id, present[other]))) is not None:
+        at_home = np.bincount(sums.row, sums.data * (sums.col == own), len(owners))
+        is_prose = sums.data >= bars[sums.col] * np.diff(starts)[sums.row]
+        is_prose &= (sums.col != own) & (sums.data > at_home[sums.row] - _CERTAIN - _ROUNDING)
+        is_alike = [same_language(lang, other) for other in present]
+        doubted = np.array(rows)[owners[sums.row[is_prose]]]
+        for row, other in set(zip(doubted.tolist(), sums.col[is_prose].tolist(), strict=True)):
+            sibling = rows_of.get((documents.views[row].doc_id, present[other]))
+            if sibling is not None and not is_alike[other]:
                 found.setdefault(row, []).append(sibling)
     return found
+
+
+def _stretch_starts(firsts: Ints, word_starts: Ints) -> tuple[Ints, Ints]:
+    """Short passages are judged several at a time. From each view's first passage: each stretch's
+    view, and its first passage. Passages end with the end of the last."""
+    n_passages = np.diff(firsts)
+    n_stretches = (np.diff(word_starts[firsts]) // _STRETCH).clip(1, n_passages)
+    owners, places = spread(np.zeros_like(n_stretches), n_stretches)
+    cuts = firsts[owners] + n_passages[owners] * places // n_stretches[owners]
+    return owners, np.append(cuts, firsts[-1])
 
 
 def _most_foreign(
@@ -137,7 +153,9 @@ def _most_foreign(
 ) -> _Foreign:
     view = documents.views[row]
     samples = passages(view.prose)
-    stretches = list(_stretches(samples, list(map(splitter(view.lang), samples))))
+    split = list(map(splitter(view.lang), samples))
+    _, cuts = _stretch_starts(np.array([0, len(split)]), starts_of(list(map(len, split))))
+    stretches = [(samples[a:b], list(chain(*split[a:b]))) for a, b in pairwise(cuts.tolist())]
 
     def left_in(other: int) -> _Foreign:
         is_foreign = _judge(documents, row, other, languages)
@@ -145,16 +163,6 @@ def _most_foreign(
         return _Foreign(foreign / len(samples), other)
 
     return max(left_in(other) for other in others)
-
-
-def _stretches(
-    texts: Sequence[str], words: Sequence[Sequence[str]]
-) -> Iterator[tuple[Sequence[str], list[str]]]:
-    """Short passages are judged several at a time."""
-    n = len(texts)
-    n_stretches = min(max(sum(map(len, words)) // _STRETCH, 1), n)
-    for start, end in pairwise(n * i // n_stretches for i in range(n_stretches + 1)):
-        yield texts[start:end], list(chain.from_iterable(words[start:end]))
 
 
 def _judge(
@@ -170,21 +178,17 @@ def _judge(
     # Of two equal texts, that in the earlier language is taken for the original.
     is_earlier, is_source = other_rank < rank, documents.is_source[other]
 
-    # A translation is wanted however close the languages are.
-    are_alike = same_language(view.lang, original.lang) or (
-        not is_source and own.is_close_to(foreign)
-    )
-
     def is_foreign(texts: Sequence[str], words: Sequence[str]) -> bool:
         score = foreign.score(words)
         if len(words) < _FEWEST_WORDS or score < _PROSE * foreign.typical * len(words):
             return False
         lead = score - own.score(words)
-        if lead <= -_CERTAIN or are_alike:
-            return False
         is_copy = is_earlier and _is_copied(texts, original.prose)
         # Aligning blocks finds each copy of a source in its place.
-        return (lead > _CERTAIN or is_copy) and not (is_copy and is_source)
+        if not (lead > _CERTAIN or (is_copy and lead > -_CERTAIN)) or (is_copy and is_source):
+            return False
+        # A translation is wanted however close the languages are.
+        return is_source or not own.is_close_to(foreign)
 
     return is_foreign
 

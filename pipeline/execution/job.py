@@ -88,7 +88,7 @@ class Job:
         log.warning("%s", message)
 
     def _markers(self, stage: str) -> Location:
-        return self.work / "done" / stage.replace(":", "").replace(" ", "-")
+        return self.work / "done" / stage.replace(" ", "-")
 
 
 @cache

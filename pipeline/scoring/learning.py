@@ -1,21 +1,24 @@
-"""The stages in which a signal learns from a bounded sample of each language's views."""
+"""The stages in which signals learn from a bounded sample of each language's views."""
 
 from collections.abc import Mapping
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from polydrift.ingest.structure import blocks_of
-from polydrift.pipeline.anchors.learning import in_sample
 from polydrift.pipeline.anchors.model import AnchorModel
+from polydrift.pipeline.anchors.samples import in_sample
+from polydrift.pipeline.corpus.tokens import document_starts
 from polydrift.pipeline.corpus.views import Views
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.execution.shuffle import Bucket, Spill, buckets, scatter
 from polydrift.pipeline.scoring.parts import Parts
 from polydrift.signals.documents import Pair, views_in
-from polydrift.signals.signal import Signal
+from polydrift.signals.signal import HUBS, Signal
 from polydrift.storage.location import Location
 from polydrift.storage.parquet import read_parquet
+from polydrift.text.fields import FIELDS
 
 # A task holds one language's sample with its references, some 200 MB for the longest articles.
 _SAMPLE_PAIRS = 3000
@@ -38,10 +41,22 @@ def sample_pairs(
     return buckets(job, spills, len(anchors.contents.langs), folder)
 
 
-def learn(job: Job, signal: Signal, samples: list[Bucket], parts: Parts) -> None:
-    names = job.map(f"{signal.name}: learn", _learn_language, samples, signal, parts)
+def sample_fields(
+    job: Job, views: Views, anchors: AnchorModel, aligned: Mapping[str, int]
+) -> list[Bucket]:
+    """For each language, some of its infoboxes, each followed by that of a hub."""
+    folder, parts = job.work / "fields", range(views.n_parts)
+    spills = job.map("sample infoboxes", _sample_fields, parts, views, anchors, aligned, folder)
+    return buckets(job, spills, len(anchors.contents.langs), folder)
+
+
+def learn(job: Job, samples: Mapping[Signal, list[Bucket]], parts: Parts) -> None:
+    """Each signal from its sample of each language."""
+    tasks = [(signal, sample) for signal, own in samples.items() for sample in own]
+    names = iter(job.map("learn signals", _learn_language, tasks, parts))
     langs = AnchorModel.open(parts.model.folder).contents.langs
-    parts.model.write_contents(signal.name, dict(zip(langs, names, strict=True)))
+    for signal in samples:
+        parts.model.write_contents(signal.name, {lang: next(names) for lang in langs})
 
 
 def _sample(
@@ -63,8 +78,26 @@ def _sample(
     return scatter(pairs, np.repeat(langs[rows], 2), n_langs, folder / str(part))
 
 
-def _learn_language(sample: Bucket, signal: Signal, parts: Parts) -> list[str]:
-    knowledge = parts.model.knowledge(parts.options)
+def _sample_fields(
+    part: int, source: Views, anchors: AnchorModel, aligned: Mapping[str, int], folder: Location
+) -> Spill:
+    views = read_parquet(source.part(part), ["doc_id", "lang", "fields"])
+    langs, pairs = anchors.lang_numbers(views["lang"]), list[tuple[int, int]]()
+    if "fields" in views.column_names and views["fields"].type == FIELDS:
+        has_box = np.asarray(pc.list_value_length(views["fields"]).fill_null(0)) > 0
+        starts = document_starts(views)
+        for row in np.flatnonzero(has_box & in_sample(views, aligned, _SAMPLE_PAIRS)).tolist():
+            document = starts.searchsorted(row, "right")
+            first, end = starts[document - 1 : document + 1]
+            hubs = first + np.argsort(langs[first:end])[:HUBS]
+            pairs += [(row, hub) for hub in hubs.tolist() if hub != row and has_box[hub]]
+    rows = np.array(pairs, np.int64).reshape(-1, 2)
+    n_langs = len(anchors.contents.langs)
+    return scatter(views, langs[rows[:, 0]].repeat(2), n_langs, folder / str(part), rows.ravel())
+
+
+def _learn_language(task: tuple[Signal, Bucket], parts: Parts) -> list[str]:
+    (signal, sample), knowledge = task, parts.model.knowledge(parts.options)
     if not (blocks := sample.tables()):
         return []
     table = pa.concat_tables(blocks)

@@ -19,8 +19,9 @@ from polydrift.storage.arrays import read_arrow, write_arrow
 from polydrift.storage.location import Location
 from polydrift.storage.parquet import read_parquet
 
-# What the topic model and the anchors say of each view, before any signal.
-GIVEN = "given"
+# What the topic model and the anchors say of each view, before any signal; and what the
+# signals have measured at their first look.
+GIVEN, MEASURED = "given", "measured"
 # Decoded, a view takes several times the memory that it does in Arrow.
 _VIEWS_AT_ONCE = 500
 _CLUES = TypeAdapter(list[Clue], config=ConfigDict(ser_json_inf_nan="constants"))
@@ -34,34 +35,31 @@ class Parts:
     folder: Location
 
     def write_columns(self, part: int, source: str, columns: Columns | pa.Table) -> None:
-        """`source` is GIVEN or the name of a signal. Columns have a row for each of the views."""
+        """`source` is GIVEN or MEASURED. Columns have a row for each of the views."""
         write_arrow(self.folder / f"{part}.{source}", pa.table(columns))
 
     def columns(self, part: int, source: str) -> Columns:
         table = read_arrow(self.folder / f"{part}.{source}")
         return {name: table[name].to_numpy() for name in table.column_names}
 
-    def write_clues(self, part: int, signal: Signal, clues: list[Clue]) -> None:
+    def write_clues(self, part: int, clues: list[Clue]) -> None:
         """As JSON in a table, which compresses it."""
         cells = pa.array([_CLUES.dump_json(clues)], pa.large_binary())
-        write_arrow(self.folder / f"{part}.{signal.name}.clues", pa.table({"json": cells}))
+        write_arrow(self.folder / f"{part}.clues", pa.table({"json": cells}))
 
-    def clues(self, part: int, signals: Sequence[Signal]) -> dict[str, list[Clue]]:
+    def clues(self, part: int) -> dict[str, list[Clue]]:
         """By document."""
         found: dict[str, list[Clue]] = {}
-        for signal in signals:
-            stored = read_arrow(self.folder / f"{part}.{signal.name}.clues")
-            for clue in _CLUES.validate_json(stored["json"][0].as_py()):
-                found.setdefault(clue.doc_id, []).append(clue)
+        stored = read_arrow(self.folder / f"{part}.clues")
+        for clue in _CLUES.validate_json(stored["json"][0].as_py()):
+            found.setdefault(clue.doc_id, []).append(clue)
         return found
 
     def measured(self, part: int, signals: Sequence[Signal]) -> Columns:
-        """What is given, and the measures and features of signals that have run."""
-        measured = dict(self.columns(part, GIVEN))
-        for signal in signals:
-            measured |= self.columns(part, signal.name)
-            if has_norms(signal):
-                measured |= held_against(self.model.norms(signal.name), signal.measures, measured)
+        """What is given and measured, with the features that the signals' norms give."""
+        measured = {**self.columns(part, GIVEN), **self.columns(part, MEASURED)}
+        for signal in filter(has_norms, signals):
+            measured |= held_against(self.model.norms(signal.name), signal.measures, measured)
         return measured
 
     def documents(self, part: int, measured: Columns, knowledge: Knowledge) -> Iterator[Documents]:

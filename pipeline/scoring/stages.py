@@ -8,7 +8,7 @@ from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.execution.shuffle import Bucket
 from polydrift.pipeline.scoring.given import gather_given
 from polydrift.pipeline.scoring.learned import Learned
-from polydrift.pipeline.scoring.learning import learn, learns, sample_pairs
+from polydrift.pipeline.scoring.learning import learn, learns, sample_fields, sample_pairs
 from polydrift.pipeline.scoring.measuring import measure
 from polydrift.pipeline.scoring.parts import Parts, has_norms
 from polydrift.pipeline.scoring.writing import write_tables
@@ -39,14 +39,14 @@ def run_signals(
         model.write_encoder(options.encoder)
     gather_given(job, parts, search, rivals, estimates)
 
-    samples = cache(
+    pairs = cache(
         lambda: sample_pairs(job, search.views, search.model, aligned, options.source_lang)
     )
-    for n, signal in enumerate(signals):
-        if learns(signal) and not (known and known.has_tables(signal.name)):
-            learn(job, signal, samples(), parts)
-        is_known = known and known.has_norms(signal.name)
-        measure(job, signal, signals[:n], parts, {} if is_known else aligned)
+    fields = cache(lambda: sample_fields(job, search.views, search.model, aligned))
+    learners = [s for s in signals if learns(s) and not (known and known.has_tables(s.name))]
+    learn(job, {s: fields() if s.learns_from_fields else pairs() for s in learners}, parts)
+    without_norms = [s for s in signals if has_norms(s) and not (known and known.has_norms(s.name))]
+    measure(job, [s for s in signals if not s.rereads], without_norms, parts, aligned)
     write_tables(job, signals, parts, estimates)
 
 

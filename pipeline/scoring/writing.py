@@ -1,4 +1,4 @@
-"""The last stage: joining the evidence into the tables that users read."""
+"""The last stage: the signals' second look, and joining all evidence into the users' tables."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -15,6 +15,7 @@ from polydrift.pipeline.scoring.parts import Parts, clues_in
 from polydrift.pipeline.scoring.rows import Row, document_rows, version_rows
 from polydrift.pipeline.topics.estimates import EstimatesFile
 from polydrift.signals.conclusions import conclude
+from polydrift.signals.examine import look
 from polydrift.signals.features import Columns
 from polydrift.signals.joining import join
 from polydrift.signals.signal import Signal
@@ -28,7 +29,7 @@ _Tally = dict[str, dict[str, int]]
 def write_tables(
     job: Job, signals: Sequence[Signal], parts: Parts, estimates: list[EstimatesFile]
 ) -> None:
-    tallies = job.map("write tables", _write_part, estimates, signals, parts, job.out)
+    tallies = job.map("conclude", _write_part, estimates, signals, parts, job.out)
     langs = sorted(parts.views.langs)
     coverage: dict[str, list[Any]] = {"documents": [parts.views.langs[lang] for lang in langs]}
     for column in ("flagged", "absent", "orphans"):
@@ -44,12 +45,22 @@ def _write_part(
 ) -> _Tally:
     part, estimates, options = file.index, file.read(), parts.options
     knowledge, weights = parts.model.knowledge(options), parts.model.weights()
-    measured, clues = parts.measured(part, signals), parts.clues(part, signals)
+    measured, clues = parts.measured(part, signals), parts.clues(part)
     scores: list[Row] = []
     versions: list[Row] = []
     found = [tables.DIFFERENCES.empty_table()]
+    reread = {
+        m.name: [np.empty(0)] for signal in signals if signal.rereads for m in signal.measures
+    }
     for documents in parts.documents(part, measured, knowledge):
-        joined = join(signals, documents, clues_in(documents, clues), weights, options)
+        own = clues_in(documents, clues)
+        for n, signal in enumerate(signals):
+            if signal.rereads:
+                documents, more = look(signal, signals[:n], documents, own, knowledge, weights)
+                own += more
+        for name, pieces in reread.items():
+            pieces.append(documents.measured[name])
+        joined = join(signals, documents, own, weights, options)
         conclusions = conclude(documents, joined, knowledge)
         scores += document_rows(documents, conclusions.versions, options.source_lang)
         versions += version_rows(documents, conclusions.versions)
@@ -63,7 +74,7 @@ def _write_part(
         "scores": _completed(scores, tables.SCORES, by_document, "doc_id"),
         "view_scores": view_scores,
         "differences": differences,
-        "evidence": _evidence(measured),
+        "evidence": _evidence({**measured, **{n: np.concatenate(c) for n, c in reread.items()}}),
     }.items():
         write_parquet(part_file(out / name, part), table)
     counted = {

@@ -7,6 +7,7 @@ versions says which value is the odd one.
 
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import groupby
 
 from polydrift.signals.conflicts.claims import FIELD, OPENING, SENTENCE, Claim
 from polydrift.signals.conflicts.comparison import Comparison, Conflict
@@ -16,11 +17,16 @@ from polydrift.signals.conflicts.infoboxes import (
     counterparts_in,
     learn_counterparts,
 )
+from polydrift.signals.conflicts.sentences import Prospects, sentence_disputes
 from polydrift.signals.documents import Documents, Pair, Place, View
 from polydrift.signals.signal import Clue, Evidence, Finding, Knowledge, Options, Signal, Tables
+from polydrift.signals.weights import shipped_weights
 
 # Even the surest conflict may be two true statements, and it ranks below a clear mislink.
-_SUREST = 0.9
+# Sentences may match closely and still be of two facts, as a quarter of the surest were when read.
+_SUREST = {OPENING: 0.9, FIELD: 0.9, SENTENCE: 0.75}
+# Their words are held together, which takes some 50 MB for the longest articles.
+_VIEWS_AT_ONCE = 64
 
 
 def finding_name(source: str, is_settled: bool) -> str:
@@ -36,7 +42,7 @@ class Conflicts(Signal):
             "conflicting_facts",
             is_mutual=not is_settled,
             counted_by="field_log_odds" if source == FIELD else None,
-            surest=_SUREST,
+            surest=_SUREST[source],
             # Long articles have dozens of faint ones, which say nothing when added up.
             counts_hints=False,
         )
@@ -44,6 +50,7 @@ class Conflicts(Signal):
         for is_settled in (True, False)
     )
     rereads = True
+    learns_from_fields = True
 
     def applies(self, options: Options) -> bool:
         return options.source_lang is None
@@ -58,16 +65,23 @@ class Conflicts(Signal):
             table = knowledge.learned(self.name, lang).get("fields")
             return {} if table is None else counterparts_in(table, reference_lang)
 
+        prospects = Prospects(shipped_weights()[self.name].findings[finding_name(SENTENCE, True)])
         ranks = {lang: rank for rank, lang in enumerate(knowledge.langs)}
         # Between different subjects every figure differs, and that is no news.
-        is_stray = documents.measured["is_stray"]
-        clues: list[Clue] = []
-        for rows in documents.rows():
+        is_stray = documents.measured["is_stray"].tolist()
+
+        def comparison(rows: range) -> Comparison:
             versions = [Figures(r, documents.views[r], knowledge) for r in rows if not is_stray[r]]
-            if len(versions) > 1:
-                versions.sort(key=lambda version: ranks[version.view.lang])
-                conflicts = Comparison(versions, counterparts).conflicts()
-                clues += _clues(conflicts, documents.views)
+            versions.sort(key=lambda version: ranks[version.view.lang])
+            return Comparison(versions, counterparts, prospects)
+
+        clues: list[Clue] = []
+        for _, batch in groupby(documents.rows(), lambda rows: rows.start // _VIEWS_AT_ONCE):
+            comparisons = [comparison(rows) for rows in batch if len(rows) > 1]
+            pairs = [pair for own in comparisons for pair in own.pairs]
+            in_sentences = iter(sentence_disputes(pairs, prospects))
+            conflicts = [found for own in comparisons for found in own.conflicts(in_sentences)]
+            clues += _clues(conflicts, documents.views)
         return Evidence(clues=clues)
 
 

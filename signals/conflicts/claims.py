@@ -11,8 +11,8 @@ from polydrift.text.values.units import dimension
 
 OPENING, SENTENCE, FIELD = "opening", "sentence", "field"
 
-# Digits after these are part of a name or a footnote's mark: A320, formula_7, [12], UTC+8.
-_IN_A_NAME = re.compile(r"[A-Za-z_\[+:#]|(?<=[A-Za-z])-")
+# Digits after these are part of a name or a footnote's mark: A320, F-16, formula_7, [12], UTC+8.
+_IN_A_NAME = re.compile(r"[A-Za-z_\[+:#]|(?<=[A-Z])-")
 # The lunisolar year starts 21 to 51 days after the Gregorian, and its months drift by as much.
 _LUNAR_LAG = range(18, 56)
 _LUNAR_LANGS = ("ja", "ko", "vi", "zh")
@@ -89,12 +89,25 @@ def unmatched(claims: Sequence[Claim], others: Sequence[Claim]) -> list[Claim]:
 
     So "5 miles (8 km)" and "明治23年 (1890年)" each count once.
     """
+    loose = [c for c in claims if not _is_among(c, others)]
+    # A value that has its equal is spoken for: "over 20" then says nothing of a year beside it.
+    free = [other for other in others if not _is_among(other, claims)] if loose else []
+    known = [
+        c for c in claims if c not in loose or any(_allows(c.value, other.value) for other in free)
+    ]
     found: list[Claim] = []
-    matched = [c for c in claims if any(agree(c.value, other.value) for other in others)]
-    for claim in claims:
-        if not any(agree(claim.value, known.value, exactly=True) for known in matched + found):
+    for claim in loose:
+        if claim not in known and not _is_among(claim, known + found):
             found.append(claim)
     return found
+
+
+def _is_among(claim: Claim, others: Sequence[Claim]) -> bool:
+    return any(agree(claim.value, other.value, exactly=True) for other in others)
+
+
+def _allows(a: Value, b: Value) -> bool:
+    return _are_comparable(a, b) and agree(a, b)
 
 
 def rival_pairs(

@@ -1,18 +1,19 @@
 """The disputes among the versions of one document, and which side the other versions take."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from polydrift.signals.conflicts.claims import FIELD, OPENING, SENTENCE, Claim, Dispute
 from polydrift.signals.conflicts.figures import Figures
 from polydrift.signals.conflicts.infoboxes import Counterparts, field_disputes
+from polydrift.signals.conflicts.numerals import Numerals
 from polydrift.signals.conflicts.openings import opening_disputes
-from polydrift.signals.conflicts.sentences import MatchedSentences
+from polydrift.signals.conflicts.sentences import Prospects, said_instead
+from polydrift.signals.matching.match import Match
+from polydrift.signals.signal import HUBS
 from polydrift.text.values import agree
 
-# Each version is held against those in so many of the corpus's largest languages. That is every
-# pair of up to four versions, and keeps the work linear in their number.
-_HUBS = 3
 # So many further versions are asked which value they give.
 _WITNESSES = 10
 
@@ -37,27 +38,34 @@ class Comparison:
     """The versions come in the order of their languages' sizes."""
 
     def __init__(
-        self, versions: Sequence[Figures], counterparts: Callable[[str, str], Counterparts]
+        self,
+        versions: Sequence[Figures],
+        counterparts: Callable[[str, str], Counterparts],
+        prospects: Prospects,
     ) -> None:
-        self._versions, self._counterparts = {own.row: own for own in versions}, counterparts
-        self._matches: dict[tuple[int, int], MatchedSentences] = {}
-
-    def conflicts(self) -> list[Conflict]:
-        """One for each value in question, against the version that matches it best."""
-        versions = list(self._versions.values())
-        disputes = [
-            found
-            for n, own in enumerate(versions)
-            for hub in versions[: min(n, _HUBS)]
-            for found in self._disputes(own, hub)
+        self._versions = {own.row: own for own in versions}
+        self._counterparts, self._prospects = counterparts, prospects
+        self._matches: dict[tuple[int, int], Match] = {}
+        self.pairs = [
+            (own, hub) for n, own in enumerate(versions) for hub in versions[: min(n, HUBS)]
         ]
+
+    def conflicts(self, in_sentences: Iterator[list[Dispute]]) -> list[Conflict]:
+        """One for each value in question, against the version that matches it best."""
+        conflicts = [self._put_to_the_vote(*found) for found in self.disputes(in_sentences)]
         best: dict[Claim, Conflict] = {}
-        conflicts = [self._put_to_the_vote(source, dispute) for source, dispute in disputes]
         for conflict in sorted(conflicts, key=_closeness, reverse=True):
             best.setdefault(conflict.claim, conflict)
         return list(best.values())
 
-    def _disputes(self, own: Figures, other: Figures) -> Iterator[tuple[str, Dispute]]:
+    def disputes(self, in_sentences: Iterator[list[Dispute]]) -> Iterator[tuple[str, Dispute]]:
+        """Each with its source. It takes the `sentence_disputes` of each of its `pairs`."""
+        for own, other in self.pairs:
+            yield from self._disputes(own, other, next(in_sentences))
+
+    def _disputes(
+        self, own: Figures, other: Figures, in_sentences: list[Dispute]
+    ) -> Iterator[tuple[str, Dispute]]:
         langs = own.view.lang, other.view.lang
         if own.opening:
             for dispute in opening_disputes(own.opening, other.opening, langs):
@@ -65,19 +73,31 @@ class Comparison:
         if counterparts := self._counterparts(*langs):
             for dispute in field_disputes(own.infobox, other.infobox, counterparts, langs):
                 yield FIELD, dispute
-        self._matches[own.row, other.row] = matched = MatchedSentences(own, other)
-        for dispute in matched.disputes():
-            if not (self._opens(dispute.claim) and self._opens(dispute.other)):
-                yield SENTENCE, dispute
+        for dispute in in_sentences:
+            a, b, features = dispute
+            if not (self._opens(a) and self._opens(b)):
+                given = {self._gives(row, a) + self._gives(row, b) for row in self._witnesses(a, b)}
+                features |= {"third_gives_one": 1 in given, "third_gives_both": 2 in given}
+                if self._prospects.lead(features) >= 0:
+                    yield SENTENCE, dispute
+
+    def _witnesses(self, a: Claim, b: Claim) -> list[int]:
+        return list(islice((r for r in self._versions if r not in (a.row, b.row)), _WITNESSES))
+
+    def _gives(self, row: int, claim: Claim) -> bool:
+        """Whether a further version has the claim's long numerals anywhere."""
+        return self._versions[row].numerals.holds(Numerals(claim.written))
 
     def _put_to_the_vote(self, source: str, dispute: Dispute) -> Conflict:
         a, b, features = dispute
-        ours, theirs = votes = list[int](), list[int]()
-        for row in [row for row in self._versions if row not in (a.row, b.row)][:_WITNESSES]:
-            said = [*self._said_by(row, a), *self._said_by(row, b)]
-            sides = [any(_backs(witness, claim) for witness in said) for claim in (a, b)]
-            if sides[0] != sides[1]:
-                votes[sides[1]].append(row)
+        ours: list[int] = []
+        theirs: list[int] = []
+        for row in self._witnesses(a, b):
+            if source != SENTENCE or self._gives(row, a) or self._gives(row, b):
+                said = [*self._said_by(row, a), *self._said_by(row, b)]
+                sides = [any(_backs(witness, claim) for witness in said) for claim in (a, b)]
+                if sides[0] != sides[1]:
+                    (theirs if sides[1] else ours).append(row)
         if len(ours) > len(theirs):
             a, b, ours, theirs = b, a, theirs, ours
         return Conflict(a, b, features, ours, theirs, source)
@@ -96,8 +116,8 @@ class Comparison:
             ]
         if self._opens(claim) and witness.opening:
             return witness.opening
-        matched = self._matches.get((claim.row, row)) or self._matches.get((row, claim.row))
-        return matched.counterparts(claim) if matched else []
+        match = self._matches.setdefault((own.row, row), Match(own.side, witness.side))
+        return said_instead(claim, own, witness, match)
 
     def _opens(self, claim: Claim) -> bool:
         return any(claim.value.start == c.value.start for c in self._versions[claim.row].opening)
@@ -110,4 +130,4 @@ def _backs(witness: Claim, claim: Claim) -> bool:
 
 def _closeness(conflict: Conflict) -> float:
     features = conflict.features
-    return sum(features.get(name, 0) for name in ("similarity", "margin", "surroundings"))
+    return sum(features.get(name, 0) for name in ("near", "margin", "same_figures_beside"))

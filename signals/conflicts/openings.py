@@ -34,7 +34,10 @@ def opening_dates(row: int, view: View) -> list[Claim]:
         claims = map(_as_year, claims_in(head, start, end, row, view.lang))
         dates = [claim for claim in claims if claim.value.is_time and claim.value.amounts]
         if dates:
-            return dates if len(dates) <= _MOST_DATES and _is_first(head, start) else []
+            # One date after a figure says when that held: "22 million people (as of 2019)".
+            is_stamp = len(dates) == 1 and _DIGIT.search(head, 0, start)
+            is_life = len(dates) <= _MOST_DATES and not is_stamp and _is_first(head, start)
+            return dates if is_life else []
     return []
 
 
@@ -50,13 +53,15 @@ def opening_disputes(
         taken += a, b
         alike = likeness(a.value, b.value)
         # A birth against a death or a reign, unless all but the year is the same.
-        if alike["far_apart"] and not alike["one_part_differs"]:
+        is_only = len(own) == len(other) > 1 == len(ours) == len(theirs)
+        is_in_place = is_only and own.index(a) == other.index(b)
+        if alike["far_apart"] and not (alike["one_part_differs"] or is_in_place):
             continue
         features = {
             "choices": log(len(pairs)),
             "days_differ": alike["days_differ"],
             "is_hedged": alike["is_hedged"],
-            "far_apart": alike["far_apart"],
+            "far_apart": 0.0 if is_in_place else alike["far_apart"],
         }
         yield Dispute(a, b, features)
 

@@ -9,7 +9,7 @@ from polydrift.signals.encoding.encoder import Encoder, Vectors, unit
 from polydrift.signals.signal import Evidence, Knowledge, Measure, Options, Signal
 from polydrift.signals.subject import opening
 
-_SUBJECT = ("subject", "namesake")
+_SUBJECT = ("misplaced", "subject", "namesake")
 # From where a difference is listed, to where a second look would no longer unflag it.
 _DOUBTFUL = 0.2, 0.95
 # A first sentence has said what its subject is by then.

@@ -18,6 +18,8 @@ _FEWEST_UNITS, _MOST_UNITS = 4, 40
 # The constants below were chosen on faults planted in the corpora of `benchmarks/fit_views.py`.
 # A piece counts less by a factor of e every so many: for the name, and for the opening.
 _NAME_PIECES, _OPENING_PIECES = 6, 30
+# After so many bytes, pieces hardly count in the opening.
+_GIST_BYTES = 400
 # Unrelated pieces reach the first cosine by chance, and translations seldom pass the second.
 _COSINES = 0.2, 0.7
 # It is added to a mean match before a logarithm.
@@ -41,6 +43,9 @@ class Skim(NamedTuple):
         fading = np.exp(-np.arange(len(self.weights), dtype=np.float32) / pieces)
         return unit((self.weights * fading) @ self.vectors)
 
+    def opening(self) -> Vectors:
+        return self.gist(_OPENING_PIECES)
+
 
 class Distances(NamedTuple):
     """Of two views. Each is one minus a cosine."""
@@ -59,6 +64,13 @@ class Aside(NamedTuple):
     rest_from_other: float
     # The negative logarithm of how well its pieces match the other view's one by one.
     aside_misfit: float
+    gist: Vectors
+
+
+def opening_gist(text: str, encoder: Encoder, usage: Usage) -> Vectors:
+    """Nearly `Skim.opening`, for a fraction of the work. It is 0 for a text of no pieces."""
+    ids = encoder.pieces(first_bytes(text, _GIST_BYTES)).ids
+    return Skim(encoder.table[ids] - usage.centre, usage.rarities[ids], ids[:0]).opening()
 
 
 def sampled_pieces(text: str, encoder: Encoder) -> tuple[Ints, Ints]:
@@ -118,4 +130,4 @@ def _aside(skim: Skim, other: Vectors, matches: Vectors) -> Aside | None:
     rest_from_other = 1 - rest @ other
     best = np.argmax(from_rest + from_other - found - (rest_from_other - found_in_rest) / 2)
     misfit = -np.log(found[best] + _CHANCE)
-    return Aside(from_rest[best], from_other[best], rest_from_other[best], misfit)
+    return Aside(from_rest[best], from_other[best], rest_from_other[best], misfit, stretch[best])

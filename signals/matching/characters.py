@@ -28,6 +28,8 @@ _KINDS = {
     HAN: re.compile("[\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]"),
 }
 _SAME_LETTERS = str.maketrans({"c": "k", "q": "k", "z": "k", "y": "i", "j": "i", "w": "v"})
+# The anusvara of the Indic scripts is "m" to `anyascii`, but stands for the n of most loanwords.
+_ANUSVARA = re.compile("SIGN (ANUSVARA|CANDRABINDU)")
 _PACKED_BYTES = 7
 # Rows are filled when a text first needs them, and the untouched ones take no memory.
 _TABLE = np.zeros((sys.maxunicode + 1, 3), np.int64)
@@ -62,6 +64,8 @@ def _folded(character: str) -> bytes:
 
 
 def _latin(character: str) -> bytes:
+    if _ANUSVARA.search(unicodedata.name(character, "")):
+        character = "n"
     # Cyrillic ц is "ts" here, and "c" where a language writes it in Latin letters itself.
     latin = anyascii(character).lower().replace("ts", "c").replace("x", "ks")
     return bytes(ord(c) - ord("a") + 1 for c in latin.translate(_SAME_LETTERS) if c.isalpha())

@@ -18,12 +18,15 @@ _LEAST_MEANING, _LEAST_SPELLING = 0.1, 0.4
 _DOUBTFUL, _CERTAIN = 0.3, 0.8
 # So many holders of a key are met, and so many links kept for a term. They keep the work linear.
 _HOLDERS, _LINKS = 64, 12
-# Letters that sound alike have one number, and vowels none.
-_SOUNDS = np.zeros(27, np.int64)
-for _number, _letters in enumerate(["bfpv", "dt", "gks", "lr", "m", "n"], 1):
-    _SOUNDS[[ord(letter) - ord("a") + 1 for letter in _letters]] = _number
-# The strength of a link between two words that sound alike, by their number of consonants.
-_BY_CONSONANTS = np.array([0, 0, 0, 0.25, 0.5, 0.7, 0.7])
+# Letters that sound alike have one number, and vowels none. The first row is how any script may
+# render them. The second tells more apart, as Devanagari does, where runs of letters fail for want
+# of vowels.
+_SOUNDS = np.zeros((2, 27), np.int64)
+for _row, _groups in zip(_SOUNDS, ("bfpv dt gks lr m n", "bv fp dt gks l r m n"), strict=True):
+    for _number, _letters in enumerate(_groups.split(), 1):
+        _row[[ord(letter) - ord("a") + 1 for letter in _letters]] = _number
+# What each row adds to a link between two words that sound alike, by their number of consonants.
+_BY_CONSONANTS = np.array([[0, 0, 0, 0.25, 0.5, 0.7, 0.7], [0, 0, 0.15, 0.25, 0.2, 0.1, 0.1]])
 # That of two Han characters that are read alike, as the simplified and the traditional form are.
 _SAME_READING = 0.5
 
@@ -58,24 +61,29 @@ class Side(NamedTuple):
     letters: Links
 
 
-def side(text: Stemmed, glossary: Glossary, fold: int) -> Side:
-    """`glossary` is that of the text's language, and `fold` that of its document."""
+def side(text: Stemmed, glossary: Glossary, fold: int | Ints, is_close: bool = False) -> Side:
+    """`glossary` is that of the text's language, and `fold` that of each text's document.
+
+    A close reading also links short words by their sound, which pays only where each is judged.
+    """
     worths, pairs = glossary.worths, glossary.word_pairs
     # Stored ones are read-only as they come, and making them so takes longer than a short text.
     if pairs.stem.flags.writeable or worths.anchor.flags.writeable:
         worths, pairs = read_only(worths), read_only(pairs)
     rarities = _rarities(text.stems, worths.anchor, worths.rarity)
-    meanings = Links(*_meanings(text.stems, text.kinds, text.spellings, pairs, fold))
+    folds = np.asarray(fold, np.int64).repeat(text.text_terms[1:] - text.text_terms[:-1])
+    meanings = Links(*_meanings(text.stems, text.kinds, text.spellings, pairs, folds, 1 + is_close))
     return Side(text, rarities, meanings, Links(*_letter_runs(text.kinds, text.spellings)))
 
 
 def word_links(own: Side, other: Side) -> Links:
-    """From the terms of one text to those of the other.
+    """From the terms of one text to those of the other. Several texts are paired in order.
 
     It does not matter which language's glossary leads into the other. If both lead into a third,
     words meet there.
     """
-    return Links(*_link(own.meanings, other.meanings, own.letters, other.letters))
+    texts = own.text.text_terms, other.text.text_terms
+    return Links(*_link(own.meanings, other.meanings, own.letters, other.letters, *texts))
 
 
 @compiled
@@ -106,17 +114,20 @@ def _rarities(stems: Ints, anchors: Ints, known: Ints) -> Floats:
 
 @compiled
 def _meanings(
-    stems: Ints, kinds: Ints, spellings: Ints, pairs: WordPairs, fold: int
+    stems: Ints, kinds: Ints, spellings: Ints, pairs: WordPairs, folds: Ints, n_sounds: int
 ) -> tuple[Ints, Ints, Strengths]:
     starts, n = np.zeros(len(stems) + 1, np.int32), 0
-    keys = np.empty(len(stems) * (_LINKS + 2), np.int32)
+    keys = np.empty(len(stems) * (_LINKS + 1 + n_sounds), np.int32)
     strengths = np.empty(len(keys), np.float32)
-    first, last = _first(pairs.fold, fold), _first(pairs.fold, fold + 1)
+    first = last = 0
     for term, stem in enumerate(stems):
+        if not term or folds[term] != folds[term - 1]:
+            first, last = _first(pairs.fold, folds[term]), _first(pairs.fold, folds[term] + 1)
         keys[n], strengths[n] = stem, 1
         n += 1
-        keys[n], strengths[n] = _sound(spellings[term], kinds[term])
-        n += strengths[n] > 0
+        for row in range(1 if kinds[term] == HAN else n_sounds):
+            keys[n], strengths[n] = _sound(spellings[term], kinds[term], row)
+            n += strengths[n] > 0
         start = first + _first(pairs.stem[first:last], stem)
         for row in range(start, min(last, start + _LINKS)):
             if pairs.stem[row] != stem:
@@ -137,15 +148,15 @@ def _first(ordered: Ints, value: int) -> int:
 
 
 @inlined
-def _sound(spelling: Ints, kind: int) -> tuple[int, float]:
+def _sound(spelling: Ints, kind: int, row: int) -> tuple[int, float]:
     """A key below 0, which no stem has, and the square root of what a link by it is worth."""
     key, n, before = 0, 0, 0
     for letter in spelling:
-        sound = letter if kind == HAN else _SOUNDS[letter]
-        if sound and sound != before and n < len(_BY_CONSONANTS) - 1:
+        sound = letter if kind == HAN else _SOUNDS[row, letter]
+        if sound and sound != before and n < _BY_CONSONANTS.shape[1] - 1:
             key, n, before = key * 27 + sound, n + 1, sound
-    strength = _SAME_READING * (n > 0) if kind == HAN else _BY_CONSONANTS[n]
-    return -2 * key - (kind == HAN), np.sqrt(strength)
+    strength = _SAME_READING * (n > 0) if kind == HAN else _BY_CONSONANTS[row, n]
+    return -3 * key - (2 if kind == HAN else row), np.sqrt(strength)
 
 
 @compiled
@@ -170,41 +181,56 @@ def _letter_runs(kinds: Ints, spellings: Ints) -> tuple[Ints, Ints, Strengths]:
 
 @compiled
 def _link(
-    own_meanings: Links, other_meanings: Links, own_letters: Links, other_letters: Links
+    own_meanings: Links,
+    other_meanings: Links,
+    own_letters: Links,
+    other_letters: Links,
+    own_texts: Ints,
+    other_texts: Ints,
 ) -> tuple[Ints, Ints, Strengths]:
-    n_own, n_other = len(own_meanings.starts) - 1, len(other_meanings.starts) - 1
+    n_own, n_other = own_texts[-1], other_texts[-1]
     starts, n = np.zeros(n_own + 1, np.int32), 0
     targets = np.empty(n_own * _LINKS, np.int32)
     strengths = np.empty(len(targets), np.float32)
-    by_meaning, by_letters = _holders(other_meanings), _holders(other_letters)
+    by_meaning, by_letters = _table(other_meanings, other_texts), _table(other_letters, other_texts)
     meant, spelled = np.zeros(n_other, np.float32), np.zeros(n_other, np.float32)
     met = np.empty(2 * n_other + 1, np.int32)
-    for term in range(n_own):
-        n_met = _meet(own_meanings, term, other_meanings, by_meaning, meant, met, 0)
-        n_met = _meet(own_letters, term, other_letters, by_letters, spelled, met, n_met)
-        for target in met[:n_met]:
-            alike = spelled[target] if spelled[target] >= _LEAST_SPELLING else 0
-            strength = min(1, max(meant[target], alike))
-            meant[target] = spelled[target] = 0
-            if strength >= _LEAST_MEANING:
-                n = keep_best(targets, strengths, starts[term], n, _LINKS, target, strength)
-        starts[term + 1] = n
+    for text in range(len(own_texts) - 1):
+        first, end = other_texts[text], other_texts[text + 1]
+        _hold(other_meanings, first, end, by_meaning)
+        _hold(other_letters, first, end, by_letters)
+        for term in range(own_texts[text], own_texts[text + 1]):
+            n_met = _meet(own_meanings, term, other_meanings, first, by_meaning, meant, met, 0)
+            n_met = _meet(own_letters, term, other_letters, first, by_letters, spelled, met, n_met)
+            for target in met[:n_met]:
+                alike = spelled[target] if spelled[target] >= _LEAST_SPELLING else 0
+                strength = min(1, max(meant[target], alike))
+                meant[target] = spelled[target] = 0
+                if strength >= _LEAST_MEANING:
+                    n = keep_best(targets, strengths, starts[term], n, _LINKS, target, strength)
+            starts[term + 1] = n
     return starts, targets[:n], strengths[:n]
 
 
 @compiled
-def _holders(keys: Links) -> tuple[Ints, Ints, Ints]:
+def _table(keys: Links, texts: Ints) -> tuple[Ints, Ints, Ints]:
     """A chained hash table: each slot's first entry, and each entry's successor and term."""
     size = 2
-    while size < 2 * len(keys.targets):
-        size *= 2
-    heads = np.zeros(size, np.int32)
+    for text in range(len(texts) - 1):
+        while size < 2 * (keys.starts[texts[text + 1]] - keys.starts[texts[text]]):
+            size *= 2
     following, terms = np.empty(len(keys.targets), np.int32), np.empty(len(keys.targets), np.int32)
-    for term in range(len(keys.starts) - 1):
+    return np.zeros(size, np.int32), following, terms
+
+
+@inlined
+def _hold(keys: Links, first: int, end: int, table: tuple[Ints, Ints, Ints]) -> None:
+    """Enter one text's terms. They come before those of earlier texts in every chain."""
+    heads, following, terms = table
+    for term in range(first, end):
         for entry in range(keys.starts[term], keys.starts[term + 1]):
-            slot = _slot(keys.targets[entry], size)
+            slot = _slot(keys.targets[entry], len(heads))
             following[entry], terms[entry], heads[slot] = heads[slot], term, entry + 1
-    return heads, following, terms
 
 
 @inlined
@@ -217,17 +243,18 @@ def _meet(
     own: Links,
     term: int,
     other: Links,
+    first: int,
     holders: tuple[Ints, Ints, Ints],
     sums: Strengths,
     met: Ints,
     n_met: int,
 ) -> int:
-    """Add up one row of `own @ other.T`, and note the columns that it touches."""
+    """Add up one row of `own @ other.T`, from the column `first` on, and note those it touches."""
     heads, following, terms = holders
     for entry in range(own.starts[term], own.starts[term + 1]):
         key = own.targets[entry]
         held, seen = heads[_slot(key, len(heads))] - 1, 0
-        while held >= 0 and seen < _HOLDERS:
+        while held >= other.starts[first] and seen < _HOLDERS:
             if other.targets[held] == key:
                 met[n_met] = terms[held]
                 n_met += sums[terms[held]] == 0

@@ -1,13 +1,11 @@
 """Whether two articles call their subject by the same name: in their titles and first words."""
 
-from math import isnan, log, nan, sqrt
 from typing import NamedTuple
 
 import numpy as np
 
-from polydrift.sampler.compiled import compiled
-from polydrift.signals.anchors.rows import Floats, Ints
-from polydrift.signals.matching.links import firmest
+from polydrift.signals.anchors.rows import Floats, spread
+from polydrift.signals.matching.links import Side, firmest
 from polydrift.signals.matching.match import Match
 from polydrift.signals.matching.similarity import SentencePairs
 
@@ -18,53 +16,54 @@ _FADING = np.exp(-np.arange(16) / 3)
 _CHANCE = 0.05
 # A share is drawn to a sixth, as if by one more word of three nats, which is fairly rare.
 _PRIOR_FOUND, _PRIOR_WEIGHT = 0.5, 3.0
-_TITLES = SentencePairs(np.zeros(1, np.int32), np.zeros(1, np.int32), np.ones(1))
 
 
 class NameMisfits(NamedTuple):
     """Each is the negative logarithm of a share that matches."""
 
-    first_words_misfit: float
+    first_words_misfit: Floats
     # Of the two titles, the one that is matched worse.
-    title_misfit: float
+    title_misfit: Floats
 
 
 def name_misfits(match: Match) -> NameMisfits:
-    """Of two excerpts."""
-    own, other = (
-        (side.text.terms, int(side.text.sentence_starts[1]), side.rarities)
-        for side in (match.own, match.other)
-    )
-    (ours, our_norm), (theirs, their_norm) = _first_words(*own), _first_words(*other)
+    """For each pair of excerpts."""
+    sides = match.own, match.other
+    weights = list(map(_first_words, sides))
     # The cosine of two vectors of terms, each term taken with its best link.
-    shared = np.concatenate(firmest(match.links, ours, theirs)).sum() / 2
-    cosine = shared / sqrt(our_norm * their_norm)
-    found = match.found_in(_TITLES)
-    shares = _title_share(*own, found[0]), _title_share(*other, found[1])
-    return NameMisfits(-log(cosine + _CHANCE), nan if isnan(sum(shares)) else -log(min(shares)))
+    shared = np.mean(list(map(_by_text, sides, firmest(match.links, *weights))), axis=0)
+    norms = [1 + _by_text(side, own**2) for side, own in zip(sides, weights, strict=True)]
+    ours, theirs = (side.text.text_starts[:-1].astype(np.int32) for side in sides)
+    found = match.found_in(SentencePairs(ours, theirs, np.ones(len(ours))))
+    share = np.minimum(*map(_title_shares, sides, found))
+    return NameMisfits(-np.log(shared / np.sqrt(norms[0] * norms[1]) + _CHANCE), -np.log(share))
 
 
-@compiled
-def _first_words(terms: Ints, n_title: int, rarities: Floats) -> tuple[Floats, float]:
-    """A weight for each term, and the sum of their squares plus one."""
-    weights, norm = np.zeros(len(rarities)), 1.0
-    for n in range(min(len(_FADING), len(terms) - n_title)):
-        weights[terms[n_title + n]] += _FADING[n]
-    for term in range(len(weights)):
-        weights[term] *= rarities[term]
-        norm += weights[term] ** 2
-    return weights, norm
+def _by_text(side: Side, of_terms: Floats) -> Floats:
+    sums = np.bincount(side.text.text_of_terms, of_terms, len(side.text.text_starts) - 1)
+    return sums.astype(np.float64)
 
 
-@compiled
-def _title_share(terms: Ints, n_title: int, rarities: Floats, found: Floats) -> float:
-    """NaN unless the text bears its title out: a table may give all views the same one."""
-    is_in_text = np.zeros(len(rarities))
-    for word in range(n_title, len(terms)):
-        is_in_text[terms[word]] = 1
-    borne_out = matched = whole = 0.0
-    for word in range(n_title):
-        borne_out += is_in_text[terms[word]]
-        matched += rarities[terms[word]] * found[word]
-        whole += rarities[terms[word]]
-    return (matched + _PRIOR_FOUND) / (whole + _PRIOR_WEIGHT) if 3 * borne_out > n_title else nan
+def _first_words(side: Side) -> Floats:
+    """A weight for each term."""
+    text = side.text
+    firsts, ends = (
+        text.sentence_starts[n] for n in (text.text_starts[:-1] + 1, text.text_starts[1:])
+    )
+    texts, words = spread(firsts, np.minimum(ends, firsts + len(_FADING)))
+    fading = np.bincount(text.terms[words], _FADING[words - firsts[texts]], len(side.rarities))
+    return np.asarray(fading * side.rarities)
+
+
+def _title_shares(side: Side, found: Floats) -> Floats:
+    """NaN unless a text bears its title out: a table may give all views the same one."""
+    text, titles = side.text, side.text.text_starts[:-1]
+    texts, words = spread(text.sentence_starts[titles], text.sentence_starts[titles + 1])
+    terms, rarities = text.terms[words], side.rarities[text.terms[words]]
+    is_in_text = np.bincount(text.terms)[terms] > np.bincount(terms)[terms]
+    borne_out, n_words, matched, whole = (
+        np.bincount(texts, values, len(titles))
+        for values in (is_in_text, None, rarities * found[words], rarities)
+    )
+    shares = (matched + _PRIOR_FOUND) / (whole + _PRIOR_WEIGHT)
+    return np.where(3 * borne_out > n_words, shares, np.nan)

@@ -6,6 +6,7 @@ fits the weights. Any measure of similarity may supply a `Support`.
 """
 
 from collections.abc import Mapping
+from math import log
 from typing import NamedTuple
 
 import numpy as np
@@ -13,10 +14,12 @@ from scipy.ndimage import correlate1d
 from scipy.special import expit
 
 from polydrift.signals.anchors.rows import Floats, Ints
+from polydrift.signals.matching.characters import DIGIT
 from polydrift.signals.matching.claims import won_matches
 from polydrift.signals.matching.links import Side
 from polydrift.signals.matching.match import Match
 from polydrift.signals.matching.similarity import SentencePairs
+from polydrift.signals.matching.stems import Stemmed
 from polydrift.signals.weights import BIAS
 
 # From here up, a word counts as new.
@@ -29,6 +32,8 @@ _PAUSE = 8
 _RARITY, _USUAL, _CHARACTERS = 0.5, 0.1, 10
 # In nats: sentences that are further out of proportion say no more.
 _MOST_UNEVEN = 1.5
+# The mean match in partners that a fair glossary reaches. Below it, misses are partly its fault.
+_FAIR_MATCH = 0.4
 
 
 class Support(NamedTuple):
@@ -41,6 +46,17 @@ class Support(NamedTuple):
     anywhere: Floats
 
 
+class Usual(NamedTuple):
+    """What other documents in the same two languages lead one to expect of a text."""
+
+    # In partner sentences: the match of each of its words, and the mean word's of either language.
+    matches: Floats
+    mean_match: float
+    # Log ratios: of the languages' sentences in characters, and of their texts in words.
+    sentence_ratio: float
+    text_ratio: float
+
+
 def supports(match: Match) -> tuple[Support, Support]:
     """For the words of either text."""
     pairs = match.partners
@@ -50,24 +66,37 @@ def supports(match: Match) -> tuple[Support, Support]:
 
 
 def word_features(
-    side: Side, other: Side, support: Support, usual: Floats | None = None
+    side: Side, other: Side, support: Support, usual: Usual | None = None
 ) -> dict[str, Floats]:
-    """`usual` is each word's match in other documents: a miss means more where that is high."""
+    """A miss means more in a word that is usually matched."""
     sentences, n = side.text.sentence_of_words, side.text.n_sentences
     weights = side.rarities[side.text.terms] + _RARITY
-    features = {name: own[sentences] for name, own in _of_sentences(side, other, support).items()}
+    of_sentences = _of_sentences(side.text, other.text, support.partners, usual)
+    features = {name: own[sentences] for name, own in of_sentences.items()}
     features |= {"rarity": weights / weights.max(), "miss": 1 - support.in_partners}
     features |= {"miss.2": _nearby(features["miss"], weights, sentences, 2)}
     misses = [features["miss"], 1 - support.anywhere]
     if usual is not None:
-        features["usual"], weights = usual, weights * usual
-        misses = [1 - np.minimum(1, (1 - miss) / (usual + _USUAL)) for miss in misses]
+        ones = np.ones(len(weights))
+        lacks_figure = (side.text.kinds[side.text.terms] == DIGIT) * misses[1]
+        surplus = text_ratio(side.text, other.text) - usual.text_ratio
+        features |= {
+            "usual": usual.matches,
+            "glossary": ones * min(0, usual.mean_match - _FAIR_MATCH),
+            "longer.text": ones * min(max(surplus, 0), _MOST_UNEVEN),
+            "figures.12": _nearby(lacks_figure, ones, sentences, 12),
+        }
+        weights = weights * usual.matches
+        misses = [1 - np.minimum(1, (1 - miss) / (usual.matches + _USUAL)) for miss in misses]
     for name, miss, widths in zip(("here", "anywhere"), misses, ((2, 12, 40), (5,)), strict=True):
         features |= {
             f"{name}.{width}": _nearby(miss, weights, sentences, width) for width in widths
         }
         sums, sizes = np.bincount(sentences, weights * miss, n), np.bincount(sentences, weights, n)
         features[f"{name}.sentence"] = sums[sentences] / sizes[sentences]
+    if usual is not None:
+        # Texts that share only a part tend to share their beginning.
+        features["late"] = np.linspace(-0.5, 0.5, len(weights)) * features["anywhere.5"].mean()
     return features
 
 
@@ -84,16 +113,26 @@ def _nearby(values: Floats, weights: Floats, sentences: Ints, width: int) -> Flo
     return np.asarray(sums[0] / sums[1])
 
 
-def _of_sentences(side: Side, other: Side, support: Support) -> dict[str, Floats]:
-    n, pairs = side.text.n_sentences, support.partners
-    lengths, theirs = (np.diff(s.text.spans)[:, 0] + _CHARACTERS for s in (side, other))
+def text_ratio(own: Stemmed, other: Stemmed) -> float:
+    return log((len(own.terms) + 1) / (len(other.terms) + 1))
+
+
+def sentence_lengths(text: Stemmed) -> Ints:
+    return np.asarray(text.spans[:, 1] - text.spans[:, 0] + _CHARACTERS)
+
+
+def _of_sentences(
+    own: Stemmed, other: Stemmed, pairs: SentencePairs, usual: Usual | None
+) -> dict[str, Floats]:
+    n = own.n_sentences
     similarity = np.zeros(n)
     np.maximum.at(similarity, pairs.own, pairs.similarity)
     # A partner of several sentences is shared among them by their lengths.
-    sharers = np.bincount(pairs.other, lengths[pairs.own])[pairs.other]
-    ratios = np.log(sharers / theirs[pairs.other])
-    trust = pairs.similarity**2 + 1e-12
-    ratio = (ratios * trust).sum() / trust.sum() if len(trust) else 0.0
+    sharers = np.bincount(pairs.other, sentence_lengths(own)[pairs.own])[pairs.other]
+    ratios, trust = np.log(sharers / sentence_lengths(other)[pairs.other]), pairs.similarity**2
+    # The usual ratio counts as one perfect pair: two short texts cannot tell their own.
+    expected, prior = (usual.sentence_ratio, 1.0) if usual else (0.0, 1e-12)
+    ratio = (ratios @ trust + expected * prior) / (trust.sum() + prior)
     answered = np.bincount(pairs.own, np.exp(ratio - ratios), n)
     is_alone = answered == 0
     uneven = -np.log(answered + is_alone)

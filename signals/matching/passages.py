@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 from polydrift.signals.anchors.rows import Floats
 from polydrift.signals.documents import Documents, Pair, View
 from polydrift.signals.encoding.support import encoded_supports
+from polydrift.signals.matching.links import side
 from polydrift.signals.matching.match import Match
 from polydrift.signals.matching.novelty import NEW, novelties, supports, word_features
 from polydrift.signals.matching.stems import Stemmed, first_bytes, stemmed
-from polydrift.signals.matching.usual import learn_usual, usual_matches
+from polydrift.signals.matching.usual import Matched, learn_usual, usual_of
 from polydrift.signals.signal import Evidence, Knowledge, Options, Signal, Tables
 from polydrift.signals.weights import by_finding, shipped_weights
 
@@ -40,7 +41,7 @@ class Passages(Signal):
 
     def learn(self, lang: str, pairs: Sequence[Pair], knowledge: Knowledge) -> Tables:
         """The later of two languages learns for both."""
-        size, tables = _SAMPLE_BYTES // max(len(pairs), 1), {}
+        size, tables = _SAMPLE_BYTES // max(len(pairs), 1), dict[str, pa.Table]()
         ordered = sorted(pairs, key=lambda pair: (pair.reference.lang, pair.view.doc_id))
         for other, own in groupby(ordered, lambda pair: pair.reference.lang):
             if knowledge.langs.index(other) > knowledge.langs.index(lang):
@@ -52,10 +53,10 @@ class Passages(Signal):
                     stemmed(first_bytes(reference.text, size)),
                 )
                 found = supports(_match(view, reference, texts, knowledge))
-                ours.append((texts[0], found[0], view.fold))
-                theirs.append((texts[1], found[1], view.fold))
-            tables[_table_name(lang, other, knowledge)] = learn_usual(ours)
-            tables[_table_name(other, lang, knowledge)] = learn_usual(theirs)
+                ours.append(Matched(texts[0], found[0], view.fold))
+                theirs.append(Matched(texts[1], found[1], view.fold))
+            names = _pair_name(lang, other, knowledge), _pair_name(other, lang, knowledge)
+            tables |= learn_usual(names, ours, theirs)
         return tables
 
     def measure(self, documents: Documents, knowledge: Knowledge) -> Evidence:
@@ -93,15 +94,15 @@ def pair_features(pair: Pair, knowledge: Knowledge) -> Iterator[tuple[Stemmed, d
         encoded = encoded_supports(match, (later.text, earlier.text), knowledge.encoder())[::step]
     learner = max((view.lang for view in views), key=knowledge.langs.index)
     tables = knowledge.learned(Passages.name, learner)
-    for n, (view, side) in enumerate(zip(views, sides, strict=True)):
-        table = tables.get(_table_name(view.lang, views[1 - n].lang, knowledge))
-        usual = None if table is None else usual_matches(table, side.text, view.fold)
-        has_words = len(side.text.terms) > 0
-        features = word_features(side, sides[1 - n], found[n], usual) if has_words else {}
+    for n, (view, own) in enumerate(zip(views, sides, strict=True)):
+        name = _pair_name(view.lang, views[1 - n].lang, knowledge)
+        usual = usual_of(name, tables, own.text, view.fold)
+        has_words = len(own.text.terms) > 0
+        features = word_features(own, sides[1 - n], found[n], usual) if has_words else {}
         if encoded and "usual" in features:
-            more = word_features(side, sides[1 - n], encoded[n])
+            more = word_features(own, sides[1 - n], encoded[n])
             features |= {_OF_ENCODER + name: values for name, values in more.items()}
-        yield side.text, features
+        yield own.text, features
 
 
 def _judged(pair: Pair, knowledge: Knowledge) -> Iterator[tuple[Stemmed, Floats]]:
@@ -113,12 +114,15 @@ def _judged(pair: Pair, knowledge: Knowledge) -> Iterator[tuple[Stemmed, Floats]
 
 
 def _match(view: View, other: View, texts: tuple[Stemmed, Stemmed], knowledge: Knowledge) -> Match:
-    glossaries = knowledge.glossary(view.lang), knowledge.glossary(other.lang)
-    return Match.of(*texts, glossaries, view.fold)
+    ours, theirs = knowledge.glossary(view.lang), knowledge.glossary(other.lang)
+    return Match(
+        side(texts[0], ours, view.fold, is_close=True),
+        side(texts[1], theirs, view.fold, is_close=True),
+    )
 
 
-def _table_name(lang: str, other: str, knowledge: Knowledge) -> str:
-    return f"usual-{knowledge.langs.index(lang)}-beside-{knowledge.langs.index(other)}"
+def _pair_name(lang: str, other: str, knowledge: Knowledge) -> str:
+    return f"{knowledge.langs.index(lang)}-beside-{knowledge.langs.index(other)}"
 
 
 def _rows(view: View, reference: View, text: Stemmed, novelty: Floats) -> pa.Table:

@@ -1,23 +1,21 @@
 """What matching words adds to the findings of a wrong subject and of a digression."""
 
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 
 from polydrift.signals.documents import Documents, Pair
-from polydrift.signals.matching.excerpts import Excerpt, excerpt, opening_excerpt
+from polydrift.signals.matching.excerpts import Excerpt, excerpt, opening_excerpt, stemmed_together
 from polydrift.signals.matching.links import firmest, side
 from polydrift.signals.matching.match import Match
 from polydrift.signals.matching.names import NameMisfits, name_misfits
-from polydrift.signals.matching.stretches import Stretch, strangest_stretch
+from polydrift.signals.matching.stretches import Stretches, strangest_stretches
 from polydrift.signals.norms import Expectation
 from polydrift.signals.signal import Evidence, Knowledge, Measure, Signal
 
 _SUBJECT, _DIGRESSION = ("subject",), ("digression",)
-_OF_STRETCH = Stretch._fields[2:]
-# Each step is taken for so many before the next, which keeps its code in the processor's cache.
-_PAIRS_AT_ONCE = 50
+_OF_STRETCH = Stretches._fields[2:]
 
 
 class Matching(Signal):
@@ -33,54 +31,54 @@ class Matching(Signal):
     needs_corpus = True
 
     def measure(self, documents: Documents, knowledge: Knowledge) -> Evidence:
-        of_names = np.full((len(documents), len(NameMisfits._fields)), np.nan)
-        of_stretch = np.full((len(documents), len(_OF_STRETCH)), np.nan)
-        remaining = documents.distinct_pairs()
-        while batch := list(islice(remaining, _PAIRS_AT_ONCE)):
-            _, matches = _matched([pair for _, pair in batch], knowledge)
-            for (rows, _), misfits in zip(batch, list(map(name_misfits, matches)), strict=True):
-                of_names[rows[0]] = of_names[rows[-1]] = misfits
-            for (rows, pair), match in zip(batch, matches, strict=True):
-                if not pair.is_translation:
-                    for row, stretch in zip(rows, _stretches(match), strict=False):
-                        of_stretch[row] = stretch[2:] if stretch else np.nan
-        names, columns = (*NameMisfits._fields, *_OF_STRETCH), (*of_names.T, *of_stretch.T)
-        return Evidence(dict(zip(names, columns, strict=True)))
+        found = np.full((len(self.measures), len(documents)), np.nan)
+        of_names, of_stretches = np.split(found, [len(NameMisfits._fields)])
+        groups = defaultdict(list)
+        for rows, pair in documents.distinct_pairs():
+            groups[pair.view.lang, pair.reference.lang].append((rows[0], rows[-1], pair))
+        for group in groups.values():
+            firsts, lasts, pairs = map(list, zip(*group, strict=True))
+            _, match = _matched(pairs, knowledge)
+            of_names[:, firsts] = of_names[:, lasts] = name_misfits(match)
+            if not pairs[0].is_translation:
+                # Where a pair has one row, the view's stretch replaces the reference's.
+                ours, theirs = _stretches(match)
+                of_stretches[:, lasts], of_stretches[:, firsts] = theirs[2:], ours[2:]
+        return Evidence(dict(zip((*NameMisfits._fields, *_OF_STRETCH), found, strict=True)))
 
 
 def digression_span(pair: Pair, knowledge: Knowledge) -> tuple[int, int] | None:
-    """The characters of the view's `strangest_stretch`. A text of one sentence has none.
+    """The characters of the view's strangest stretch. A text of one sentence has none.
 
     In a long text they are right to a sixteenth of it, and need not end with a sentence.
     """
-    [own], [match] = _matched([pair], knowledge)
-    if stretch := next(_stretches(match)):
-        return own.spans[stretch.first - 1][0], own.spans[stretch.last - 1][1]
-    return None
+    [own], match = _matched([pair], knowledge)
+    [first], [last] = _stretches(match)[0][:2]
+    return None if np.isnan(first) else (own.spans[int(first) - 1][0], own.spans[int(last) - 1][1])
 
 
-def _matched(pairs: Sequence[Pair], knowledge: Knowledge) -> tuple[list[Excerpt], list[Match]]:
-    """Each pair's match, and its view's excerpt.
+def _matched(pairs: Sequence[Pair], knowledge: Knowledge) -> tuple[list[Excerpt], Match]:
+    """The excerpts of the views of some pairs in the same two languages, and one match of all.
 
     In a translation, aligning blocks finds what is extra, and only the name is read here.
     """
-    views = dict.fromkeys((view, pair.is_translation) for pair in pairs for view in pair[:2])
-    excerpts = {
-        (view, is_brief): (opening_excerpt if is_brief else excerpt)(view.title, view.text)
-        for view, is_brief in views
-    }
-    sides = {
-        key: side(read.text, knowledge.glossary(key[0].lang), key[0].fold)
-        for key, read in excerpts.items()
-    }
-    matches = [Match(sides[view, brief], sides[other, brief]) for view, other, brief in pairs]
-    return [excerpts[view, brief] for view, _, brief in pairs], matches
-
-
-def _stretches(match: Match) -> Iterator[Stretch | None]:
-    """The view's, and then the reference's."""
-    found = firmest(
-        match.links, np.ones(len(match.own.rarities)), np.ones(len(match.other.rarities))
+    read = opening_excerpt if pairs[0].is_translation else excerpt
+    ours = [read(pair.view.title, pair.view.text) for pair in pairs]
+    theirs = [read(pair.reference.title, pair.reference.text) for pair in pairs]
+    folds = np.array([pair.view.fold for pair in pairs])
+    own, other = (
+        side(stemmed_together(excerpts), knowledge.glossary(view.lang), folds)
+        for excerpts, view in ((ours, pairs[0].view), (theirs, pairs[0].reference))
     )
-    yield strangest_stretch(match.own, found[0], len(match.other.text.terms))
-    yield strangest_stretch(match.other, found[1], len(match.own.text.terms))
+    return ours, Match(own, other)
+
+
+def _stretches(match: Match) -> tuple[Stretches, Stretches]:
+    """The views', and the references'."""
+    own, other = sides = match.own, match.other
+    found = firmest(match.links, np.ones(len(own.rarities)), np.ones(len(other.rarities)))
+    n_words = [np.diff(s.text.sentence_starts[s.text.text_starts]) for s in sides]
+    return (
+        strangest_stretches(own, found[0], n_words[1]),
+        strangest_stretches(other, found[1], n_words[0]),
+    )

@@ -42,7 +42,8 @@ _DECOMPOSED = re.compile(".[\u0300-\u036f\u1160-\u11ff\u3099\u309a]+")
 
 
 class Stemmed(NamedTuple):
-    """A *term* is a stem's number within one text."""
+    """A *term* is a stem's number within one text. Several texts may follow one another, each
+    with terms of its own."""
 
     # For each word: its term, and its start and end in characters.
     terms: Ints
@@ -56,6 +57,13 @@ class Stemmed(NamedTuple):
     stems: Ints
     kinds: Ints
     spellings: Ints
+    # The sentence and the term at which each text starts, and the ends of the last.
+    text_starts: Ints
+    text_terms: Ints
+
+    @property
+    def text_of_terms(self) -> Ints:
+        return np.repeat(np.arange(len(self.text_terms) - 1), np.diff(self.text_terms))
 
     @property
     def n_sentences(self) -> int:
@@ -66,7 +74,11 @@ class Stemmed(NamedTuple):
         return np.repeat(np.arange(self.n_sentences), np.diff(self.sentence_starts))
 
 
-def stemmed(text: str, spans: Sequence[tuple[int, int]] | None = None) -> Stemmed:
+def stemmed(
+    text: str,
+    spans: Sequence[tuple[int, int]] | Ints | None = None,
+    text_starts: Ints | None = None,
+) -> Stemmed:
     """`spans`, in order and apart, stand in for the sentences: the blocks of a page, say."""
     places = np.array(sentences(text) if spans is None else spans, np.int64).reshape(-1, 2)
     if not unicodedata.is_normalized("NFC", text):
@@ -78,8 +90,13 @@ def stemmed(text: str, spans: Sequence[tuple[int, int]] | None = None) -> Stemme
             lengths = [len(word) for word in WordBreaker(run[0], "")]
             cuts[np.cumsum([run.start(), *lengths[:-1]])] = True
     starts, ends, sentence_starts = _find_words(codes, table, cuts, places)
-    terms, stems, kinds, spellings = _find_terms(codes, table, starts, ends)
-    return Stemmed(terms, starts, ends, sentence_starts, places, stems, kinds, spellings)
+    texts = np.array([0, len(places)]) if text_starts is None else text_starts
+    terms, stems, kinds, spellings, text_terms = _find_terms(
+        codes, table, starts, ends, sentence_starts[texts]
+    )
+    return Stemmed(
+        terms, starts, ends, sentence_starts, places, stems, kinds, spellings, texts, text_terms
+    )
 
 
 def stemmed_texts(texts: Sequence[str]) -> Stemmed:
@@ -137,25 +154,32 @@ def _is_group(codes: Ints, table: Ints, start: int, last: int) -> bool:
 
 
 @compiled
-def _find_terms(codes: Ints, table: Ints, starts: Ints, ends: Ints) -> tuple[Ints, ...]:
-    n_words, n_terms = len(starts), 0
+def _find_terms(
+    codes: Ints, table: Ints, starts: Ints, ends: Ints, text_words: Ints
+) -> tuple[Ints, ...]:
+    n_words, n_terms, longest = len(starts), 0, 0
     terms, stems = np.empty(n_words, np.int32), np.empty(n_words, np.int32)
     kinds, spellings = np.empty(n_words, np.int32), np.zeros((n_words, LONGEST_SPELLING), np.uint8)
-    # Open addressing: a slot holds a term plus one.
-    slots = np.zeros(2 * n_words + 1, np.int32)
-    for word in range(n_words):
-        letters = codes[starts[word] : ends[word]]
-        stem = _stem(letters, table)
-        slot = stem % len(slots)
-        while slots[slot] and stems[slots[slot] - 1] != stem:
-            slot = (slot + 1) % len(slots)
-        if not slots[slot]:
-            stems[n_terms], kinds[n_terms] = stem, table[letters[0], KIND]
-            _spell(letters, table, spellings[n_terms])
-            n_terms += 1
-            slots[slot] = n_terms
-        terms[word] = slots[slot] - 1
-    return terms, stems[:n_terms], kinds[:n_terms], spellings[:n_terms]
+    text_terms = np.zeros(len(text_words), np.int32)
+    for text in range(len(text_words) - 1):
+        longest = max(longest, text_words[text + 1] - text_words[text])
+    # Open addressing: a slot holds a term plus one, and is free if that is an earlier text's.
+    slots = np.zeros(2 * longest + 1, np.int32)
+    for text in range(len(text_words) - 1):
+        for word in range(text_words[text], text_words[text + 1]):
+            letters = codes[starts[word] : ends[word]]
+            stem = _stem(letters, table)
+            slot = (stem & 2**HASH_BITS - 1) * len(slots) >> HASH_BITS
+            while slots[slot] > text_terms[text] and stems[slots[slot] - 1] != stem:
+                slot = slot - 1 if slot else len(slots) - 1
+            if slots[slot] <= text_terms[text]:
+                stems[n_terms], kinds[n_terms] = stem, table[letters[0], KIND]
+                _spell(letters, table, spellings[n_terms])
+                n_terms += 1
+                slots[slot] = n_terms
+            terms[word] = slots[slot] - 1
+        text_terms[text + 1] = n_terms
+    return terms, stems[:n_terms], kinds[:n_terms], spellings[:n_terms], text_terms
 
 
 @inlined

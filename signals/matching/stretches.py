@@ -30,70 +30,73 @@ ODDS_SHARE = 0.3
 SPARED = 2
 
 
-class Stretch(NamedTuple):
+class Stretches(NamedTuple):
+    """One for each excerpt. All is NaN for one that has none."""
+
     # Its first and last sentence.
-    first: int
-    last: int
+    first: Floats
+    last: Floats
     # The log likelihood ratio that its words are those of a foreign text, damped by inverse sinh.
-    stretch_odds: float
+    stretch_odds: Floats
     # How much less it is supported than the rest is by the other version, as a log ratio.
-    stretch_contrast: float
+    stretch_contrast: Floats
     # The root of the share of it that repeats its own unsupported words, as a subject's name does.
-    stretch_cohesion: float
+    stretch_cohesion: Floats
 
 
-def strangest_stretch(side: Side, found: Floats, n_other_words: int) -> Stretch | None:
-    """Of an excerpt. `found` says of each term how surely the other version has it."""
+def strangest_stretches(side: Side, found: Floats, n_other_words: Ints) -> Stretches:
+    """`found` says of each term how surely the other version has it."""
     text = side.text
-    n_words = len(text.terms) + n_other_words
-    best = Stretch(*_search(text.terms, text.sentence_starts, side.rarities, found, n_words))
-    return best if best.first else None
+    n_words = np.diff(text.sentence_starts[text.text_starts]) + n_other_words
+    absent = np.exp(-np.exp(-side.rarities) * n_words[text.text_of_terms] / WORDS_A_VIEW)
+    if_supported = np.log((1 - absent * (1 - BY_ACCIDENT)) / (1 - absent * (1 - BY_BELONGING)))
+    weights = np.maximum(side.rarities - COMMON, 0) + 0.01
+    sentences = text.sentence_starts, text.text_starts
+    return Stretches(*_search(text.terms, *sentences, weights, if_supported, found).T)
 
 
 @compiled
 def _search(
-    terms: Ints, starts: Ints, rarities: Floats, found: Floats, n_words: int
-) -> tuple[int, int, float, float, float]:
+    terms: Ints, starts: Ints, texts: Ints, weights: Floats, if_supported: Floats, found: Floats
+) -> Floats:
     """Each stretch grows a sentence at a time. A term loses the support of its own text when its
     last word comes in, if its first did too."""
-    weights, if_supported = np.empty(len(found)), np.empty(len(found))
     if_not = math.log((1 - BY_ACCIDENT) / (1 - BY_BELONGING))
-    for term, rarity in enumerate(rarities):
-        weights[term] = max(rarity - COMMON, 0) + 0.01
-        absent = math.exp(-math.exp(-rarity) * n_words / WORDS_A_VIEW)
-        foreign, belonging = 1 - absent * (1 - BY_ACCIDENT), 1 - absent * (1 - BY_BELONGING)
-        if_supported[term] = math.log(foreign / belonging)
     counts, firsts, lasts = np.zeros((3, len(found)), np.int64)
-    whole = all_shared = 0.0
     for word, term in enumerate(terms):
         firsts[term], lasts[term] = firsts[term] if counts[term] else word, word
         counts[term] += 1
-        whole, all_shared = whole + weights[term], all_shared + weights[term] * found[term]
-    prior = PRIOR_WORDS * whole / max(len(terms), 1)
 
-    best, highest = (0, 0, 0.0, 0.0, 0.0), -math.inf
-    for first in range(SPARED, len(starts) - 1):
-        size = shared = unsupported = repeated = odds = 0.0
-        for last in range(first, len(starts) - 1):
-            for word in range(starts[last], starts[last + 1]):
-                term = terms[word]
-                size, shared = size + weights[term], shared + weights[term] * found[term]
-                odds += if_supported[term]
-                if word == lasts[term] and firsts[term] >= starts[first]:
-                    lacking = 1 - found[term]
-                    odds += counts[term] * lacking * (if_not - if_supported[term])
-                    unsupported += counts[term] * lacking * weights[term]
-                    if firsts[term] < starts[last]:
-                        repeated += (counts[term] - 1) * lacking * weights[term]
-            if size >= GREATEST_SHARE * whole:
-                break
-            if size > LEAST_SHARE * whole:
-                contrast = _log_share(all_shared - shared, whole - size, prior) / 2
-                contrast -= _log_share(size - unsupported, size, prior)
-                damped = math.asinh(odds / 3)
-                if contrast + ODDS_SHARE * damped > highest:
-                    highest = contrast + ODDS_SHARE * damped
-                    best = first, last, damped, contrast, math.sqrt(repeated / size)
+    best = np.full((len(texts) - 1, 5), np.nan)
+    for text, row in enumerate(best):
+        title, end = texts[text], texts[text + 1]
+        whole = all_shared = 0.0
+        for term in terms[starts[title] : starts[end]]:
+            whole, all_shared = whole + weights[term], all_shared + weights[term] * found[term]
+        prior, highest = PRIOR_WORDS * whole / max(starts[end] - starts[title], 1), -math.inf
+        for first in range(title + SPARED, end):
+            size = shared = unsupported = repeated = odds = 0.0
+            for last in range(first, end):
+                for word in range(starts[last], starts[last + 1]):
+                    term = terms[word]
+                    size, shared = size + weights[term], shared + weights[term] * found[term]
+                    odds += if_supported[term]
+                    if word == lasts[term] and firsts[term] >= starts[first]:
+                        lacking = 1 - found[term]
+                        odds += counts[term] * lacking * (if_not - if_supported[term])
+                        unsupported += counts[term] * lacking * weights[term]
+                        if firsts[term] < starts[last]:
+                            repeated += (counts[term] - 1) * lacking * weights[term]
+                if size >= GREATEST_SHARE * whole:
+                    break
+                if size > LEAST_SHARE * whole:
+                    contrast = _log_share(all_shared - shared, whole - size, prior) / 2
+                    contrast -= _log_share(size - unsupported, size, prior)
+                    damped = math.asinh(odds / 3)
+                    if contrast + ODDS_SHARE * damped > highest:
+                        highest = contrast + ODDS_SHARE * damped
+                        row[0], row[1], row[2] = first - title, last - title, damped
+                        row[3], row[4] = contrast, math.sqrt(repeated / size)
     return best
 
 

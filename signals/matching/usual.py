@@ -1,15 +1,17 @@
-"""How well each stem is usually matched in a partner sentence, for one pair of languages."""
+"""For one pair of languages: how well stems match in partner sentences, and how long those are."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from polydrift.signals.anchors.glossary import FOLDS
-from polydrift.signals.anchors.rows import Floats, Ints
+from polydrift.signals.anchors.rows import Ints
 from polydrift.signals.anchors.spelling import HASH_BITS
-from polydrift.signals.matching.novelty import Support
+from polydrift.signals.matching.novelty import Support, Usual, sentence_lengths, text_ratio
 from polydrift.signals.matching.stems import Stemmed
+from polydrift.signals.signal import Tables
 
 # A stem's mean is drawn to that of an unseen word, as if by so many more uses.
 _PRIOR_USES = 2
@@ -17,8 +19,44 @@ _PRIOR_USES = 2
 _OF_UNSEEN, _GUESS = 0.4, 0.2
 
 
-def learn_usual(texts: Iterable[tuple[Stemmed, Support, int]]) -> pa.Table:
-    """From texts of one language, each with its fold. A fold's rows come from the other folds.
+class Matched(NamedTuple):
+    """A text, and what the other version of its document offers it."""
+
+    text: Stemmed
+    support: Support
+    fold: int
+
+
+def learn_usual(names: tuple[str, str], own: Sequence[Matched], other: Sequence[Matched]) -> Tables:
+    """From the same documents in two languages. `names` are those of the two directions."""
+    matches = _matches(own), _matches(other)
+    mean_match = np.mean([table["usual"][0].as_py() for table in matches]) / _OF_UNSEEN
+    of_sentences = np.log(_mean_sentence(own) / _mean_sentence(other))
+    of_texts = np.median([text_ratio(a.text, b.text) for a, b in zip(own, other, strict=True)])
+    tables: dict[str, pa.Table] = {}
+    for name, table, sign in zip(names, matches, (1, -1), strict=True):
+        means = [mean_match], [sign * of_sentences], [sign * of_texts]
+        tables |= {f"usual-{name}": table, f"means-{name}": pa.table([*means], Usual._fields[1:])}
+    return tables
+
+
+def usual_of(name: str, tables: Tables, text: Stemmed, fold: int) -> Usual | None:
+    if f"means-{name}" not in tables:
+        return None
+    keys, matches = (column.to_numpy() for column in tables[f"usual-{name}"].columns)
+    wanted = _keys(fold, text.stems)
+    rows = keys.searchsorted(wanted, "right") - 1
+    means = (column[0].as_py() for column in tables[f"means-{name}"].columns)
+    return Usual(matches[rows * (keys[rows] == wanted)][text.terms], *means)
+
+
+def _mean_sentence(texts: Sequence[Matched]) -> float:
+    lengths = np.concatenate([sentence_lengths(matched.text) for matched in texts])
+    return float((lengths.sum() + 1) / (len(lengths) + 1))
+
+
+def _matches(texts: Sequence[Matched]) -> pa.Table:
+    """A fold's rows come from the other folds.
 
     The table is sorted by `key`, which holds a fold above a stem. The first row is the unseen word.
     """
@@ -38,13 +76,6 @@ def learn_usual(texts: Iterable[tuple[Stemmed, Support, int]]) -> pa.Table:
     usual = ((sums + _PRIOR_USES * unseen) / (uses + _PRIOR_USES))[uses > 0]
     kept = _keys(np.arange(FOLDS)[:, None], stems)[uses > 0]
     return pa.table({"key": np.append(-1, kept), "usual": np.append(unseen, usual)})
-
-
-def usual_matches(table: pa.Table, text: Stemmed, fold: int) -> Floats:
-    """For each word."""
-    keys, wanted = table["key"].to_numpy(), _keys(fold, text.stems)
-    rows = keys.searchsorted(wanted, "right") - 1
-    return np.asarray(table["usual"].to_numpy()[rows * (keys[rows] == wanted)][text.terms])
 
 
 def _keys(folds: Ints | int, stems: Ints) -> Ints:

@@ -207,7 +207,7 @@ def test_the_disk_fills(dumps, client, undisturbed, small_disk):
         with suppress(OSError):
             ballast.write_bytes(bytes(16 << 20))
 
-    for stage, done in [("read dumps", 0), ("sample", 30), ("write tables", 0)]:
+    for stage, done in [("read dumps", 0), ("sample", 30), ("conclude", 0)]:
         with (
             at_step(stage, done, fill),
             pytest.raises(jobs.ServiceError, match=f"The disk is full: cannot write {out}"),

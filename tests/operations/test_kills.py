@@ -4,7 +4,6 @@ import json
 import random
 import re
 import signal
-from collections import defaultdict
 from itertools import chain
 
 import psutil
@@ -50,14 +49,10 @@ def test_a_job_killed_in_every_stage_ends_with_the_same_tables(
 ):
     timed = json.loads((undisturbed / "_manifest.json").read_text())["timings"]
     stages = {name for name in timed if name != "total" and " within " not in name}
-    marked = {name.replace(":", ""): name for name in stages}
-    assert moments.keys() >= {*marked, "start", "sample", "publish", "manifest", "clean up"}
-    # All signals learn, measure and find norms by the same three stages' code.
-    kinds = defaultdict(list)
-    for stage, options in moments.items():
-        kinds[marked.get(stage, stage).rpartition(": ")[2]] += options
-    rng, in_order = random.Random(0), list(chain(*moments.values()))
-    chosen = sorted((rng.choice(options) for options in kinds.values()), key=in_order.index)
+    assert moments.keys() >= {*stages, "start", "sample", "publish", "manifest", "clean up"}
+    rng = random.Random(0)
+    in_order = list(chain(*moments.values()))
+    chosen = sorted((rng.choice(options) for options in moments.values()), key=in_order.index)
 
     def kill_again_and_again(half):
         out = tmp_path / str(half)

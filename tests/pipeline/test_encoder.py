@@ -16,6 +16,7 @@ from polydrift.ingest.structure import blocks_of
 from polydrift.pipeline.encoder import loaded, pin
 from polydrift.pipeline.scoring.learned import Learned
 from polydrift.signals.documents import Documents
+from polydrift.signals.encoding.neighbours import Neighbours, gist_table
 from polydrift.signals.encoding.rereading import Rereading
 from polydrift.signals.encoding.skimming import Skimming
 from polydrift.signals.examine import nothing_learned
@@ -108,6 +109,28 @@ def test_skimming_tells_another_subject_and_a_digression_with_no_glossary(knowle
         assert padded[name] > sound[name] + 0.05
 
 
+def test_neighbours_are_the_three_nearest_of_other_documents():
+    gists = np.array([[cosine, 0] for cosine in (0.9, 0.1, 0.6, 0.5, 0.4)], np.float32)
+    neighbours, gist = Neighbours.of(gist_table(list("abcde"), list(gists))), np.array([1, 0])
+    assert neighbours.fit(gist, "a") == pytest.approx(0.5)
+    assert neighbours.fit(gist, "new") == pytest.approx(2 / 3)
+    for few in gist_table([], []), gist_table(list("abc"), list(gists[:3])), None:
+        assert np.isnan(Neighbours.of(few).fit(gist, "a"))
+
+
+def test_titles_are_compared_where_both_views_have_one(knowledge):
+    rows = [
+        {"doc_id": str(n), "lang": lang, "title": title, "text": text}
+        for n, own in enumerate(["Пчела (насекомое)", "Налог", ""])
+        for lang, title, text in (("en", "Bee", BEES), ("ru", own, RU_BEES))
+    ]
+    measured = {"has_words": np.ones(len(rows))}
+    documents = Documents.of(pa.Table.from_pylist(rows), blocks_of, ["en", "ru"], None, measured)
+    same, other, none = Skimming().measure(documents, knowledge).measures["title_distance"][1::2]
+    assert same < other
+    assert np.isnan(none)
+
+
 def test_a_view_is_skimmed_alike_in_any_company_and_one_of_no_pieces_is_not(knowledge):
     together = skim([RU_TAXES * 500, "\u200b", "да", RU_BEES], knowledge)
     assert together["skimmed"].notna().tolist() == [True, False, True, True]
@@ -175,7 +198,7 @@ def test_a_run_records_the_models_commit_and_is_moved_by_it(run, pinned, leads, 
 def test_score_measures_a_few_documents_as_the_run_did(run, leads, here, tmp_path):
     few = save(pd.read_parquet(leads)[:10], tmp_path / "few.parquet")
     jobs.score(few, tmp_path / "out", model=run, client=here, encoder=MODEL, sweeps=12)
-    columns = ["doc_id", "lang", "opening_distance.z", "aside_from_rest.z"]
+    columns = ["doc_id", "lang", "opening_distance.z", "aside_from_rest.z", "neighbours_fit.z"]
     scored = table(tmp_path / "out", "evidence")[columns]
     assert len(scored.merge(table(run, "evidence")[columns])) == 10
 

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from polydrift import jobs
@@ -10,7 +11,7 @@ from polydrift.signals.documents import Documents
 from polydrift.signals.examine import examine, nothing_learned
 from polydrift.signals.signal import Options
 from polydrift.text.fields import FIELDS
-from tests.corpus import QUICK, generated, save, table
+from tests.corpus import QUICK, generated, table
 
 
 def documents_of(rows, source_lang=None):
@@ -41,6 +42,8 @@ LIFE = "Ada Brook (3 May 1811 – 19 April 1882) was a painter."
         ("de", "Ada Brook (* 8. Mai 1811 in York; † 19. April 1882) malte.", "8. Mai 1811"),
         ("ja", "エイダ（1811年5月3日 - 明治9年（1876年）4月19日）は画家。", "1876年"),
         ("ar", "آدا بروك (٣ مايو ١٨١٢ - ١٩ أبريل ١٨٨٢) رسامة.", "٣ مايو ١٨١٢"),
+        ("ko", "에이다(1811년 5월 3일 ~ 1887년 4월 19일)는 화가이다.", "1887년 4월 19일"),
+        ("de", "Ada Brook (1611–1882) malte.", "1611"),
         ("ltg", "Ada Bruka (1811—1883) beja.", "1883"),
     ],
 )
@@ -74,6 +77,11 @@ def test_a_birth_is_not_held_against_a_death():
     assert conflicts(en="Ada Brook (died 1851) painted.", de="Ada Brook (* 1811) malte.") == []
 
 
+def test_brackets_that_date_a_figure_are_no_life():
+    en = "Orma (Vale until 1995) is a town."
+    assert conflicts(en=en, de="Orma hat 2200 Einwohner (Stand 2009).") == []
+
+
 @pytest.mark.parametrize("odd", ["en", "de", "fr"])
 def test_of_three_versions_the_odd_one_is_named(odd):
     texts = {lang: f"Ada ({1811 + (lang == odd)}–1882)." for lang in ("en", "de", "fr")}
@@ -97,9 +105,16 @@ PEOPLE = "The Orma district census counted {} permanent residents{}."
         (PEOPLE.format("12,406", ""), PEOPLE.format("15,406", ""), True),
         (PEOPLE.format("12,406", " in 2010"), PEOPLE.format("15,406", " in 2010"), True),
         (PEOPLE.format("12,406", " in 2010"), PEOPLE.format("15,406", " in 2020"), False),
+        (PEOPLE.format("12,406", " as of 2010"), PEOPLE.format("12,406", " as of 2012"), True),
+        (BRIDGE.format("stone, intact as of 2010"), BRIDGE.format("stone, intact in 2012"), False),
+        (PEOPLE.format("16.8 million", ""), PEOPLE.format("104", ""), False),
         (PEOPLE.format("12,406", ""), PEOPLE.format("12,000", ""), False),
         (PEOPLE.format("12,406", ""), PEOPLE.format("about 11,500", ""), False),
         (PEOPLE.format("12,406", ""), PEOPLE.format("11,001–13,001", ""), False),
+        (BRIDGE.format("1851 after 21 years"), BRIDGE.format("1853 after 21 years"), True),
+        (BRIDGE.format("mid-1851"), BRIDGE.format("mid-1853"), True),
+        (BRIDGE.format(1851), "In 1853 Marta Kessel's Orma viaduct was completed.", True),
+        (PEOPLE.format("12,406", ""), PEOPLE.format("17,913", ""), True),
         ("The Orma viaduct spans 105 miles.", "The Orma viaduct spans 169 km.", False),
         ("The Orma viaduct spans 105 miles.", "The Orma viaduct spans 840 furlongs.", False),
         ("The Orma viaduct spans 105 miles.", "The Orma viaduct spans 305 miles.", True),
@@ -148,10 +163,10 @@ def test_fields_are_paired_by_the_values_that_agree_elsewhere(changes, expected)
     assert [(d.text, d.reference_text) for d in found] == expected
 
 
-def test_a_run_flags_a_conflict_but_not_the_figures_of_a_mislink(client, tmp_path):
+def test_a_run_flags_conflicts_but_not_the_figures_of_a_mislink(client, tmp_path):
     views, faults = generated()
     sound = sorted(set(views["doc_id"].value_counts().loc[lambda n: n == 3].index) - set(faults))
-    odd, tied = sound[:2]
+    odd, tied, boxed, *towns = sound[:15]
     strays = [doc_id for doc_id, fault in faults.items() if fault == "different_subject"]
     years = {(odd, "de"): 1812, (odd, "en"): 1811, (odd, "es"): 1811}
     years |= {(tied, "de"): 1812, (tied, "en"): 1811}
@@ -160,11 +175,23 @@ def test_a_run_flags_a_conflict_but_not_the_figures_of_a_mislink(client, tmp_pat
         f"({years[key]}–1882) {text}" if (key := (doc_id, lang)) in years else text
         for doc_id, lang, text in views[["doc_id", "lang", "text"]].to_numpy()
     ]
-    jobs.run(save(views, tmp_path / "views.parquet"), tmp_path / "run", client=client, **QUICK)
+    # The largest language, which is every view's reference, has no infoboxes.
+    _, second, third = views["lang"].value_counts().sort_index().nlargest(3).index
+    boxes = {}
+    for n, doc_id in enumerate([boxed, *towns]):
+        for lang, row in zip(
+            (second, third), town(n, **({} if n else {"höhe": "9 m"})), strict=True
+        ):
+            boxes[doc_id, lang] = [("box", *field) for field in row[3].items()]
+    fields = pa.array(map(boxes.get, zip(views["doc_id"], views["lang"], strict=True)), FIELDS)
+    source = tmp_path / "views.parquet"
+    pq.write_table(pa.Table.from_pandas(views).append_column("fields", fields), source)
+    jobs.run(source, tmp_path / "run", client=client, **QUICK)
     scores = table(tmp_path / "run").set_index("doc_id")
     assert scores.loc[[odd, tied], "kind"].tolist() == ["conflicting_facts"] * 2
     assert scores.loc[[odd, tied], "outlier_lang"].fillna("").tolist() == ["de", ""]
     rows = table(tmp_path / "run", "differences")
+    assert rows.loc[rows["check"] == "disputed_field", "doc_id"].tolist() == [boxed]
     mislinked = rows[(rows["kind"] == "different_subject") & rows["flagged"]]
     assert len(mislinked) >= 5
     for side in ("lang", "reference_lang"):

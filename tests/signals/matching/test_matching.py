@@ -1,5 +1,7 @@
 """Two made-up languages that share no spelling, so that only a learned glossary joins them."""
 
+from dataclasses import replace
+
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -10,7 +12,7 @@ from polydrift.signals.anchors.glossary import FOLDS, empty_glossary
 from polydrift.signals.documents import Documents
 from polydrift.signals.examine import nothing_learned
 from polydrift.signals.matching.match import Match
-from polydrift.signals.matching.passages import Passages, new_passages
+from polydrift.signals.matching.passages import Passages, new_passages, pair_features
 from polydrift.signals.matching.signal import Matching, digression_span
 from polydrift.signals.matching.stems import stemmed
 from polydrift.signals.matching.teaching import Lesson, teach
@@ -94,6 +96,29 @@ def test_a_sentence_without_a_counterpart_is_new_on_its_side_alone(knowledge):
     assert new_passages(both.pair(1), knowledge) == ([], [(start, end)])
 
 
+def test_what_is_usual_for_two_languages_excuses_a_weak_glossary_and_a_longer_text(knowledge):
+    meanings = np.arange(60).reshape(6, 10)
+
+    def pair(n_sentences):
+        texts = {"de": written(meanings[:n_sentences], "de"), "en": written(meanings[:2], "en")}
+        return documents(texts).pair(0)
+
+    def features(knowledge, n_sentences):
+        tables = Passages().learn("de", [pair(4)], knowledge)
+        taught = replace(knowledge, learned=lambda *_: tables)
+        return next(pair_features(pair(n_sentences), taught))[1]
+
+    assert features(knowledge, 4)["longer.text"] == pytest.approx(0)
+    assert features(knowledge, 6)["longer.text"] == pytest.approx(np.log(61 / 41))
+    assert features(knowledge, 4)["glossary"] == pytest.approx(0)
+    guessing = replace(knowledge, glossary=lambda lang: empty_glossary())
+    texts = {"de": written(meanings, "de", True), "en": written(meanings, "en", True)}
+    numbered = documents(texts).pair(0)
+    tables = Passages().learn("de", [numbered], guessing)
+    _, found = next(pair_features(numbered, replace(guessing, learned=lambda *_: tables)))
+    assert (found["glossary"] < -0.2).all()
+
+
 @pytest.mark.parametrize(
     ("source_lang", "judged"),
     [(None, {"de-en", "fr-en", "en-de"}), ("en", {"de-en", "fr-en", "en-de", "en-fr"})],
@@ -124,6 +149,23 @@ def test_foreign_text_is_measured_and_located(knowledge, n_sentences):
         assert after[name][0] > max(before[name][0], after[name][1]) + 0.2
     span = np.array(digression_span(faulty.pair(0), knowledge)) / len(faulty.views[0].text)
     assert span == pytest.approx([1 / 3, 2 / 3], abs=1 / 16)
+
+
+def test_pairs_measure_together_as_they_do_alone(knowledge):
+    rng, rows = np.random.default_rng(4), []
+    for n, size in enumerate([6, 0, 1, 90, 6, 3, 9]):
+        for lang in ("de", "en"):
+            meanings = rng.integers(40, size=(size, 6))
+            title, text = written(meanings[:1, :2], lang), written(meanings, lang, numbered=True)
+            rows.append({"doc_id": str(n), "lang": lang, "title": title, "text": text})
+
+    def measured(rows):
+        some = Documents.of(pa.Table.from_pylist(rows), blocks_of, ["en", "de"], None)
+        return np.array(list(Matching().measure(some, knowledge).measures.values()))
+
+    alone = np.hstack([measured(rows[n : n + 2]) for n in range(0, len(rows), 2)])
+    assert np.isfinite(alone).any(axis=1).all()
+    np.testing.assert_array_equal(measured(rows), alone)
 
 
 def test_another_name_misfits_but_a_title_that_the_text_lacks_says_nothing(knowledge):

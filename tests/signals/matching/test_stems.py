@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from polydrift.signals.anchors.glossary import empty_glossary
 from polydrift.signals.anchors.spelling import whole_anchors
+from polydrift.signals.matching.links import side
 from polydrift.signals.matching.match import Match
 from polydrift.signals.matching.stems import stemmed, stemmed_texts
 
@@ -62,3 +63,12 @@ def test_close_languages_and_scripts_match_by_spelling_alone(text, same, other):
     match = Match.of(stemmed(text), stemmed_texts([other, same]), nothing, 0)
     assert match.partners.other.tolist() == [1]
     assert match.partners.similarity[0] > 0.4
+
+
+def test_a_close_reading_links_loanwords_in_devanagari_by_their_sound():
+    def strengths(is_close):
+        texts = stemmed("लंदन टीम"), stemmed("London team")
+        return Match(*(side(t, empty_glossary(), 0, is_close) for t in texts)).found_anywhere()[0]
+
+    assert strengths(False).tolist() == pytest.approx([0.5, 0])
+    assert strengths(True).tolist() == pytest.approx([0.7, 0.15])
