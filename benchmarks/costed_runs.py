@@ -40,6 +40,7 @@ class Case(NamedTuple):
 _COMPILING = Case("a warm-up", "kyoto", 150, settings=(("fast", True), ("source_lang", "ja")))
 FITTED = [
     Case("300 generated", "generated", 300, settings=(("sweeps", 100),)),
+    Case("5,000 generated", "generated", 5000, words=100, settings=(("sweeps", 400),)),
     Case("30,000 generated", "generated", 30_000, settings=(("sweeps", 20),)),
     Case("en-vi", "fulltext", 600, ("en", "vi"), settings=(("sweeps", 600),)),
     Case("en-ar-ja", "fulltext", None, ("en", "ar", "ja"), settings=(("fast", True),)),

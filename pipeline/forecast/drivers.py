@@ -5,6 +5,8 @@ from functools import cached_property
 from math import ceil
 
 from polydrift import sampler
+from polydrift.pipeline.anchors.samples import OPENING_BYTES, SAMPLE_VIEWS
+from polydrift.pipeline.anchors.search import EXHAUSTIVE_VIEWS
 from polydrift.pipeline.corpus.views import count_parts
 from polydrift.pipeline.execution.costs import nonzero_counts, table_bytes
 from polydrift.pipeline.execution.shuffle import FAN_OUT
@@ -57,11 +59,14 @@ class Drivers:
             return {"run": 1, "byte": size.text_bytes * own, "view": size.views * own}
 
         signals, learn = text("signals", size.aligned), text("learn", self._learned)
+        learn["paired byte"] = self._paired_bytes * self.share("learn")
+        anchors = text("anchors", 1)
+        anchors["view searched whole"] = anchors["view"] * (size.views <= EXHAUSTIVE_VIEWS)
         return {
             "read": text("read", 1) | {"xml byte": size.xml_bytes / self.workers},
             "tokenize": text("tokenize", size.aligned),
             "sample": self._sampling(),
-            "anchors": text("anchors", 1),
+            "anchors": anchors,
             "learn": learn | {"translated byte": learn["byte"] * translated},
             "signals": signals | {"translated byte": signals["byte"] * translated},
         }
@@ -82,7 +87,8 @@ class Drivers:
     def scratch_bytes(self) -> Amounts:
         size = self.size
         table = table_bytes(size.tokens, self.plan.topics)
-        return {"run": 1, "byte": size.text_bytes, "view": size.views, "table byte": table}
+        amounts = {"run": 1, "byte": size.text_bytes, "view": size.views, "table byte": table}
+        return amounts | {"paired byte": self._paired_bytes}
 
     def requests(self, seconds: dict[str, float]) -> Amounts:
         checkpoints = min(self.rounds, expected_checkpoints(seconds["sample"]))
@@ -114,6 +120,13 @@ class Drivers:
         """The share of the corpus that is learned from."""
         size = self.size
         return min(size.aligned, _LEARNED_VIEWS * size.langs / max(size.views, 1))
+
+    @property
+    def _paired_bytes(self) -> float:
+        """What the glossary learns from: openings of sampled views, each beside its reference's."""
+        size = self.size
+        pairs = (size.langs - 1) * min(size.views * size.aligned / max(size.langs, 1), SAMPLE_VIEWS)
+        return 2 * pairs * min(size.text_bytes / max(size.views, 1), OPENING_BYTES)
 
     @property
     def _blocks(self) -> int:

@@ -20,4 +20,4 @@ def probe_seconds() -> float:
         np.bincount(numbers[numbers]).cumsum()
         return time.thread_time() - began
 
-    return min(once() for _ in range(4))
+    return min(once() for _ in range(12))

@@ -23,6 +23,8 @@ _MOST_PIECES, _READ_BYTES, _SAMPLE_BYTES = 8, 160 << 20, 2 << 20
 PROSE_SHARE_OF_XML, _ARTICLE_BYTES, _TOKENS_A_BYTE = 0.3, 3000, 0.06
 # Of the words that only one sampled view has, about this share is rare in the whole corpus too.
 _TRULY_RARE = 0.5
+# In prose about half of the words are in one view only. Below this, a sample has seen nearly all.
+_FEW_NEW_WORDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -122,10 +124,11 @@ def _kept_tokens(views: pa.Table, spec: TokenizerSpec, is_corpus: bool) -> float
     texts = views.filter(pc.field("lang") == spec.lang)["text"].to_pylist()
     bags = [Counter(words) for words in map(tokenizer(spec), texts)]
     holders = Counter(word for bag in bags for word in bag)
-    # The cut spares a small corpus's frequent words, but a sample only looks like one.
+    spectrum = Counter(holders.values())
+    # The cut spares the frequent words of a small or narrow corpus. A sample only looks small.
     most = max(FREQUENT_SHARE_OF_VIEWS * len(bags), 1)
-    if is_corpus:
-        _, most = cut(Counter(holders.values()), len(bags), len(holders))
+    if is_corpus or spectrum[1] < _FEW_NEW_WORDS * len(holders):
+        _, most = cut(spectrum, len(bags), len(holders))
     return sum(
         n * (1 - _TRULY_RARE if holders[word] == 1 else holders[word] <= most)
         for bag in bags

@@ -61,6 +61,16 @@ def test_a_large_corpus_is_judged_by_some_of_its_pieces(tmp_path, monkeypatch):
     assert (found.langs, found.aligned) == (2, 1)
 
 
+def test_repeated_text_is_sized_decoded_and_keeps_its_frequent_words(tmp_path, monkeypatch):
+    monkeypatch.setattr(size, "_SAMPLE_BYTES", 50_000)
+    text = "quick brown foxes jump " * 50
+    rows = {"doc_id": [f"d{n // 2}" for n in range(2000)], "lang": ["de", "en"] * 1000}
+    pd.DataFrame(rows | {"text": text}).to_parquet(tmp_path / "views.parquet")
+    found = size_of(tmp_path)
+    assert found.text_bytes == pytest.approx(2000 * len(text), rel=0.01)
+    assert found.tokens == pytest.approx(2000 * 200, rel=0.01)
+
+
 def test_a_slower_machine_takes_longer_and_fast_spares_only_sampling():
     rates, drivers = Rates.fitted(), Drivers(size.Size.of_dumps(1e9, 2), RunSettings(), workers=8)
     usual, slow = (forecast(drivers, n * rates.probe_seconds, rates) for n in (1, 2))
