@@ -124,7 +124,7 @@ def s3_server(folder: Path) -> Iterator[Any]:
     from tests.operations.processes import Store
 
     folder.mkdir()
-    store = Store(folder)
+    store = Store(folder, gigabytes=40)  # what a run deletes keeps its room for a while
     with store.server:
         yield store
 

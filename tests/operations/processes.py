@@ -171,7 +171,7 @@ class DaskCluster:
 class Store:
     """SeaweedFS with the bucket `lake`. Not `weed mini`, whose admin port ignores -ip.bind."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, gigabytes=4):
         import s3fs
 
         services = ("master", "volume", "filer", "s3")
@@ -181,6 +181,7 @@ class Store:
         while len(ports) < len(names):
             ports.add(free_port())
         self._ports, self._folder = dict(zip(names, ports, strict=True)), folder
+        self._volumes = gigabytes * 1024 // 64
         endpoint = f"http://127.0.0.1:{self._ports['s3.port']}"
         key, self.secret = "tester", "open-sesame-4711"
         self.options = {"endpoint_url": endpoint, "key": key, "secret": self.secret}
@@ -192,9 +193,10 @@ class Store:
 
     def start(self):
         self.server = Process(
-            *(needs.program("weed"), "server", "-s3", f"-dir={self._folder}", "-volume.max=64"),
+            *(needs.program("weed"), "server", "-s3", f"-dir={self._folder}"),
+            *(f"-volume.max={self._volumes}", "-master.volumeSizeLimitMB=64"),
             *("-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-s3.port.iceberg=0"),
-            *("-master.peers=none", "-master.telemetry=false", "-master.volumeSizeLimitMB=64"),
+            *("-master.peers=none", "-master.telemetry=false"),
             *(f"-{name}={port}" for name, port in self._ports.items()),
             env=self._keys,
             cwd=self._folder,
