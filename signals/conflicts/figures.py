@@ -12,6 +12,7 @@ from polydrift.signals.documents import View
 from polydrift.signals.matching.links import Side, side
 from polydrift.signals.matching.stems import stemmed
 from polydrift.signals.signal import Knowledge
+from polydrift.text.values import agree
 
 
 class Stated(NamedTuple):
@@ -54,6 +55,19 @@ class Figures:
         at = self.numerals.table.item(START, numeral)
         claims = self.claims(self.sentence_at(at))
         return next((Stated(c, claims) for c in claims if c.value.start <= at < c.value.end), None)
+
+    def explains(self, opening: list[Claim]) -> bool:
+        """Whether another version's only opening date stands later in this one's first sentence.
+
+        Then it is of another event, as in "Orma (since 1996), once Vale (1802–1995)".
+        """
+        if len(self.opening) != 1 or len(opening) != 1:
+            return False
+        (own,), (other,) = self.opening, opening
+        return not agree(own.value, other.value) and any(
+            agree(claim.value, other.value, exactly=True)
+            for claim in self.claims(self.sentence_at(own.value.start))
+        )
 
     def sentence_at(self, character: int) -> int:
         return int(self.side.text.spans[:, 0].searchsorted(character, "right")) - 1

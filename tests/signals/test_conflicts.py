@@ -82,6 +82,16 @@ def test_brackets_that_date_a_figure_are_no_life():
     assert conflicts(en=en, de="Orma hat 2200 Einwohner (Stand 2009).") == []
 
 
+@pytest.mark.parametrize(("year", "is_conflict"), [(1995, False), (1994, True)])
+@pytest.mark.parametrize("langs", [("en", "de"), ("de", "en")])
+def test_an_opening_date_that_the_other_gives_in_later_brackets(langs, year, is_conflict):
+    texts = {
+        "en": "Orma (1996–present), previously Vale (1802–1995), is a town.",
+        "de": f"Orma (bis {year}: Vale) ist eine Stadt.",
+    }
+    assert len(conflicts(**{lang: texts[lang] for lang in langs})) == is_conflict
+
+
 @pytest.mark.parametrize("odd", ["en", "de", "fr"])
 def test_of_three_versions_the_odd_one_is_named(odd):
     texts = {lang: f"Ada ({1811 + (lang == odd)}–1882)." for lang in ("en", "de", "fr")}
