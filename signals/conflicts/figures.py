@@ -57,7 +57,7 @@ class Figures:
         return next((Stated(c, claims) for c in claims if c.value.start <= at < c.value.end), None)
 
     def explains(self, opening: list[Claim]) -> bool:
-        """Whether another version's only opening date stands later in this one's first sentence.
+        """Whether another version's only opening date also stands in this one's first sentence.
 
         Then it is of another event, as in "Orma (since 1996), once Vale (1802–1995)".
         """
