@@ -89,20 +89,20 @@ def unmatched(claims: Sequence[Claim], others: Sequence[Claim]) -> list[Claim]:
 
     So "5 miles (8 km)" and "明治23年 (1890年)" each count once.
     """
-    loose = [c for c in claims if not _is_among(c, others)]
+    loose = [c for c in claims if not is_among(c, others)]
     # A value that has its equal is spoken for: "over 20" then says nothing of a year beside it.
-    free = [other for other in others if not _is_among(other, claims)] if loose else []
+    free = [other for other in others if not is_among(other, claims)] if loose else []
     known = [
         c for c in claims if c not in loose or any(_allows(c.value, other.value) for other in free)
     ]
     found: list[Claim] = []
     for claim in loose:
-        if claim not in known and not _is_among(claim, known + found):
+        if claim not in known and not is_among(claim, known + found):
             found.append(claim)
     return found
 
 
-def _is_among(claim: Claim, others: Sequence[Claim]) -> bool:
+def is_among(claim: Claim, others: Sequence[Claim]) -> bool:
     return any(agree(claim.value, other.value, exactly=True) for other in others)
 
 

@@ -67,9 +67,10 @@ class Comparison:
         self, own: Figures, other: Figures, in_sentences: list[Dispute]
     ) -> Iterator[tuple[str, Dispute]]:
         langs = own.view.lang, other.view.lang
-        if own.opening and not (own.explains(other.opening) or other.explains(own.opening)):
+        if own.opening:
             for dispute in opening_disputes(own.opening, other.opening, langs):
-                yield OPENING, dispute
+                if not (own.explains(other.opening) or other.explains(own.opening)):
+                    yield OPENING, dispute
         if counterparts := self._counterparts(*langs):
             for dispute in field_disputes(own.infobox, other.infobox, counterparts, langs):
                 yield FIELD, dispute

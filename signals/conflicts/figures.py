@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import NamedTuple
 
-from polydrift.signals.conflicts.claims import Claim, claims_in
+from polydrift.signals.conflicts.claims import Claim, claims_in, is_among
 from polydrift.signals.conflicts.infoboxes import Infobox, infobox_of
 from polydrift.signals.conflicts.numerals import AMOUNT, START, Numerals
 from polydrift.signals.conflicts.openings import opening_dates
@@ -12,7 +12,6 @@ from polydrift.signals.documents import View
 from polydrift.signals.matching.links import Side, side
 from polydrift.signals.matching.stems import stemmed
 from polydrift.signals.signal import Knowledge
-from polydrift.text.values import agree
 
 
 class Stated(NamedTuple):
@@ -64,10 +63,7 @@ class Figures:
         if len(self.opening) != 1 or len(opening) != 1:
             return False
         (own,), (other,) = self.opening, opening
-        return not agree(own.value, other.value) and any(
-            agree(claim.value, other.value, exactly=True)
-            for claim in self.claims(self.sentence_at(own.value.start))
-        )
+        return is_among(other, self.claims(self.sentence_at(own.value.start)))
 
     def sentence_at(self, character: int) -> int:
         return int(self.side.text.spans[:, 0].searchsorted(character, "right")) - 1
