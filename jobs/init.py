@@ -7,26 +7,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from polydrift.ingest.catalogues import BILINGUAL
-from polydrift.ingest.trees.files import derived_sources, survey
+from polydrift.ingest.trees.files import derived_sources, paired, survey
 from polydrift.ingest.trees.layouts import Layout, layouts
 from polydrift.ingest.trees.listing import listing
 from polydrift.ingest.trees.patterns import Patterns, is_tools_own
+from polydrift.ingest.trees.reading import TreeFile, file_ending
+from polydrift.ingest.trees.site_settings import SiteSettings, site_settings
 from polydrift.jobs.keywords import keywords
+from polydrift.pipeline.execution.progress import log
 from polydrift.pipeline.settings.base import Url
 from polydrift.pipeline.settings.pages import InitSettings
 from polydrift.storage.errors import InputError
 from polydrift.storage.location import Location
-from polydrift.storage.text_files import read_bytes
-from polydrift.text.languages import base_language, language_code
+from polydrift.text.languages import base_language
 
-# The settings of Hugo, Docusaurus, Jekyll's polyglot and MkDocs' i18n name a site's main language.
-_SITE_SETTINGS = re.compile(
-    r"(?:config/_default/)?(?:hugo|_?config|docusaurus\.config|mkdocs)\.(?:toml|ya?ml|m?[jt]s)"
-)
-_MAIN_LANG = re.compile(
-    rb"""(?im)^[^#/\n]*\bdefault_?(?:content)?(?:lang(?:uage)?|locale)\s*[:=]\s*["']?([\w-]+)"""
-)
-_SETTINGS_BYTES = 1 << 20
+_HUGO_PAGES = "{path}.{md,markdown,html}"
 
 
 @dataclass(frozen=True)
@@ -38,8 +33,10 @@ class Setup:
     default_lang: str | None
     # The number of files in each language.
     langs: dict[str, int]
-    # Patterns of other translations in the tree, which need settings of their own.
+    # Patterns of other translations in the tree, which these settings do not read.
     other_patterns: list[str]
+    # The folders of languages, where the site's own settings name them.
+    root: dict[str, str]
 
 
 @keywords(InitSettings)
@@ -51,28 +48,64 @@ def init(tree: Url, settings: InitSettings) -> Setup:
     file = settings.locate(settings.out) if settings.out else root / "polydrift.toml"
     if file.exists() and not settings.overwrite:
         raise InputError(f"{file} exists. Name another with --out, or add --overwrite.")
-    paths = [p for p, size in listing(root).items() if size is not None and not is_tools_own(p)]
-    if not (found := [own for own in layouts(paths) if _is_translated(root, paths, own)]):
-        raise InputError(
-            f"No files in {root} pair up by a language's code in their paths, as docs/en/a.md and "
-            "docs/de/a.md do. Write a --pattern for its layout."
-        )
-    source_lang = settings.source_lang or _source_lang(root, paths, found[0])
-    chosen = _compatible(found, source_lang)
-    patterns = [pattern for layout in chosen for pattern in layout.patterns]
-    default_lang = source_lang if any("" in layout.sizes for layout in chosen) else None
-    files = survey(root, paths, Patterns(patterns, [], default_lang), source_lang).files
-    langs = Counter(own.lang for own in files + derived_sources(files, source_lang))
+    listed = [path for path, size in listing(root).items() if size is not None]
+    site = site_settings(root, [path for path in listed if "node_modules/" not in path])
+    paths = [path for path in listed if not is_tools_own(path)]
+    every = layouts(paths)
+    found = [own for own in every if own.is_readable and _is_translated(root, paths, own)]
+    source_lang = settings.source_lang or site.main_lang
+    roots = _needed_roots(root, site, found)
+    if not (roots or found):
+        raise _nothing_pairs(root, _left_out(every, source_lang or "en", []))
+    source_lang = source_lang or ("en" if roots else _source_lang(root, found[0]))
+    patterns = [_HUGO_PAGES] if roots else _patterns(found, source_lang)
+    default_lang = None if roots or all("{lang}" in own for own in patterns) else source_lang
+    files = survey(root, paths, Patterns(patterns, [], default_lang, roots), source_lang).files
+    files += derived_sources(files, source_lang)
+    langs = dict(sorted(Counter(own.lang for own in files).items()))
     if source_lang not in langs:
         raise InputError(
             f"--source-lang is {source_lang}, but the files are in {', '.join(langs)}."
         )
-    others = [layout.patterns[0] for layout in found if layout not in chosen]
-    setup = Setup(
-        str(file), patterns, source_lang, default_lang, dict(sorted(langs.items())), others
-    )
+    others = _left_out(every, source_lang, files)
+    if not (pairs := paired(files, source_lang)):
+        raise _nothing_pairs(root, others)
+    for pattern, reason in others.items():
+        log.warning("%s looks like translations, and is left out: %s.", pattern, reason)
+    if orphans := sorted({f.path for f in files if f.lang != source_lang} - pairs.keys()):
+        log.warning("Translations with no source: %d, such as %s.", len(orphans), orphans[0])
+    setup = Setup(str(file), patterns, source_lang, default_lang, langs, list(others), roots)
     file.write(_toml(setup).encode())
     return setup
+
+
+def _needed_roots(root: Location, site: SiteSettings, found: Sequence[Layout]) -> dict[str, str]:
+    """Hugo's content folders, unless they are named by their codes, which a pattern can say."""
+    roots = {lang: own for lang, own in site.content_folders.items() if (root / own).is_folder()}
+    seen = {lang for layout in found[:1] for lang in layout.sizes}
+    return roots if len(set(roots.values())) == len(roots) > 1 and roots.keys() - seen else {}
+
+
+def _left_out(
+    every: Sequence[Layout], source_lang: str, files: Sequence[TreeFile]
+) -> dict[str, str]:
+    """The patterns of the translations that are not among `files`, each with the reason."""
+    read, langs = {file.path for file in files}, {file.lang for file in files} - {source_lang}
+    return {
+        layout.patterns[0]: "it needs settings of its own"
+        if layout.is_readable
+        else f"polydrift reads no {file_ending(layout.files[0].path)} files"
+        for layout in every
+        if not read.issuperset(layout.translated_files(source_lang, langs))
+    }
+
+
+def _nothing_pairs(root: Location, left_out: dict[str, str]) -> InputError:
+    return InputError(
+        f"No files in {root} pair up by a language's code in their paths, as docs/en/a.md and "
+        "docs/de/a.md do. Write a --pattern for its layout, or give each language a --root."
+        + "".join(f"\n{own} is left out: {reason}." for own, reason in left_out.items())
+    )
 
 
 def _is_translated(root: Location, paths: Sequence[str], layout: Layout) -> bool:
@@ -83,10 +116,7 @@ def _is_translated(root: Location, paths: Sequence[str], layout: Layout) -> bool
     return len({file.lang for file in files}) > 1
 
 
-def _source_lang(root: Location, paths: Sequence[str], layout: Layout) -> str:
-    for path in filter(_SITE_SETTINGS.fullmatch, paths):
-        if named := _MAIN_LANG.search(read_bytes(root / path, _SETTINGS_BYTES)):
-            return language_code(named[1].decode())
+def _source_lang(root: Location, layout: Layout) -> str:
     if "" not in layout.sizes and not layout.patterns[0].endswith(BILINGUAL):
         langs = sorted(layout.sizes)
         return min(langs, key=lambda lang: (base_language(lang) != "en", -layout.sizes[lang]))
@@ -98,18 +128,22 @@ def _source_lang(root: Location, paths: Sequence[str], layout: Layout) -> str:
     return "en"
 
 
-def _compatible(found: Sequence[Layout], source_lang: str) -> list[Layout]:
-    """Those that have the source, and whose documents' ids do not clash with a larger one's."""
-    chosen, taken = [found[0]], set(found[0].doc_ids)
-    for layout in found[1:]:
+def _patterns(found: Sequence[Layout], source_lang: str) -> list[str]:
+    """Those of the layouts that have the source. A name keeps like documents of two apart."""
+    patterns: list[str] = []
+    taken: set[str] = set()
+    for layout in found:
         first, *unmarked = layout.patterns
-        has_source = unmarked or source_lang in layout.sizes or first.endswith(BILINGUAL)
+        if not (unmarked or source_lang in layout.sizes or first.endswith(BILINGUAL)):
+            continue
         # A pattern for all files with no code would take those of the others, and HTML is built.
-        is_apart = not (unmarked and unmarked[0].startswith("{")) and not first.endswith(".html")
-        if has_source and is_apart and taken.isdisjoint(layout.doc_ids - {""}):
-            chosen.append(layout)
-            taken |= layout.doc_ids
-    return chosen
+        if patterns and ((unmarked and unmarked[0].startswith("{")) or first.endswith(".html")):
+            continue
+        name = re.sub(r"\{.*", "", layout.patterns[-1]).strip("/.-_") or str(len(patterns))
+        prefix = "" if taken.isdisjoint(layout.doc_ids - {""}) else f"{{id:{name}}}"
+        patterns += [prefix + pattern for pattern in layout.patterns]
+        taken |= layout.doc_ids
+    return patterns or found[0].patterns
 
 
 def _toml(setup: Setup) -> str:
@@ -123,4 +157,8 @@ def _toml(setup: Setup) -> str:
     if setup.default_lang:
         lines.append("# The language of the files whose paths name none.")
         lines.append(f"default_lang = {json.dumps(setup.default_lang)}")
+    if setup.root:
+        lines.append("# The folder of each language, below which the patterns apply.")
+        for lang, folder in setup.root.items():
+            lines.append(f"root.{json.dumps(lang)} = {json.dumps(folder, ensure_ascii=False)}")
     return "\n".join(lines) + "\n"

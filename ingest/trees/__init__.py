@@ -1,7 +1,7 @@
 """Trees of files as views: pages and catalogues, aligned by their paths."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import pyarrow as pa
@@ -35,12 +35,13 @@ def tree_pieces(
     exclude: Sequence[str],
     default_lang: str | None,
     source_lang: str | None = None,
+    roots: Mapping[str, str] | None = None,
 ) -> list["TreePiece"]:
     """List a tree, find each file's document and language, and group the files into pieces."""
-    rules = Patterns(patterns, exclude, default_lang)
+    rules = Patterns(patterns, exclude, default_lang, roots)
     if not root.is_folder():
         raise InputError(f"{root} is not a folder. With --pattern, give the folder of the tree.")
-    listed = listing(root)
+    listed = listing(root, rules.roots)
     sizes = {path: size for path, size in listed.items() if size is not None}
     files, passed_over, reader, _ = survey(root, list(sizes), rules, source_lang)
     broken = (path for path in listed.keys() - sizes.keys() if not rules.is_hidden(path))

@@ -33,7 +33,7 @@ class Tree(NamedTuple):
 
 
 def survey(root: Location, paths: Sequence[str], rules: Patterns, source_lang: str | None) -> Tree:
-    """It reads a few pages, to tell languages from other folders."""
+    """Return the views among `paths`. It reads a few, to tell languages from other folders."""
     visible = [path for path in paths if not rules.is_hidden(path)]
     reader = Reader(source_lang, is_mdx_site(root, visible))
 
@@ -58,6 +58,7 @@ def survey(root: Location, paths: Sequence[str], rules: Patterns, source_lang: s
 
 
 def fitting(paths: Iterable[str], rules: Patterns) -> tuple[list[TreeFile], Counter[str]]:
+    """Return the files that the patterns take, and how many others there are, by reason."""
     files, passed_over = [], Counter[str]()
     for path in paths:
         if rules.is_hidden(path):
@@ -74,11 +75,19 @@ def fitting(paths: Iterable[str], rules: Patterns) -> tuple[list[TreeFile], Coun
 
 
 def derived_sources(files: Sequence[TreeFile], source_lang: str) -> list[TreeFile]:
-    """A document with no file in the source language takes the first bilingual one's strings."""
+    """Return a source for each document that has none but the strings in a bilingual file."""
     have = {file.doc_id for file in files if file.lang == source_lang}
     bilingual = (f for f in sorted(files, reverse=True) if f.ending in BILINGUAL)
     firsts = {file.doc_id: file.path for file in bilingual if file.doc_id not in have}
     return [TreeFile(path, doc_id, source_lang, True) for doc_id, path in sorted(firsts.items())]
+
+
+def paired(files: Sequence[TreeFile], source_lang: str) -> dict[str, TreeFile]:
+    """Return the source of each translation that has one, by the translation's path."""
+    sources = {file.doc_id: file for file in files if file.lang == source_lang}
+    return {
+        f.path: sources[f.doc_id] for f in files if f.lang != source_lang and f.doc_id in sources
+    }
 
 
 def _is_named(ending: str, rules: Patterns) -> bool:

@@ -6,32 +6,97 @@ it pair up, with each other or with files elsewhere that have no code.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from polydrift.ingest.catalogues import BILINGUAL, BUNDLES
+from polydrift.ingest.trees.formats import PAGES
 from polydrift.ingest.trees.reading import CATALOGUES, ENDINGS, file_ending
-from polydrift.text.languages import KNOWN_CODE, language_code
+from polydrift.text.languages import KNOWN_CODE, base_language, language_code
 
-_CODE = rf"(?P<lang>{KNOWN_CODE}(?:[-_@][A-Za-z]{{4,10}})?)"
+# Android writes a region as in pt-rBR.
+_CODE = rf"(?P<lang>{KNOWN_CODE}(?:-r[A-Z]{{2}}|[-_@][A-Za-z]{{4,10}})?)"
 # What gettext and Docusaurus put between a language's folder and its files.
-_MIDDLE = r"(?P<middle>LC_MESSAGES/|docusaurus-plugin-content-[\w-]++/(?:current/)?)?"
-_FOLDER = re.compile(rf"(?:(?<![^/])|(?<=\w[._-])){_CODE}/{_MIDDLE}")
+_MIDDLE = r"(?P<middle>LC_MESSAGES/|docusaurus-plugin-content-[\w-]++/(?:current/|version-)?)?"
+# A folder's name may go on after the code, as in de.lproj and de.react.dev.
+_FOLDER = re.compile(rf"(?:(?<![^/])|(?<=\w[._-])){_CODE}(?P<tail>\.[\w.-]++)?/{_MIDDLE}")
 _SUFFIX = re.compile(rf"(?P<path>.+?)(?P<sign>[._-]){_CODE}")
 _NAME = re.compile(_CODE)
 # Other people's files, and a generator's output.
-_NOT_OWN = re.compile(r"(?<![^/])(?:site-packages|vendor|themes|_build|_site|versioned_docs)/")
+_NOT_OWN = re.compile(r"(?<![^/])(?:site-packages|vendor|themes|_build|_site)/")
 _MARKDOWN, _HTML = (".md", ".markdown", ".mdx"), (".html", ".htm")
 # So many files of the same paths in another folder are no chance, however many have none.
 _NO_CHANCE = 20
+# Translations are kept in these too, whether polydrift reads them or not.
+_FOR_MESSAGES = (
+    ".strings",
+    ".stringsdict",
+    ".resx",
+    ".resw",
+    ".ftl",
+    ".properties",
+    ".srt",
+    ".vtt",
+)
+_FOR_ANYTHING = (
+    *(".adoc", ".asciidoc", ".astro", ".csv", ".dita", ".docx", ".ini", ".ipynb", ".js", ".json5"),
+    *(".jsonc", ".mdoc", ".mjs", ".org", ".php", ".qmd", ".rmd", ".tex", ".toml", ".ts", ".xml"),
+)
+TRANSLATABLE = frozenset((*ENDINGS, *_FOR_MESSAGES, *_FOR_ANYTHING))
+_NAMES_TRANSLATIONS = re.compile(r"(?i)i18n|l10n|locale|translation|\blang|\bvalues-")
+# `io/` and `os/` beside each other may be chance, but not so many codes.
+_MANY_LANGS = 3
+
+
+class PlacedFile(NamedTuple):
+    path: str
+    doc_id: str
+    # Empty if its path has no code.
+    lang: str
 
 
 class Layout(NamedTuple):
     # The second, if there is one, is for the files that have no code.
     patterns: list[str]
-    # How many files each language has. "" stands for those with no code.
-    sizes: Counter[str]
-    doc_ids: set[str]
+    # Of those with no code, only the ones that have a translation.
+    files: list[PlacedFile]
+
+    @property
+    def sizes(self) -> Counter[str]:
+        """How many files each language has."""
+        return Counter(file.lang for file in self.files)
+
+    @property
+    def doc_ids(self) -> set[str]:
+        return {file.doc_id for file in self.files}
+
+    @property
+    def is_readable(self) -> bool:
+        return file_ending(self.files[0].path) in ENDINGS
+
+    def translated_files(self, source_lang: str, langs: Collection[str]) -> list[str]:
+        """Return the paths of its sources and their translations, unless it may be chance.
+
+        `langs` are those into which the tree is known to be translated.
+        """
+        first, own = self.files[0].path, {base_language(lang) for lang in self.sizes}
+        if file_ending(first) in BILINGUAL:
+            return [file.path for file in self.files]
+        source = base_language(source_lang)
+        if not (
+            source in own
+            or len(own - {""}) >= _MANY_LANGS
+            or not own.isdisjoint(map(base_language, langs))
+            or file_ending(first) in _FOR_MESSAGES
+            or _NAMES_TRANSLATIONS.search(self.patterns[0].replace("{lang}", ""))
+        ):
+            return []
+        sources, translations = (
+            {f.doc_id for f in self.files if (base_language(f.lang) in ("", source)) == is_source}
+            for is_source in (True, False)
+        )
+        paired = sources & translations
+        return [file.path for file in self.files if file.doc_id in paired]
 
 
 class _Place(NamedTuple):
@@ -42,16 +107,10 @@ class _Place(NamedTuple):
     family: tuple[str, ...]
 
 
-class _File(NamedTuple):
-    path: str
-    doc_id: str
-    lang: str
-
-
 def layouts(paths: Sequence[str]) -> list[Layout]:
-    """The likeliest first. No file is in two of them."""
-    paths = [p for p in paths if file_ending(p) in ENDINGS and not _NOT_OWN.search(p)]
-    places = defaultdict[_Place, list[_File]](list)
+    """Return the layouts of some paths, the likeliest first. No translation is in two."""
+    paths = [p for p in paths if file_ending(p) in TRANSLATABLE and not _NOT_OWN.search(p)]
+    places = defaultdict[_Place, list[PlacedFile]](list)
     by_name = defaultdict[str, list[str]](list)
     for path in paths:
         by_name[_stem(path).rpartition("/")[2]].append(path)
@@ -70,7 +129,7 @@ def layouts(paths: Sequence[str]) -> list[Layout]:
 def _rank(layout: Layout) -> tuple[bool, int, list[str]]:
     """Beside other files, HTML is what they were built into, and Docusaurus' JSON has no source."""
     is_sourceless = layout.patterns[0].endswith(BUNDLES) and not layout.sizes.keys() & {"", "en"}
-    is_last = is_sourceless or layout.patterns[0].endswith(_HTML)
+    is_last = is_sourceless or layout.patterns[0].endswith(_HTML) or not layout.is_readable
     return is_last, -layout.sizes.total(), layout.patterns
 
 
@@ -78,23 +137,27 @@ def _stem(path: str) -> str:
     return path[: -len(file_ending(path))]
 
 
-def _readings(path: str) -> Iterator[tuple[_Place, _File]]:
+def _readings(path: str) -> Iterator[tuple[_Place, PlacedFile]]:
     stem, ending = _stem(path), file_ending(path)
     family = _MARKDOWN if ending in _MARKDOWN else (ending,)
     for code in _FOLDER.finditer(stem):
-        place = _Place(stem[: code.start()], f"{{lang}}/{code['middle'] or ''}{{path}}", family)
-        yield place, _File(path, stem[code.end() :], language_code(code["lang"]))
+        rest = f"{{lang}}{code['tail'] or ''}/{code['middle'] or ''}{{path}}"
+        place = _Place(stem[: code.start()], rest, family)
+        yield place, PlacedFile(path, stem[code.end() :], language_code(code["lang"]))
     folder, name = stem[: stem.rfind("/") + 1], stem.rpartition("/")[2]
     if _NAME.fullmatch(name):
-        yield _Place(folder, "{lang}", family), _File(path, "", language_code(name))
+        yield _Place(folder, "{lang}", family), PlacedFile(path, "", language_code(name))
     elif suffix := _SUFFIX.fullmatch(name):
         # Such pages lie at any depth, so their place is the top folder.
-        top = folder if ending in CATALOGUES else folder[: folder.find("/") + 1]
+        top = folder[: folder.find("/") + 1] if ending in PAGES else folder
         place = _Place(top, f"{{path}}{suffix['sign']}{{lang}}", family)
-        yield place, _File(path, folder[len(top) :] + suffix["path"], language_code(suffix["lang"]))
+        yield (
+            place,
+            PlacedFile(path, folder[len(top) :] + suffix["path"], language_code(suffix["lang"])),
+        )
 
 
-def _joined(places: dict[_Place, list[_File]]) -> dict[_Place, list[_File]]:
+def _joined(places: dict[_Place, list[PlacedFile]]) -> dict[_Place, list[PlacedFile]]:
     """Many applications, each with its own `locale/`, are one layout."""
     alike = defaultdict[_Place, list[_Place]](list)
     for place in places:
@@ -111,35 +174,51 @@ def _joined(places: dict[_Place, list[_File]]) -> dict[_Place, list[_File]]:
     }
 
 
-def _layout(place: _Place, files: list[_File], by_name: dict[str, list[str]]) -> Layout | None:
+def _layout(place: _Place, files: list[PlacedFile], by_name: dict[str, list[str]]) -> Layout | None:
     holders, sizes = Counter(file.doc_id for file in files), Counter(file.lang for file in files)
     patterns = [f"{place.folder}{place.rest}{_endings(place, files)}"]
-    homes = _homes(place, files, by_name)
-    home = max(homes, key=lambda h: (homes[h], place.folder.startswith(h), -len(h)), default=None)
+    unmarked = _homes(place, files, by_name)
+    homes = Counter({home: len(own) for home, own in unmarked.items()})
+
+    def fit(home: str) -> tuple[int, bool, bool, int]:
+        is_named = f"-{home.removesuffix('/').rpartition('/')[2]}/" in place.rest
+        return homes[home], is_named, place.folder.startswith(home), -len(home)
+
+    home = max(homes, key=fit, default=None)
     is_needed = "en" not in sizes or len(sizes) == 1 or home == place.folder
     if home is not None and is_needed and homes[home] >= min(len(holders) / 2, _NO_CHANCE):
         patterns.append(f"{home}{{path}}{_endings(place, files)}")
-        sizes[""] = homes[home]
+        files = files + unmarked[home]
     elif not (place.family[0] in BILINGUAL or max(holders.values()) > 1):
         return None
-    return Layout(patterns, sizes, set(holders))
+    return Layout(patterns, files)
 
 
-def _homes(place: _Place, files: list[_File], by_name: dict[str, list[str]]) -> Counter[str]:
-    """The other folders in which files of the same paths lie, and how many."""
+def _homes(
+    place: _Place, files: list[PlacedFile], by_name: dict[str, list[str]]
+) -> dict[str, list[PlacedFile]]:
+    """The other folders in which files of the same paths lie, each with those files."""
+    homes = defaultdict[str, list[PlacedFile]](list)
     if "{path}" not in place.rest or "{path}" in place.folder or place.family == (".po",):
-        return Counter()
+        return homes
     own = {file.path for file in files}
-    return Counter(
-        _stem(path).removesuffix(doc_id)
-        for doc_id in {file.doc_id for file in files}
-        for path in by_name.get(doc_id.rpartition("/")[2], ())
-        if path not in own and file_ending(path) in place.family
-        if f"/{_stem(path)}".endswith(f"/{doc_id}")
-    )
+    # Docusaurus keeps each released version of the sources apart from the current one.
+    is_versioned = place.rest.endswith("/version-{path}")
+    for doc_id in sorted({file.doc_id for file in files}):
+        end = f"/version-{doc_id}" if is_versioned else f"/{doc_id}"
+        for path in by_name.get(doc_id.rpartition("/")[2], ()):
+            if (
+                path not in own
+                and file_ending(path) in place.family
+                and f"/{_stem(path)}".endswith(end)
+                and ("versioned_docs/" in path) == is_versioned
+                and "docusaurus-plugin-content-" not in path
+            ):
+                homes[_stem(path).removesuffix(doc_id)].append(PlacedFile(path, doc_id, ""))
+    return homes
 
 
-def _endings(place: _Place, files: list[_File]) -> str:
+def _endings(place: _Place, files: list[PlacedFile]) -> str:
     """A site that has .md may gain .mdx, and the reverse."""
     endings = {file_ending(file.path) for file in files} | set(place.family) - {".markdown"}
     names = ",".join(sorted(ending[1:] for ending in endings))

@@ -3,15 +3,29 @@
 import os
 import posixpath
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import PurePath
 
+from polydrift.storage.errors import InputError
 from polydrift.storage.failures import explained
 from polydrift.storage.location import Location
 
 
-def listing(root: Location) -> dict[str, int | None]:
-    """Sizes by path, in order. None stands for what is no file, such as a link to nowhere."""
+def listing(root: Location, others: Iterable[str] = ()) -> dict[str, int | None]:
+    """Return sizes by path, in order. None stands for what is no file, such as a dead link.
+
+    `others` are the roots of languages, as prefixes of paths. They may lie outside the folder.
+    """
+    found = _below(root)
+    for prefix in others:
+        if not (root / prefix).is_folder():
+            raise InputError(f"--root names {root / prefix}, which is not a folder.")
+        if prefix.startswith(("../", "/")):
+            found |= {prefix + path: size for path, size in _below(root / prefix).items()}
+    return found
+
+
+def _below(root: Location) -> dict[str, int | None]:
     with explained(root):
         if root.is_local:
             return dict(sorted(_local(root.path)))

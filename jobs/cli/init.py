@@ -28,6 +28,8 @@ def command(
     file = settings.get("out") or posixpath.join(tree, posixpath.basename(setup.file))
     print_line(f"Wrote {redact(file)}.")
     print_line(f"  Patterns: {', '.join(setup.pattern)}")
+    if setup.root:
+        print_line(f"  Roots:    {', '.join(f'{lang} {own}' for lang, own in setup.root.items())}")
     print_line(f"  Files:    {', '.join(f'{lang} {n:,}' for lang, n in setup.langs.items())}")
     print_line(f"  Source:   {setup.source_lang}. If it is another, give --source-lang.")
     if setup.other_patterns:

@@ -140,7 +140,7 @@ def _add_tree(
     corpus: Corpus, root: Location, settings: SourceSettings, source_lang: str | None
 ) -> None:
     pieces = tree_pieces(
-        root, settings.pattern, settings.exclude, settings.default_lang, source_lang
+        root, settings.pattern, settings.exclude, settings.default_lang, source_lang, settings.root
     )
     corpus.pieces += pieces
     corpus.add_sources([file for piece in pieces for file in piece.files])

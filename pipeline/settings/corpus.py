@@ -32,6 +32,12 @@ class TreeSettings(Settings):
     default_lang: Lang | None = Field(
         default=None, title="LANG", description="The language of a pattern that has no {lang}."
     )
+    root: ByLang = Field(
+        default={},
+        title="LANG=FOLDER",
+        description="A language's own folder or repository, relative to the tree. Patterns with "
+        "no {lang} apply below it. Repeats.",
+    )
 
 
 class SourceSettings(TreeSettings, ExecutionSettings):
