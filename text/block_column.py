@@ -1,4 +1,4 @@
-"""Blocks as the column `blocks` of `views/`."""
+"""Blocks as the column `blocks` of `views/`, and the other columns of a page's structure."""
 
 from collections.abc import Iterable, Sequence
 from itertools import islice
@@ -27,6 +27,8 @@ BLOCKS = pa.list_(
         }
     )
 )
+INCLUDE_LINES = pa.list_(pa.int32())
+FRONT_MATTER_FAULT = pa.struct({"cause": pa.string(), "line": pa.int32(), "text": pa.string()})
 
 
 def block_column(texts: Iterable[str], blocks: Iterable[Sequence[Block]]) -> pa.Array:

@@ -42,7 +42,7 @@ class Block(NamedTuple):
     last_line: int | None = None
     # Of a heading, from 1 for the largest, or 0 where the source does not say.
     level: int = 0
-    # A heading's id, the language of a code block, or an entry's key.
+    # A heading's id, the language of code, an entry's key, or a paragraph's key in front matter.
     key: str | None = None
     literals: tuple[Literal, ...] = ()
     # Whether a comment in the page asks that differences here be passed over.

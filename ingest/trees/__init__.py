@@ -15,7 +15,7 @@ from polydrift.ingest.trees.patterns import Patterns
 from polydrift.ingest.trees.reading import CATALOGUES, Reader, TreeFile, require_small
 from polydrift.storage.errors import InputError
 from polydrift.storage.location import Location
-from polydrift.text.block_column import block_column
+from polydrift.text.block_column import FRONT_MATTER_FAULT, INCLUDE_LINES, block_column
 from polydrift.text.blocks import Block
 
 __all__ = ["TreeFile", "TreePiece", "tree_pieces", "tree_views", "with_revision"]
@@ -26,6 +26,7 @@ _PIECE_FILES = 500
 _SCHEMA = pa.schema(
     [(name, pa.string()) for name in ("doc_id", "lang", "title", "text", "origin", "file")]
     + [("code_blocks", pa.list_(pa.string())), ("headings", pa.list_(pa.int32()))]
+    + [("include_lines", INCLUDE_LINES), ("front_matter_fault", FRONT_MATTER_FAULT)]
 )
 
 
@@ -116,6 +117,8 @@ def tree_views(files: Sequence[tuple[TreeFile, str, Content]]) -> pa.Table:
             file.path,
             own.code_blocks,
             own.headings,
+            own.include_lines,
+            own.front_matter_fault,
         )
         for file, origin, own in files
     ]

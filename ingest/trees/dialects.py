@@ -70,7 +70,7 @@ def plain_html(source: str, start: int) -> Plain:
 def plain_rst(source: str) -> Plain:
     """Nothing is rewritten."""
     origins = Origins(source, [Stretch(source, 0, len(source), True)])
-    comments = re.finditer(r"(?m)^[ \t]*+(\.\.[ ]++polydrift.*)", source)
+    comments = re.finditer(r"(?m)^[ \t]*+(\.\.[ ]++(?:polydrift|include::).*)", source)
     asides = [(origins.line_at(comment.start()), comment[1]) for comment in comments]
     return Plain(source, asides, origins, range(source.count("\n") + 1))
 

@@ -1,17 +1,19 @@
 """The source of one page to its title, text and blocks."""
 
 import re
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from polydrift.ingest.malformed import Malformed
 from polydrift.ingest.trees.asides import with_asides
 from polydrift.ingest.trees.dialects import Plain, plain_html, plain_markdown, plain_rst
-from polydrift.ingest.trees.front_matter import body_start, front_matter_entry
+from polydrift.ingest.trees.front_matter import Entry, Fault, FrontMatter, read_front_matter
+from polydrift.ingest.trees.includes import include_lines
 from polydrift.ingest.trees.marked_html import DEEPEST_LIST, TooDeep, marked_html, marked_markdown
 from polydrift.ingest.trees.marks import without_reserved
 from polydrift.ingest.trees.prose import prose
 from polydrift.ingest.wrapping import unwrapped_blocks
-from polydrift.text.blocks import CODE, HEADING, ROW, Block
+from polydrift.text.blocks import CODE, HEADING, PARAGRAPH, ROW, Block
 
 PAGES = (".md", ".markdown", ".mdx", ".rst", ".html", ".htm", ".txt")
 # How Hugging Face's doc-builder gives a heading its id, and shows a part on a condition.
@@ -30,6 +32,9 @@ class Content(NamedTuple):
     headings: list[int]
     # Of a bilingual catalogue, the source string of each block.
     source_blocks: list[Block] | None = None
+    # The lines at which text from another file stands.
+    include_lines: Sequence[int] = ()
+    front_matter_fault: Fault | None = None
 
     @property
     def code_blocks(self) -> list[str]:
@@ -38,14 +43,13 @@ class Content(NamedTuple):
 
 def read_content(source: str, ending: str, is_mdx: bool = False) -> Content:
     """`source` has Unix line ends, and `ending` is one of `PAGES`."""
-    title, start = "", 0
-    if ending != ".rst":
-        title, start = front_matter_entry(source, "title"), body_start(source)
     if ending == ".txt":
-        return Content(title, *_plain_text(source, start), [])
+        front = read_front_matter(source)
+        return Content(front.get("title"), *_plain_text(source, front.end), [])
     source = without_reserved(source)
+    front = FrontMatter() if ending == ".rst" else read_front_matter(source)
     if ending in (".html", ".htm"):
-        plain = plain_html(source, start)
+        plain = plain_html(source, front.end)
         heading, blocks = prose(marked_html(plain.text), whole_page=True)
     elif ending == ".rst":
         # docutils is slow to load, and most trees have no use for it.
@@ -54,9 +58,10 @@ def read_content(source: str, ending: str, is_mdx: bool = False) -> Content:
         plain = plain_rst(source)
         heading, blocks = prose(marked_rst(source), whole_page=False)
     else:
-        is_mdx = _is_mdx(source, is_mdx or ending == ".mdx")
-        plain = plain_markdown(source, start, is_mdx)
+        is_mdx = _is_mdx(source, front, is_mdx or ending == ".mdx")
+        plain = plain_markdown(source, front.end, is_mdx)
         heading, blocks = prose(_rendered(plain, is_mdx), whole_page=False)
+    blocks = [*_front_matter_blocks(front.prose), *_in_file(blocks, plain)]
     paragraphs: list[str] = []
     headings, placed, end = [], [], 0
     for kind, text, _, _, first, last, level, key, literals, _ in blocks:
@@ -71,17 +76,38 @@ def read_content(source: str, ending: str, is_mdx: bool = False) -> Content:
                 text, key = bracketed.groups()
         text = text if kind == CODE else _CONDITION.sub("", text).rstrip()
         if text or literals:
-            lines = plain.lines(first or 0, last or 0)
-            placed.append(Block(kind, text, start, end, *lines, level, key, literals))
-    blocks = with_asides(placed, plain.asides)
-    return Content(title or heading, "\n\n".join(paragraphs), blocks, headings)
+            placed.append(Block(kind, text, start, end, first, last, level, key, literals))
+    return Content(
+        front.get("title") or heading,
+        "\n\n".join(paragraphs),
+        with_asides(placed, plain.asides),
+        headings,
+        include_lines=include_lines(source, plain.asides),
+        front_matter_fault=front.fault,
+    )
 
 
-def _is_mdx(source: str, by_default: bool) -> bool:
+def _in_file(blocks: Sequence[Block], plain: Plain) -> Iterator[Block]:
+    for block in blocks:
+        first, last = plain.lines(block.line or 0, block.last_line or 0)
+        yield block._replace(line=first, last_line=last)
+
+
+def _front_matter_blocks(entries: Sequence[Entry]) -> Iterator[Block]:
+    """Yield a paragraph for each entry, under its key. Themes render such values as Markdown."""
+    for key, value, line, last_line in entries:
+        _, blocks = prose(_rendered(plain_markdown(value, 0, False), False), whole_page=False)
+        text = " ".join(" ".join(b.text for b in blocks if b.kind != CODE).split())
+        literals = tuple(literal for block in blocks for literal in block.literals)
+        if text:
+            yield Block(PARAGRAPH, text, 0, 0, line, last_line, 0, ".".join(key), literals)
+
+
+def _is_mdx(source: str, front: FrontMatter, by_default: bool) -> bool:
     """A page of Docusaurus may choose for itself, and its imports give it away."""
     if not (by_default or ("@" in source and _DOCUSAURUS_IMPORT.search(source))):
         return False
-    return "md" not in (front_matter_entry(source, key) for key in ("mdx.format", "format"))
+    return "md" not in map(front.get, ("mdx.format", "format"))
 
 
 def _rendered(plain: Plain, is_mdx: bool) -> str:
