@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from polydrift import sampler
-from polydrift.sampler.counts import starts_of
+from polydrift.kernels.arrays import starts_of
 from polydrift.text.tokenizers import TokenizerSpec, tokenizer
 
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
+from polydrift.align.embeddings.encoder import Encoder, Pieces
+from polydrift.align.knowledge import Knowledge
 from polydrift.pipeline.encoder import loaded, pin
-from polydrift.signals.encoding.encoder import Encoder, Pieces
-from polydrift.signals.signal import Knowledge
 
 MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 

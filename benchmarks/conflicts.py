@@ -16,14 +16,14 @@ import pyarrow.compute as pc
 from conflict_corpora import DOCUMENTS, KNOWN_CONFLICTS, is_for_fitting, run_on, views_of
 from markdown_table import markdown_table
 
+from polydrift.align.knowledge import Options
+from polydrift.checks.article.conflicts import Conflicts
 from polydrift.ingest.structure import blocks_of
 from polydrift.pipeline.evaluation.faults import plant
 from polydrift.pipeline.scoring.learned import Learned
-from polydrift.signals.conflicts import Conflicts
-from polydrift.signals.documents import Documents
-from polydrift.signals.examine import examine
-from polydrift.signals.signal import Options
+from polydrift.scoring.examination import examine
 from polydrift.storage.location import Location
+from polydrift.text.documents import Documents
 
 SEED = 2
 # In each corpus, at most.
@@ -45,7 +45,7 @@ def flagged_conflicts(views: pa.Table, run: Path) -> pd.DataFrame:
     names = zip(views["doc_id"].to_pylist(), views["lang"].to_pylist(), strict=True)
     views = views.filter([name not in strays for name in names]).sort_by("doc_id")
     documents = Documents.of(views, blocks_of, knowledge.langs, None)
-    found = examine(documents, knowledge, signals=[Conflicts()]).differences
+    found = examine(documents, knowledge, checkers=[Conflicts()]).differences
     return pd.DataFrame([difference for difference in found if difference.flagged])
 
 

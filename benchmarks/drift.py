@@ -31,15 +31,16 @@ from fitting import log_odds
 from markdown_table import markdown_table
 from scipy.special import expit
 
+from polydrift.align.knowledge import Options
+from polydrift.checks.registry import checkers_for
+from polydrift.checks.translation.pages import Alignment
 from polydrift.ingest.structure import blocks_of
+from polydrift.kernels.logistic import BIAS
 from polydrift.pipeline.evaluation.metrics import auc
-from polydrift.signals.alignment.signal import Alignment
-from polydrift.signals.catalogue import signals_for
-from polydrift.signals.documents import Documents
-from polydrift.signals.examine import nothing_learned
-from polydrift.signals.joining import suspects_column
-from polydrift.signals.signal import Options
-from polydrift.signals.weights import BIAS, by_finding, shipped_weights
+from polydrift.scoring.combining import suspects_column
+from polydrift.scoring.examination import nothing_learned
+from polydrift.scoring.weights import by_check, shipped_weights
+from polydrift.text.documents import Documents
 
 FLAT_DOCUMENTS = 1000
 LONG_PAGE = 20_000
@@ -61,8 +62,10 @@ def odds(corpus: Labelled, clues: pd.DataFrame) -> pd.Series:
 def odds_of_other_signals(corpus: Labelled) -> pd.Series:
     """No label of a site has reached their weights."""
     evidence = pd.read_parquet(corpus.run / "evidence").set_index(VERSION)
-    weights, total = by_finding(shipped_weights()), pd.Series(0.0, evidence.index)
-    for finding in (f for signal in signals_for(corpus.knowledge.options) for f in signal.findings):
+    weights, total = by_check(shipped_weights()), pd.Series(0.0, evidence.index)
+    for finding in (
+        f for signal in checkers_for(corpus.knowledge.options) for f in signal.findings
+    ):
         if finding.is_of_view:
             own = {finding.counted_by: 1.0} if finding.counted_by else weights[finding.name]
             own = {name: w for name, w in own.items() if name == BIAS or name in evidence}

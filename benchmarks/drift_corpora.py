@@ -18,18 +18,19 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from polydrift import jobs
+from polydrift.align.knowledge import Knowledge, Options
+from polydrift.checks.interface import Finding
+from polydrift.checks.translation.pages import Alignment
 from polydrift.ingest.structure import blocks_of
 from polydrift.pipeline.evaluation.faults import UNTOUCHED, Planted, plant
 from polydrift.pipeline.scoring.learned import Learned
-from polydrift.signals.alignment.signal import Alignment
-from polydrift.signals.documents import Documents, Place
-from polydrift.signals.examine import nothing_learned
-from polydrift.signals.signal import Clue, Knowledge, Options
+from polydrift.scoring.examination import nothing_learned
 from polydrift.storage.location import Location
+from polydrift.text.documents import Documents, Place
 
 SITES = ("otel", "course")
 VERSION = ["doc_id", "lang"]
-KINDS = {finding.name: finding.difference_kind for finding in Alignment.findings}
+KINDS = {finding.name: finding.kind for finding in Alignment.findings}
 # The aligner reads no topics, so the runs spend little on them.
 _QUICK = {"sweeps": 20, "topics": 30, "workers": 1}
 
@@ -58,7 +59,7 @@ class Labelled:
     @cached_property
     def clues(self) -> pd.DataFrame:
         """With all that the run has learned."""
-        return self._table(Alignment().measure(self.documents(), self.knowledge).clues)
+        return self._table(Alignment().measure(self.documents(), self.knowledge).findings)
 
     @cached_property
     def lone_clues(self) -> pd.DataFrame:
@@ -74,15 +75,15 @@ class Labelled:
                     references=np.array([1, 0]),
                     is_source=documents.is_source[rows],
                 )
-                found += Alignment().measure(alone, knowledge).clues
+                found += Alignment().measure(alone, knowledge).findings
         return self._table(found)
 
-    def _table(self, clues: Sequence[Clue]) -> pd.DataFrame:
+    def _table(self, clues: Sequence[Finding]) -> pd.DataFrame:
         return pd.DataFrame(
             {
                 "doc_id": clue.doc_id,
                 "lang": clue.lang,
-                "finding": clue.finding,
+                "finding": clue.check,
                 "clue": clue,
                 **clue.features,
             }

@@ -20,7 +20,7 @@ from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from polydrift.signals.weights import BIAS
+from polydrift.kernels.logistic import BIAS
 
 Findings = dict[str, dict[str, float]]
 

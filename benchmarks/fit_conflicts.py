@@ -20,20 +20,20 @@ from conflict_corpora import is_for_fitting, run_on, views_of
 from fitting import log_odds, logistic, write_weights
 from scipy.special import expit
 
+from polydrift.align.knowledge import Options
+from polydrift.checks.article.conflicts import check_id
+from polydrift.checks.article.conflicts.claims import OPENING, SENTENCE, unmatched
+from polydrift.checks.article.conflicts.comparison import Comparison
+from polydrift.checks.article.conflicts.figures import Figures
+from polydrift.checks.article.conflicts.openings import opening_dates, opening_disputes
+from polydrift.checks.article.conflicts.sentences import Prospects, sentence_disputes
 from polydrift.ingest.structure import blocks_of
+from polydrift.kernels.logistic import BIAS
 from polydrift.pipeline.evaluation.faults import plant
 from polydrift.pipeline.scoring.learned import Learned
-from polydrift.signals.anchors.spelling import digits
-from polydrift.signals.conflicts import finding_name
-from polydrift.signals.conflicts.claims import OPENING, SENTENCE, unmatched
-from polydrift.signals.conflicts.comparison import Comparison
-from polydrift.signals.conflicts.figures import Figures
-from polydrift.signals.conflicts.openings import opening_dates, opening_disputes
-from polydrift.signals.conflicts.sentences import Prospects, sentence_disputes
-from polydrift.signals.documents import Documents, views_in
-from polydrift.signals.signal import Options
-from polydrift.signals.weights import BIAS
 from polydrift.storage.location import Location
+from polydrift.text.documents import Documents, views_in
+from polydrift.text.spelling import digits
 from polydrift.text.values import Value
 
 VERSION, SEED, RIDGE = 2, 1, 2.0
@@ -123,7 +123,7 @@ def fit(rows: pd.DataFrame) -> dict[str, dict[str, float]]:
             shares *= np.where(labels, 1, expit(1 - log_odds(own, weights)))
             weights = logistic(own, labels, shares, signs=SIGNS, ridge=RIDGE)
         weights[BIAS] += boldness
-        findings |= {finding_name(source, is_settled): weights for is_settled in (False, True)}
+        findings |= {check_id(source, is_settled): weights for is_settled in (False, True)}
     return findings
 
 

@@ -13,7 +13,7 @@ from fitting import write_weights
 from labelled_words import SETS, labelled_tokens
 from passages import documents_of, run_on
 
-from polydrift.signals.matching.passages import ENCODED
+from polydrift.align.passages import ENCODED
 
 VERSION = 2
 

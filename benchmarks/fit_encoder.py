@@ -24,18 +24,20 @@ from fitting import log_odds, logistic, write_weights
 from markdown_table import markdown_table
 from scipy.special import expit, logit
 
+from polydrift.align import embeddings as encoding
+from polydrift.align.knowledge import Knowledge, Options
+from polydrift.checks.article.embedded_openings import EmbeddedOpenings
+from polydrift.checks.article.embedded_texts import EmbeddedTexts
+from polydrift.checks.interface import Checker
 from polydrift.ingest.structure import blocks_of
+from polydrift.kernels.logistic import BIAS
 from polydrift.pipeline.evaluation.faults import UNTOUCHED
 from polydrift.pipeline.evaluation.metrics import auc
-from polydrift.signals import encoding
-from polydrift.signals.documents import Documents
-from polydrift.signals.encoding.rereading import Rereading
-from polydrift.signals.encoding.skimming import Skimming
-from polydrift.signals.examine import nothing_learned
-from polydrift.signals.features import feature_names, held_against, learn_norms
-from polydrift.signals.joining import suspects_column
-from polydrift.signals.signal import Knowledge, Options, Signal
-from polydrift.signals.weights import BIAS, by_finding, shipped_weights
+from polydrift.scoring.combining import suspects_column
+from polydrift.scoring.examination import nothing_learned
+from polydrift.scoring.features import feature_names, learn_norms, robust_z_scores
+from polydrift.scoring.weights import by_check, shipped_weights
+from polydrift.text.documents import Documents
 
 NAME, VERSION, RIDGE = "encoder", 2, 10.0
 # Their measures are kept in the cache for as long as these and the corpus stay the same.
@@ -53,23 +55,27 @@ class Corpus:
         self.texts = pq.read_table(self.run / "views")
 
     def skimmed(self) -> pd.DataFrame:
-        """The evidence, with the labels and the features of `Skimming`."""
+        """The evidence, with the labels and the features of `EmbeddedTexts`."""
         sources = [Path(encoding.__file__).with_stem(name) for name in SKIMMING_MODULES]
         sources.append(self.run.with_suffix(".parquet"))
         digest = hashlib.sha256(b"".join(file.read_bytes() for file in sources)).hexdigest()
         if not (file := self.encoder.folder / f"{digest}.parquet").exists():
             self._skim().merge(labels_of(spoilt(self.name))).to_parquet(file)
         views = self.evidence.merge(pd.read_parquet(file), on=KEY).assign(corpus=self.name)
-        columns, measures = {name: views[name].to_numpy() for name in views}, Skimming.measures
-        return views.assign(**held_against(learn_norms(measures, columns), measures, columns))
+        columns, measures = {name: views[name].to_numpy() for name in views}, EmbeddedTexts.measures
+        return views.assign(**robust_z_scores(learn_norms(measures, columns), measures, columns))
 
     def reread(self, views: pd.DataFrame) -> pd.DataFrame:
         documents = self._documents(views)
-        measures = Rereading().measure(documents, self._knowledge()).measures
+        measures = EmbeddedOpenings().measure(documents, self._knowledge()).measures
         return pd.DataFrame({**measures, **{name: documents.measured[name] for name in KEY}})
 
     def _skim(self) -> pd.DataFrame:
-        signal, documents, knowledge = Skimming(), self._documents(self.evidence), self._knowledge()
+        signal, documents, knowledge = (
+            EmbeddedTexts(),
+            self._documents(self.evidence),
+            self._knowledge(),
+        )
         pairs = [pair for _, pair in documents.pairs()]
         learned: Callable = cache(
             lambda _, lang: signal.learn(lang, [p for p in pairs if p.view.lang == lang], knowledge)
@@ -96,7 +102,7 @@ def odds_of(views: pd.DataFrame, *fits: Findings) -> pd.DataFrame:
     return pd.DataFrame(odds)
 
 
-def fit(views: pd.DataFrame, signal: Signal, *earlier: Findings) -> Findings:
+def fit(views: pd.DataFrame, signal: Checker, *earlier: Findings) -> Findings:
     """The signal's first measure marks the views that it has read, and takes the bias."""
     weights, odds, mark = {}, odds_of(views, *earlier), signal.measures[0].name
     for finding in FAULTS:
@@ -120,7 +126,7 @@ def fit(views: pd.DataFrame, signal: Signal, *earlier: Findings) -> Findings:
 
 def fit_skimming(views: pd.DataFrame, base: Findings) -> Findings:
     """It flags as many sound documents as before. Left as fitted, it would flag twice as many."""
-    weights = fit(views, Skimming(), base)
+    weights = fit(views, EmbeddedTexts(), base)
     flagged = np.mean(by_fault(views, base)[UNTOUCHED] >= 0)
     excess = np.quantile(by_fault(views, base, weights)[UNTOUCHED], 1 - flagged)
     return {name: own | {"skimmed": own["skimmed"] - excess} for name, own in weights.items()}
@@ -150,7 +156,7 @@ def held_out(views: pd.DataFrame, base: Findings) -> str:
     for name, own in views.groupby("corpus", sort=False):
         others = views[views["corpus"] != name]
         skimming = fit_skimming(others, base)
-        rereading = fit(others, Rereading(), base, skimming)
+        rereading = fit(others, EmbeddedOpenings(), base, skimming)
         rows[name, "without"] = figures(own, base)
         rows[name, "skimmed"] = figures(own, base, skimming)
         rows[name, "and reread"] = figures(own, base, skimming, rereading)
@@ -168,14 +174,14 @@ def main() -> None:
     arguments = parser.parse_args()
     encoder = CachedEncoder(MODEL, arguments.cache)
     corpora = [Corpus(name, arguments.work, encoder) for name in CORPORA]
-    base = by_finding({name: own for name, own in shipped_weights().items() if name != NAME})
+    base = by_check({name: own for name, own in shipped_weights().items() if name != NAME})
 
     views = pd.concat([corpus.skimmed() for corpus in corpora], ignore_index=True)
     skimming = fit_skimming(views, base)
     views["priority"] = expit(np.logaddexp.reduce(odds_of(views, base, skimming), 1))
     reread = [c.reread(views[views["corpus"] == c.name]).assign(corpus=c.name) for c in corpora]
     views = views.merge(pd.concat(reread))
-    rereading = fit(views, Rereading(), base, skimming)
+    rereading = fit(views, EmbeddedOpenings(), base, skimming)
 
     print(held_out(views, base))
     print(f"Reread: {views['reread'].notna().mean():.1%} of the views.")

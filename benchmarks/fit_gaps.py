@@ -14,15 +14,14 @@ from fitting import log_odds, logistic, write_weights
 from gap_corpora import bench, countries, documents_of, manuals, share
 from markdown_table import markdown_table
 
+from polydrift.align.knowledge import Options
+from polydrift.checks.article.gaps.comparison import FEATURES, Comparison
+from polydrift.checks.article.gaps.headings import Headings
+from polydrift.checks.article.gaps.outline import Outline
 from polydrift.pipeline.scoring.learned import Learned
-from polydrift.signals.anchors.glossary import FOLDS, fold_of
-from polydrift.signals.documents import View, views_in
-from polydrift.signals.gaps.comparison import FEATURES, Comparison
-from polydrift.signals.gaps.headings import Headings
-from polydrift.signals.gaps.outline import Outline
-from polydrift.signals.signal import Options
 from polydrift.storage.location import Location
 from polydrift.text.blocks import HEADING, Block, section_ranges
+from polydrift.text.documents import FOLDS, View, fold_of, views_in
 
 # Japanese headings of articles on countries, and Korean ones that mean the same. Model-labelled.
 THEMES = {

@@ -16,10 +16,10 @@ from fitting import log_odds, logistic, write_weights
 from labelled_words import SETS, SWISSGOV, XPARADE, at_tokens, f1, labelled_tokens
 from passages import documents_of, run_on
 
-from polydrift.signals.documents import Pair
-from polydrift.signals.matching.passages import LEARNED, UNLEARNED, pair_features
-from polydrift.signals.signal import Knowledge
-from polydrift.signals.weights import BIAS
+from polydrift.align.knowledge import Knowledge
+from polydrift.align.passages import LEARNED, UNLEARNED, pair_features
+from polydrift.kernels.logistic import BIAS
+from polydrift.text.documents import Pair
 
 VERSION = 2
 # Each set counts as so many tokens against the ridge: neighbours are far from independent.

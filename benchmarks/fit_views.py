@@ -20,14 +20,14 @@ from markdown_table import markdown_table
 from scipy.special import logit
 
 from polydrift import jobs
+from polydrift.checks.registry import CHECKERS
+from polydrift.kernels.logistic import BIAS
 from polydrift.pipeline.evaluation.faults import UNTOUCHED, Planted, plant
 from polydrift.pipeline.evaluation.metrics import auc
 from polydrift.pipeline.execution.connection import connect
 from polydrift.pipeline.settings.execution import ExecutionSettings
-from polydrift.signals.catalogue import SIGNALS
-from polydrift.signals.features import feature_names
-from polydrift.signals.joining import suspects_column
-from polydrift.signals.weights import BIAS
+from polydrift.scoring.combining import suspects_column
+from polydrift.scoring.features import feature_names
 
 VERSION = 1
 # The corpus, its languages, and at most how many documents.
@@ -101,7 +101,7 @@ def features_of(finding: str, rereading: bool = False) -> dict[str, int]:
     """Each with the sign that its weight is to keep."""
     return {
         name: measure.sign
-        for signal in SIGNALS
+        for signal in CHECKERS
         if signal.rereads == rereading
         for measure in signal.measures
         if finding in measure.bears_on

@@ -8,9 +8,10 @@ import pandas as pd
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from polydrift.signals.weights import BIAS, Fitted
+from polydrift.kernels.logistic import BIAS
+from polydrift.scoring.weights import Fitted
 
-FOLDER = Path(__file__).parent.parent / "signals" / "weights"
+FOLDER = Path(__file__).parent.parent / "scoring" / "weights"
 
 
 def logistic(

@@ -21,8 +21,8 @@ from polydrift.ingest.structure import blocks_in, blocks_of
 from polydrift.ingest.wikitext import Cleaner
 from polydrift.pipeline.execution.connection import connect
 from polydrift.pipeline.settings.execution import ExecutionSettings
-from polydrift.signals.documents import View, views_in
 from polydrift.text.block_column import block_column
+from polydrift.text.documents import View, views_in
 
 
 class Bench(NamedTuple):

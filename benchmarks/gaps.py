@@ -12,9 +12,9 @@ import pyarrow.parquet as pq
 from gap_corpora import Bench, bench, countries, documents_of, share
 from markdown_table import markdown_table
 
+from polydrift.checks.article.gaps.sections import SHORTEST, sections_of
 from polydrift.pipeline.evaluation.faults import plant
-from polydrift.signals.documents import View
-from polydrift.signals.gaps.sections import SHORTEST, sections_of
+from polydrift.text.documents import View
 
 DOCUMENTS, SEED = 2000, 1
 # A full article has this many characters in English.

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import spearmanr
 
-from polydrift.signals.matching.novelty import NEW
+from polydrift.align.words.novelty import NEW
 
 SWISSGOV, XPARADE = SETS = "swissgov-dev", "xparade-dev"
 

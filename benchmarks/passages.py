@@ -18,12 +18,12 @@ from labelled_words import SETS, SWISSGOV, at_tokens, figures, labelled_tokens, 
 from markdown_table import markdown_table
 
 from polydrift import jobs
+from polydrift.align.knowledge import Knowledge, Options
+from polydrift.checks.article.passages import Passages
 from polydrift.ingest.structure import blocks_of
 from polydrift.pipeline.scoring.learned import Learned
-from polydrift.signals.documents import Documents
-from polydrift.signals.matching.passages import Passages
-from polydrift.signals.signal import Knowledge, Options
 from polydrift.storage.location import Location
+from polydrift.text.documents import Documents
 
 # Topics play no part in `passages/`.
 SWEEPS = 12

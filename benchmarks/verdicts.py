@@ -20,8 +20,8 @@ from polydrift.pipeline.review.order import Order
 from polydrift.pipeline.review.refitting.trial import Trial
 from polydrift.pipeline.review.verdicts import Verdicts
 from polydrift.pipeline.runs.run import Run
-from polydrift.signals.documents import Place
 from polydrift.storage.location import Location
+from polydrift.text.documents import Place
 
 HALVINGS = 5
 FEW = 50

@@ -9,7 +9,7 @@ from polydrift.pipeline.gate.differences import Gate
 from polydrift.pipeline.gate.revisions import Revisions
 from polydrift.pipeline.settings.base import Url
 from polydrift.pipeline.settings.pages import TreeCheckSettings
-from polydrift.signals.differences import Difference
+from polydrift.scoring.differences import Difference
 from polydrift.storage.errors import InputError
 from polydrift.storage.location import Location
 

@@ -4,6 +4,8 @@ import os
 import posixpath
 from dataclasses import dataclass
 
+from polydrift.align.knowledge import Knowledge, Options
+from polydrift.align.passages import new_passages, spans_within
 from polydrift.ingest.catalogues import BILINGUAL, BUNDLES
 from polydrift.ingest.structure import blocks_of
 from polydrift.ingest.trees import tree_views
@@ -12,14 +14,11 @@ from polydrift.ingest.trees.reading import CATALOGUES, ENDINGS, Reader, TreeFile
 from polydrift.jobs.keywords import keywords
 from polydrift.pipeline.settings.base import Url
 from polydrift.pipeline.settings.pages import CompareSettings
-from polydrift.signals.differences import Difference
-from polydrift.signals.documents import Documents, Pair
-from polydrift.signals.examine import examine, nothing_learned
-from polydrift.signals.matching.passages import Spans, new_passages, spans_within
-from polydrift.signals.signal import Knowledge, Options
-from polydrift.signals.weights import Weights
+from polydrift.scoring.differences import Difference
+from polydrift.scoring.examination import examine, nothing_learned
 from polydrift.storage.errors import InputError
 from polydrift.storage.location import Location, redact
+from polydrift.text.documents import Documents, Pair, Spans
 
 
 @dataclass(frozen=True)
@@ -39,11 +38,11 @@ def compare(source: Url, translation: Url, settings: CompareSettings) -> Compari
     """Where a translation differs from its source. A bilingual catalogue may be both."""
     files = _files([source, translation], settings)
     options = Options(settings.langs[0], ignore=tuple(settings.ignore))
-    knowledge, weights = nothing_learned(settings.langs, options), None
+    knowledge = nothing_learned(settings.langs, options)
     if settings.model:
-        knowledge, weights = _learned(settings.locate(settings.model), settings.langs, options)
+        knowledge = _learned(settings.locate(settings.model), settings.langs, options)
     documents = Documents.of(tree_views(files), blocks_of, settings.langs, options.source_lang)
-    found = examine(documents, knowledge, weights)
+    found = examine(documents, knowledge)
     flagged = any(difference.flagged for difference in found.differences)
     new_words = _new_words(documents.pair(1), found.differences, knowledge)
     return Comparison(flagged, found.versions[1].priority or 0.0, found.differences, new_words)
@@ -100,7 +99,7 @@ def _files(urls: list[Url], settings: CompareSettings) -> list[tuple[TreeFile, s
     return found
 
 
-def _learned(root: Location, langs: list[str], options: Options) -> tuple[Knowledge, Weights]:
+def _learned(root: Location, langs: list[str], options: Options) -> Knowledge:
     # Loading these would slow every comparison that has no model.
     from polydrift.pipeline.runs.dated import open_dated
     from polydrift.pipeline.scoring.learned import Learned
@@ -118,4 +117,4 @@ def _learned(root: Location, langs: list[str], options: Options) -> tuple[Knowle
             f"The model in {run.root} knows translations from {source_lang}, and not from "
             f"{langs[0]}. The source's file and language come first."
         )
-    return knowledge, model.weights()
+    return knowledge

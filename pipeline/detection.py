@@ -5,6 +5,7 @@ from functools import partial
 from math import ceil
 
 from polydrift import sampler
+from polydrift.align.knowledge import Options
 from polydrift.ingest.tables import table_pieces
 from polydrift.pipeline.anchors import match_anchors
 from polydrift.pipeline.anchors.samples import SAMPLE_VIEWS
@@ -13,7 +14,7 @@ from polydrift.pipeline.corpus.views import Views, regroup
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.execution.progress import log
 from polydrift.pipeline.runs.run import Run
-from polydrift.pipeline.scoring.stages import is_complete, run_signals
+from polydrift.pipeline.scoring.stages import is_complete, run_checkers
 from polydrift.pipeline.settings.model import (
     HistorySettings,
     ModelSettings,
@@ -27,7 +28,6 @@ from polydrift.pipeline.topics.plans import plan_of
 from polydrift.pipeline.topics.shards import Shards, cut_shards, require_tokens
 from polydrift.pipeline.topics.stored_model import StoredModel
 from polydrift.pipeline.topics.vocabulary import build_vocabulary, empty_vocabulary
-from polydrift.signals.signal import Options
 from polydrift.storage.errors import InputError
 from polydrift.storage.location import Location
 
@@ -65,7 +65,7 @@ def train_and_score(
     estimates = fit_and_estimate(job, shards, plan, first, vocabulary, tokens.specs)
     search, rivals = match_anchors(job, views, tokens.langs, source_lang, trained=None)
     options = options_of(settings, source_lang)
-    run_signals(job, search, rivals, estimates, tokens.langs, options, trained=None)
+    run_checkers(job, search, rivals, estimates, tokens.langs, options, trained=None)
 
 
 def _require_enough(job: Job, shards: Shards, source_lang: str | None) -> None:
@@ -108,7 +108,7 @@ def _score(
     estimates = fit_and_estimate(job, shards, plan, model.read, model.vocabulary, model.specs)
     job.map("copy model", _copy, files, model.folder, job.out / "model")
     search, rivals = match_anchors(job, views, tokens.langs, source_lang, model.folder)
-    run_signals(job, search, rivals, estimates, tokens.langs, options, model.folder)
+    run_checkers(job, search, rivals, estimates, tokens.langs, options, model.folder)
 
 
 def _some_views(job: Job, run: Run) -> Views:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import gammaln
 
-from polydrift.sampler.compiled import Stream, inlined, uniform
+from polydrift.kernels.compiled import Stream, inlined, uniform
 from polydrift.sampler.shard import Shard
 
 GAMMA = 0.05

@@ -3,11 +3,11 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numpy.typing import DTypeLike, NDArray
 from scipy.sparse import csr_array
 
+from polydrift.kernels.compiled import compiled, inlined, read_only
 from polydrift.sampler import lanes
-from polydrift.sampler.compiled import compiled, inlined, read_only
 
 Integers = NDArray[np.integer[Any]]
 
@@ -28,11 +28,6 @@ class Counts(NamedTuple):
 
 def no_counts(n_rows: int) -> Counts:
     return Counts(np.zeros(n_rows + 1, np.int64), np.empty(0, np.uint16), np.empty(0, np.int32))
-
-
-def starts_of(lengths: ArrayLike) -> NDArray[np.int64]:
-    """The offsets of consecutive runs of these lengths, with the end of the last."""
-    return np.concatenate(([0], np.cumsum(lengths, dtype=np.int64)))
 
 
 def owners(starts: Integers) -> NDArray[np.int32]:

@@ -12,8 +12,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from polydrift.sampler.compiled import Stream, below, compiled, inlined, read_only
-from polydrift.sampler.counts import owners, starts_of
+from polydrift.kernels.arrays import starts_of
+from polydrift.kernels.compiled import Stream, below, compiled, inlined, read_only
+from polydrift.sampler.counts import owners
 from polydrift.sampler.shard import Shard
 
 _PRIOR_TOKENS = 30

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from polydrift.sampler.compiled import compiled, read_only
-from polydrift.sampler.counts import Counts, owners, starts_of, tally
+from polydrift.kernels.arrays import starts_of
+from polydrift.kernels.compiled import compiled, read_only
+from polydrift.sampler.counts import Counts, owners, tally
 from polydrift.sampler.divergence import Divergences, summarize
 from polydrift.sampler.model import Model, leaders, smoothed_totals
 from polydrift.sampler.schedule import Plan

@@ -10,7 +10,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from polydrift.sampler.compiled import compiled, inlined, random_stream, read_only
+from polydrift.kernels.compiled import compiled, inlined, random_stream, read_only
 from polydrift.sampler.counts import Counts, Integers, owners, tally
 from polydrift.sampler.model import Model, model_from_counts
 from polydrift.sampler.rows import Floats

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from polydrift.sampler.compiled import compiled, read_only
+from polydrift.kernels.compiled import compiled, read_only
 from polydrift.sampler.counts import Counts, Integers, no_counts, owners, tally
 
 MAX_TOPICS = 10_000

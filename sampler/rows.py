@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from polydrift.kernels.compiled import compiled, inlined, read_only
 from polydrift.sampler import lanes
-from polydrift.sampler.compiled import compiled, inlined, read_only
 from polydrift.sampler.counts import Counts
 from polydrift.sampler.lanes import SPAN, TOPIC_BITS, TOPIC_MASK, WIDTH, Lanes
 from polydrift.sampler.shard import Shard

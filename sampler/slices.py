@@ -9,9 +9,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from polydrift.kernels.arrays import starts_of
+from polydrift.kernels.compiled import compiled, read_only
 from polydrift.sampler import lanes
-from polydrift.sampler.compiled import compiled, read_only
-from polydrift.sampler.counts import Counts, starts_of
+from polydrift.sampler.counts import Counts
 
 
 def slice_of(table: Counts, index: int, n_slices: int) -> Counts:

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from polydrift.kernels.compiled import compiled, inlined, read_only
 from polydrift.sampler import lanes
 from polydrift.sampler.clusters import Document, clear_document, count_document, empty_document
-from polydrift.sampler.compiled import compiled, inlined, read_only
 from polydrift.sampler.counts import Counts, room_for, tally, trimmed
 from polydrift.sampler.lanes import TOPIC_BITS, TOPIC_MASK
 from polydrift.sampler.model import Model

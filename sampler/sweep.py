@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from polydrift.kernels.compiled import Stream, compiled
 from polydrift.sampler.clusters import (
     ClusterPrior,
     Document,
@@ -10,7 +11,6 @@ from polydrift.sampler.clusters import (
     count_document,
     sample_clusters,
 )
-from polydrift.sampler.compiled import Stream, compiled
 from polydrift.sampler.shard import Shard
 from polydrift.sampler.topics import Topics, sample_topics
 

@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from polydrift.kernels.compiled import Stream, inlined, quick_uniform, random_bits
 from polydrift.sampler import lanes, rows
-from polydrift.sampler.compiled import Stream, inlined, quick_uniform, random_bits
 from polydrift.sampler.lanes import WIDTH
 from polydrift.sampler.model import Model, smoothed_totals
 from polydrift.sampler.rows import Floats, Rows

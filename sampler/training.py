@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from polydrift.kernels.compiled import random_stream, read_only
 from polydrift.sampler import divergence
 from polydrift.sampler.clusters import empty_document, tabulate_prior
-from polydrift.sampler.compiled import random_stream, read_only
 from polydrift.sampler.counts import no_counts, owners
 from polydrift.sampler.model import Model
 from polydrift.sampler.schedule import Plan, Round, measured_sweeps

@@ -12,13 +12,14 @@ from typer.testing import CliRunner
 
 from docs import generate_commands
 from polydrift import jobs
+from polydrift.checks import interface as signal
 from polydrift.ingest.structure import blocks_of
 from polydrift.jobs.cli import app
 from polydrift.jobs.demo.dump_writer import write_dump
 from polydrift.jobs.demo.wiki import generate_wiki
-from polydrift.signals import documents, signal
-from polydrift.signals.examine import examine, nothing_learned
+from polydrift.scoring.examination import examine, nothing_learned
 from polydrift.storage.location import Location
+from polydrift.text import documents
 from tests.corpus import generated
 from tests.git import Repository
 from tests.mirror import serve
@@ -107,5 +108,5 @@ def test_the_signal_that_the_architecture_page_adds_works():
     )
     pages = documents.Documents.of(views, blocks_of, ["en", "de"], "en")
     knowledge = nothing_learned(["en", "de"], signal.Options("en"))
-    [found] = examine(pages, knowledge, signals=[names["Notes"]()]).differences
+    [found] = examine(pages, knowledge, checkers=[names["Notes"]()]).differences
     assert (found.lang, found.line, found.flagged) == ("de", 3, True)

@@ -11,7 +11,8 @@ import pytest
 from tests import needs
 
 ROOT = Path(__file__).parent.parent
-FOLDERS = ("ingest", "jobs", "lexicon", "pipeline", "sampler", "signals", "storage", "text")
+FOLDERS = ("ingest", "jobs", "lexicon", "pipeline", "sampler", "storage", "text")
+FOLDERS += ("align", "checks", "kernels", "scoring", "search")
 
 
 def run(*command, **options):

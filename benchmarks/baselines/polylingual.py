@@ -6,9 +6,10 @@ import numpy as np
 
 from baselines.views import OPTIMISE_EVERY, Corpus, Fit
 from polydrift import sampler
+from polydrift.kernels.arrays import starts_of
 from polydrift.pipeline.settings.model import SamplingSettings
 from polydrift.sampler import local
-from polydrift.sampler.counts import owners, starts_of
+from polydrift.sampler.counts import owners
 
 
 class Trained(NamedTuple):

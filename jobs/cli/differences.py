@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from polydrift.jobs.cli.output import print_line
 
 if TYPE_CHECKING:
-    from polydrift.signals.differences import Difference
+    from polydrift.scoring.differences import Difference
 
 # Characters of each side's text. `--json` has all of it.
 _QUOTED = 300

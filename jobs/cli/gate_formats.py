@@ -11,7 +11,7 @@ from polydrift.jobs.cli.output import print_line, printable
 
 if TYPE_CHECKING:
     from polydrift.jobs.check_tree import TreeCheck
-    from polydrift.signals.differences import Difference
+    from polydrift.scoring.differences import Difference
 
 # GitHub takes comments of up to 65,536 characters.
 _COMMENT_CHARACTERS = 60_000

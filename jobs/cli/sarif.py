@@ -12,7 +12,7 @@ from polydrift.jobs.cli.output import print_json
 
 if TYPE_CHECKING:
     from polydrift.jobs.check_tree import TreeCheck
-    from polydrift.signals.differences import Difference
+    from polydrift.scoring.differences import Difference
 
 _RULES = {
     "missing": "The source has something that the translation lacks.",

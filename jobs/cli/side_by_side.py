@@ -14,8 +14,8 @@ from polydrift.jobs.cli.output import print_line, printable
 
 if TYPE_CHECKING:
     from polydrift.jobs.compare import Comparison
-    from polydrift.signals.differences import Difference
-    from polydrift.signals.matching.passages import Spans
+    from polydrift.scoring.differences import Difference
+    from polydrift.text.documents import Spans
 
 # Of output that goes to a file or a pipe.
 _WIDTH = 100

@@ -11,7 +11,7 @@ from polydrift.jobs.cli.differences import print_differences
 from polydrift.jobs.cli.flags import JsonOption, RunArgument, with_flags
 from polydrift.jobs.cli.output import print_json, print_line, print_table, printable
 from polydrift.pipeline.settings.reading import TopSettings
-from polydrift.signals.differences import Difference
+from polydrift.scoring.differences import Difference
 from polydrift.storage.errors import InputError
 
 

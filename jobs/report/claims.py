@@ -7,6 +7,8 @@ from functools import cached_property
 
 import pyarrow as pa
 
+from polydrift.align.knowledge import Knowledge
+from polydrift.checks.translation.pages import aligned_pairs
 from polydrift.jobs.report import records
 from polydrift.jobs.report.coverage import changed_langs
 from polydrift.jobs.report.facing import independent, keyed, translated
@@ -21,11 +23,9 @@ from polydrift.pipeline.review.hashes import Hashes
 from polydrift.pipeline.review.queue import Review, what_is_left
 from polydrift.pipeline.review.stored import Row
 from polydrift.pipeline.review.verdicts import Standing, document_fingerprint, version_fingerprint
-from polydrift.signals.alignment.signal import aligned_pairs
-from polydrift.signals.differences import Difference
-from polydrift.signals.documents import Pair, View
-from polydrift.signals.signal import Knowledge
+from polydrift.scoring.differences import Difference
 from polydrift.text.blocks import Block
+from polydrift.text.documents import Pair, View
 
 # Characters of text in one turn: a screenful of a difference's place, or a page of some length.
 _TURN_OF_A_PLACE, _TURN_OF_A_TEXT = 2500, 30_000

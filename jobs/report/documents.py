@@ -14,8 +14,8 @@ from polydrift.pipeline.review.changes import Change
 from polydrift.pipeline.review.explanation import Explainer
 from polydrift.pipeline.review.queue import Review, versions_of
 from polydrift.pipeline.runs.run import Run
-from polydrift.signals.differences import Difference
-from polydrift.signals.documents import views_in
+from polydrift.scoring.differences import Difference
+from polydrift.text.documents import views_in
 
 # About this many views' text is in memory at once.
 _BATCH_VIEWS = 200

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from polydrift.signals.alignment.hints import Aligned
-from polydrift.signals.alignment.pairing import Bead
-from polydrift.signals.documents import Pair
+from polydrift.align.blocks.pairing import Bead
+from polydrift.checks.translation.pages.hints import Aligned
 from polydrift.text.blocks import Block
+from polydrift.text.documents import Pair
 
 
 class Facing(NamedTuple):

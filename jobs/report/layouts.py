@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import groupby, takewhile
 
+from polydrift.align.blocks.pairing import Bead
+from polydrift.align.knowledge import Knowledge
+from polydrift.align.passages import new_passages
 from polydrift.jobs.report.facing import Facing
 from polydrift.jobs.report.html import Json, clipped
 from polydrift.jobs.report.places import Extent, Locator, first_line, is_verbatim, places_of
 from polydrift.jobs.report.words import differing_words
 from polydrift.pipeline.review import stored
-from polydrift.signals.alignment.pairing import Bead
-from polydrift.signals.differences import Difference
-from polydrift.signals.documents import Pair
-from polydrift.signals.matching.passages import Spans, new_passages
-from polydrift.signals.signal import Knowledge
+from polydrift.scoring.differences import Difference
 from polydrift.text.blocks import CODE, CONTEXT_END, ENTRY, FUZZY, ROW, Block
+from polydrift.text.documents import Pair, Spans
 
 # In characters. A difference that lies beyond is quoted instead.
 _LONGEST_BLOCK = 20_000

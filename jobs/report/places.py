@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polydrift.signals.differences import Difference
-from polydrift.signals.documents import Place
+from polydrift.scoring.differences import Difference
 from polydrift.text.blocks import CODE, ENTRY, FUZZY, Block
+from polydrift.text.documents import Place
 
 
 class Extent(NamedTuple):

@@ -9,9 +9,8 @@ from polydrift.pipeline.review import stored
 from polydrift.pipeline.review.explanation.values import Explanation, Version
 from polydrift.pipeline.review.stored import Row
 from polydrift.pipeline.tone.reading import ViewTone
-from polydrift.signals.differences import Difference
-from polydrift.signals.documents import Place
-from polydrift.signals.matching.passages import Spans
+from polydrift.scoring.differences import Difference
+from polydrift.text.documents import Place, Spans
 
 # In characters. A quote stands in for text that has no block, or whose block found no room.
 _QUOTE, _BEFORE_A_WORD, _MESSAGE, _LONGEST_PATH, _LONGEST_WORD = 160, 60, 500, 1000, 40

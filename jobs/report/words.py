@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from rapidfuzz.distance import Indel
 
-from polydrift.signals.differences import Difference
-from polydrift.signals.entries.placeholders import placeholders
-from polydrift.signals.matching.passages import Spans
+from polydrift.checks.catalogue.entries.placeholders import placeholders
+from polydrift.scoring.differences import Difference
+from polydrift.text.documents import Spans
 from polydrift.text.values import values
 
 _TOKEN = re.compile(r"\w+|\S")

@@ -6,13 +6,14 @@ import numpy as np
 import pyarrow as pa
 from scipy.special import expit
 
+from polydrift.kernels.arrays import Floats, Ints
+from polydrift.kernels.sparse_rows import Rows, look_up
 from polydrift.pipeline.anchors.model import ROWS, rows_in
 from polydrift.pipeline.anchors.search import Search, best_rivals
 from polydrift.pipeline.corpus.tokens import document_starts
 from polydrift.pipeline.execution.shuffle import Bucket
-from polydrift.signals.anchors.rivals import is_suggested, mismatch_log_odds, pull
-from polydrift.signals.anchors.rows import Floats, Ints, Rows, look_up
-from polydrift.signals.anchors.signatures import count_figures, fits, name_and_rest
+from polydrift.search.inverted_index import is_suggested, mismatch_log_odds, pull
+from polydrift.search.signatures import count_figures, fits, name_and_rest
 from polydrift.storage.parquet import read_parquet
 
 _DOCUMENTS_AT_ONCE = 500

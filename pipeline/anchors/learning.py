@@ -6,18 +6,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
+from polydrift.align.bags import bags
+from polydrift.align.glossary import Glossary, learn_word_pairs, learn_worths
+from polydrift.align.words.glossary_training import Lesson, teach
+from polydrift.kernels.arrays import Floats, Ints
 from polydrift.pipeline.anchors.model import ROWS, AnchorModel, columns_of, folds, rows_in
 from polydrift.pipeline.anchors.samples import favours, in_sample, mean_yields
 from polydrift.pipeline.corpus.views import Views
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.execution.shuffle import Bucket, Spill, buckets, scatter
-from polydrift.signals.anchors.bags import bags
-from polydrift.signals.anchors.glossary import Glossary, fold_of, learn_word_pairs, learn_worths
-from polydrift.signals.anchors.rows import Floats, Ints
-from polydrift.signals.matching.stems import first_bytes, stemmed
-from polydrift.signals.matching.teaching import Lesson, teach
 from polydrift.storage.location import Location
 from polydrift.storage.parquet import read_parquet
+from polydrift.text.documents import fold_of
+from polydrift.text.stems import first_bytes, stemmed
 
 # Sentences are matched in so many of a language's views, and in their first bytes: an equal share
 # of the total, up to a limit. It holds the work to a second or two for each language.

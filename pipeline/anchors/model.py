@@ -10,13 +10,13 @@ import pyarrow.compute as pc
 from pydantic import BaseModel
 from scipy import sparse
 
+from polydrift.align.glossary import Glossary, WordPairs, Worths
+from polydrift.kernels.arrays import Ints, starts_of
+from polydrift.kernels.sparse_rows import Rows, rows_of
 from polydrift.pipeline.corpus.tokens import document_starts, pack, unpack
-from polydrift.sampler.counts import starts_of
-from polydrift.signals.anchors.glossary import Glossary, WordPairs, Worths, fold_of
-from polydrift.signals.anchors.rows import Ints, Rows, rows_of
-from polydrift.signals.documents import references_of
 from polydrift.storage.location import Location
 from polydrift.storage.parquet import part_file, read_parquet, write_parquet
+from polydrift.text.documents import fold_of, references_of
 
 _VIEWS_AT_ONCE = 1000
 _ANCHORS = pa.large_list(pa.int32())

@@ -8,11 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from polydrift.kernels.arrays import Floats, Ints
 from polydrift.pipeline.corpus.tokens import document_starts
 from polydrift.pipeline.corpus.views import Views
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.execution.shuffle import key_hashes
-from polydrift.signals.anchors.rows import Floats, Ints
 from polydrift.storage.parquet import read_parquet
 
 SAMPLE_VIEWS = 6000

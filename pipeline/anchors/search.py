@@ -21,16 +21,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from polydrift.pipeline.anchors.model import AnchorModel, folds, packed_columns, rows_in
-from polydrift.pipeline.corpus.tokens import document_starts, pack, unpack
-from polydrift.pipeline.corpus.views import Views
-from polydrift.pipeline.execution.job import Job
-from polydrift.pipeline.execution.shuffle import Bucket, Spill, bucket_of, buckets, scatter
-from polydrift.sampler.counts import starts_of
-from polydrift.signals.anchors.bags import bags
-from polydrift.signals.anchors.rivals import KEYS, Searches, holders, shortlists
-from polydrift.signals.anchors.rows import (
-    Ints,
+from polydrift.align.bags import bags
+from polydrift.kernels.arrays import Ints, starts_of
+from polydrift.kernels.sparse_rows import (
     Rows,
     heaviest,
     look_up,
@@ -39,7 +32,13 @@ from polydrift.signals.anchors.rows import (
     rows_of,
     where,
 )
-from polydrift.signals.anchors.signatures import LENGTH, fits, signatures
+from polydrift.pipeline.anchors.model import AnchorModel, folds, packed_columns, rows_in
+from polydrift.pipeline.corpus.tokens import document_starts, pack, unpack
+from polydrift.pipeline.corpus.views import Views
+from polydrift.pipeline.execution.job import Job
+from polydrift.pipeline.execution.shuffle import Bucket, Spill, bucket_of, buckets, scatter
+from polydrift.search.inverted_index import KEYS, Searches, holders, shortlists
+from polydrift.search.signatures import LENGTH, fits, signatures
 from polydrift.storage.arrays import read_arrow, write_arrow
 from polydrift.storage.location import Location
 from polydrift.storage.parquet import part_file, read_parquet, write_parquet

@@ -5,16 +5,11 @@ from itertools import groupby
 
 import pyarrow as pa
 
+from polydrift.align.bags import opening
 from polydrift.pipeline.anchors.model import AnchorModel, folds
 from polydrift.pipeline.runs.run import Run
-from polydrift.signals.anchors.bags import opening
-from polydrift.signals.anchors.spelling import regroup_digits
-from polydrift.signals.anchors.words import (
-    AnchoredView,
-    AnchorWords,
-    anchor_words,
-    best_translations,
-)
+from polydrift.search.anchor_words import AnchoredView, AnchorWords, anchor_words, best_translations
+from polydrift.text.spelling import regroup_digits
 from polydrift.text.tokenizers import splitter
 
 

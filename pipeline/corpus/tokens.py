@@ -12,11 +12,11 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from polydrift.ingest.stop_words import read_stop_words
+from polydrift.kernels.arrays import starts_of
 from polydrift.pipeline.corpus.views import Views
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.execution.shuffle import Bucket, Spill, bucket_of, buckets, scatter
 from polydrift.pipeline.settings.corpus import CorpusSettings
-from polydrift.sampler.counts import starts_of
 from polydrift.storage.arrays import read_arrow, write_arrow
 from polydrift.storage.errors import InputError
 from polydrift.storage.location import Location

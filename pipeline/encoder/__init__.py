@@ -1,4 +1,4 @@
-"""Finding the sentence encoder that `--encoder` names, and loading it once in each process.
+"""Check the sentence encoder that `--encoder` names, and loading it once in each process.
 
 A *pinned* encoder is `NAME@COMMIT` on the Hugging Face Hub, or `FOLDER@crc32:CHECKSUM`.
 """
@@ -10,9 +10,9 @@ from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
+from polydrift.align.embeddings.encoder import Encoder
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.settings.signals import SignalSettings
-from polydrift.signals.encoding.encoder import Encoder
 from polydrift.storage.errors import InputError, ServiceError, import_extra
 
 S = TypeVar("S", bound=SignalSettings)

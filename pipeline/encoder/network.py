@@ -8,8 +8,8 @@ from safetensors import SafetensorError
 from transformers import AutoModel, AutoTokenizer
 from transformers.utils import logging
 
-from polydrift.signals.anchors.rows import Ints
-from polydrift.signals.encoding.encoder import Pieces, Vectors
+from polydrift.align.embeddings.encoder import Pieces, Vectors
+from polydrift.kernels.arrays import Ints
 from polydrift.storage.errors import InputError
 
 # Sentence encoders are trained on 128 pieces, two of which mark the ends. Longer ones are cut up.

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from polydrift import sampler
+from polydrift.kernels.arrays import starts_of
 from polydrift.pipeline.corpus.tokens import pack, unpack
 from polydrift.pipeline.evaluation.metrics import coherence
 from polydrift.pipeline.evaluation.sample import draws
@@ -19,7 +20,6 @@ from polydrift.pipeline.topics.first_model import first_model
 from polydrift.pipeline.topics.rounds import States
 from polydrift.pipeline.topics.shards import Shards
 from polydrift.pipeline.topics.training import train
-from polydrift.sampler.counts import starts_of
 
 _HELD_OUT_DOCUMENTS = 0.2
 _TOP_WORDS = 10

@@ -6,17 +6,18 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 import pyarrow as pa
 
+from polydrift.align.knowledge import Options
+from polydrift.checks.catalogue.entries import Entries
+from polydrift.checks.interface import Checker
+from polydrift.checks.translation.history import History
+from polydrift.checks.translation.presence import Presence
 from polydrift.ingest.structure import blocks_of
 from polydrift.ingest.trees import tree_views, with_revision
 from polydrift.ingest.trees.reading import CATALOGUES, TreeFile
 from polydrift.pipeline.gate.revisions import Revisions
-from polydrift.signals.differences import Difference
-from polydrift.signals.documents import Documents
-from polydrift.signals.entries import Entries
-from polydrift.signals.examine import examine, nothing_learned
-from polydrift.signals.history import History
-from polydrift.signals.presence import Presence
-from polydrift.signals.signal import Options, Signal
+from polydrift.scoring.differences import Difference
+from polydrift.scoring.examination import examine, nothing_learned
+from polydrift.text.documents import Documents
 
 
 class Gate:
@@ -83,12 +84,14 @@ class Gate:
         self,
         now: Sequence[Difference],
         pair: tuple[TreeFile, TreeFile],
-        signals: Sequence[Signal] | None = None,
+        checkers: Sequence[Checker] | None = None,
     ) -> Iterator[Difference]:
         earlier, before = list(filter(None, map(self._revisions.earlier, pair))), Counter[str]()
         if now and len(earlier) == len(pair):
             views = self._views(earlier, pair[1].doc_id, earlier=True)
-            before.update(difference.recurrence_id for difference in self._examined(views, signals))
+            before.update(
+                difference.recurrence_id for difference in self._examined(views, checkers)
+            )
         for difference in now:
             before[difference.recurrence_id] -= 1
             if before[difference.recurrence_id] < 0:
@@ -121,12 +124,12 @@ class Gate:
     def _examined(
         self,
         views: pa.Table,
-        signals: Sequence[Signal] | None = None,
+        checkers: Sequence[Checker] | None = None,
         measured: Mapping[str, np.ndarray] | None = None,
     ) -> list[Difference]:
         langs = self._revisions.langs
         documents = Documents.of(views, blocks_of, langs, self._source_lang, measured)
-        return examine(documents, nothing_learned(langs, self._options), None, signals).differences
+        return examine(documents, nothing_learned(langs, self._options), checkers).differences
 
 
 def _is_among(guess: Difference, known: Sequence[Difference]) -> bool:

@@ -5,13 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
+from polydrift.align.revisions.form import substance
 from polydrift.ingest.trees.files import derived_sources, fitting, survey
 from polydrift.ingest.trees.formats import Content
 from polydrift.ingest.trees.git import Checkout
 from polydrift.ingest.trees.patterns import Patterns
 from polydrift.ingest.trees.reading import TreeFile
 from polydrift.pipeline.settings.pages import TreeCheckSettings
-from polydrift.signals.history.form import substance
 from polydrift.storage.errors import InputError
 
 # As for git, a new file that has half of a deleted one is that file under a new name.

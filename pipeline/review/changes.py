@@ -12,7 +12,7 @@ from polydrift.pipeline.review.edits import Edits
 from polydrift.pipeline.review.hashes import edited_langs
 from polydrift.pipeline.review.stored import Row
 from polydrift.pipeline.runs.run import Run
-from polydrift.signals.differences import Difference
+from polydrift.scoring.differences import Difference
 
 # The rise in priority that makes a flagged document worse.
 _WORSE_BY = 0.05

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from polydrift.pipeline.review.stored import DERIVED, PAGE_KINDS
-from polydrift.signals.differences import Difference
+from polydrift.scoring.differences import Difference
 
 # A place that both runs list is news only if its confidence differs by this much. It is the width
 # of the band in which differences are listed and not flagged.

@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from polydrift.pipeline.execution.shuffle import key_hashes
 from polydrift.pipeline.runs import tables
 from polydrift.pipeline.runs.run import Run
-from polydrift.signals.differences import Difference
+from polydrift.scoring.differences import Difference
 
 Row = dict[str, Any]
 

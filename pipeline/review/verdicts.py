@@ -14,7 +14,7 @@ from polydrift.pipeline.review import stored
 from polydrift.pipeline.review.hashes import Hashes, former_hashes, text_hashes
 from polydrift.pipeline.review.stored import Label, Row
 from polydrift.pipeline.runs.run import Run
-from polydrift.signals.differences import Difference
+from polydrift.scoring.differences import Difference
 from polydrift.storage.location import Location
 
 

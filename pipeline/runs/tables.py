@@ -52,6 +52,9 @@ DIFFERENCES = pa.schema(
     | _PLACE
     | {f"reference_{name}": kind for name, kind in _PLACE.items()}
     | dict.fromkeys(("difference_id", "recurrence_id", "check"), pa.string())
+    | dict.fromkeys(
+        ("lost", "gained"), pa.list_(pa.struct({"start": pa.int64(), "end": pa.int64()}))
+    )
 )
 COVERAGE = pa.schema(
     {"lang": pa.string()} | dict.fromkeys(("documents", "flagged", "absent", "orphans"), pa.int64())

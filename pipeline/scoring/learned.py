@@ -1,16 +1,17 @@
-"""What a run keeps in `model/` for the signals: their tables, their norms, and the weights."""
+"""What a run keeps in `model/` for the checkers: their tables, their norms, and the weights."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
 
 from pydantic import TypeAdapter
 
+from polydrift.align.knowledge import Knowledge, Options, Tables
 from polydrift.pipeline.anchors.model import AnchorModel
 from polydrift.pipeline.encoder import loaded
-from polydrift.signals.features import Norms
-from polydrift.signals.signal import Knowledge, Options, Tables
-from polydrift.signals.weights import Fitted, Weights, shipped_weights
+from polydrift.scoring.features import Norms
+from polydrift.scoring.weights import Fitted, Weights, by_check, shipped_weights
 from polydrift.storage.location import Location
 from polydrift.storage.parquet import part_file, read_parquet, write_parquet
 
@@ -32,35 +33,44 @@ class Learned:
         langs, contents = anchors.contents.langs, cache(self._contents)
 
         @cache
-        def tables(signal: str, lang: str) -> Tables:
-            names = contents(signal).get(lang, [])
-            return {n: read_parquet(self._table(signal, n, langs.index(lang))) for n in names}
+        def tables(checker: str, lang: str) -> Tables:
+            names = contents(checker).get(lang, [])
+            return {n: read_parquet(self._table(checker, n, langs.index(lang))) for n in names}
 
         encoder = partial(loaded, options.encoder or "")
-        return Knowledge(options, langs, cache(anchors.glossary), tables, encoder)
+        return Knowledge(
+            options, langs, cache(anchors.glossary), tables, by_check(self.weights()), encoder
+        )
 
-    def has_tables(self, signal: str) -> bool:
-        return self._file(signal, "tables.json").exists()
+    def has_tables(self, checker: str) -> bool:
+        return self._file(checker, "tables.json").exists()
 
-    def write_tables(self, signal: str, lang_number: int, tables: Tables) -> None:
+    def write_tables(self, checker: str, lang_number: int, tables: Tables) -> None:
         for name, table in tables.items():
-            write_parquet(self._table(signal, name, lang_number), table)
+            write_parquet(self._table(checker, name, lang_number), table)
 
-    def write_contents(self, signal: str, names: dict[str, list[str]]) -> None:
+    def write_contents(self, checker: str, names: dict[str, list[str]]) -> None:
         """The names of each language's tables."""
-        self._file(signal, "tables.json").write(_CONTENTS.dump_json(names, indent=1))
+        self._file(checker, "tables.json").write(_CONTENTS.dump_json(names, indent=1))
 
-    def has_norms(self, signal: str) -> bool:
-        return self._file(signal, "norms.json").exists()
+    def has_norms(self, checker: str) -> bool:
+        return self._file(checker, "norms.json").exists()
 
-    def norms(self, signal: str) -> Norms:
-        return _NORMS.validate_json(self._file(signal, "norms.json").read())
+    def norms(self, checkers: Iterable[str]) -> Norms:
+        """Return the norms of these checkers' measures."""
+        norms: Norms = {}
+        for checker in checkers:
+            stored = _NORMS.validate_json(self._file(checker, "norms.json").read())
+            for lang, references in stored.items():
+                for reference, own in references.items():
+                    norms.setdefault(lang, {}).setdefault(reference, {}).update(own)
+        return norms
 
-    def write_norms(self, signal: str, norms: Norms) -> None:
-        self._file(signal, "norms.json").write(_NORMS.dump_json(norms))
+    def write_norms(self, checker: str, norms: Norms) -> None:
+        self._file(checker, "norms.json").write(_NORMS.dump_json(norms))
 
     def weights(self) -> Weights:
-        """The model's own, and this release's for the signals that came after it."""
+        """The model's own, and this release's for the checkers that came after it."""
         weights = dict(shipped_weights())
         with suppress(FileNotFoundError):
             weights |= _WEIGHTS.validate_json((self.folder / "weights.json").read())
@@ -78,13 +88,13 @@ class Learned:
     def write_encoder(self, pinned: str) -> None:
         (self.folder / "encoder.json").write(_NAME.dump_json(pinned))
 
-    def _contents(self, signal: str) -> dict[str, list[str]]:
+    def _contents(self, checker: str) -> dict[str, list[str]]:
         with suppress(FileNotFoundError):
-            return _CONTENTS.validate_json(self._file(signal, "tables.json").read())
+            return _CONTENTS.validate_json(self._file(checker, "tables.json").read())
         return {}
 
-    def _file(self, signal: str, name: str) -> Location:
-        return self.folder / "signals" / signal / name
+    def _file(self, checker: str, name: str) -> Location:
+        return self.folder / "signals" / checker / name
 
-    def _table(self, signal: str, name: str, lang_number: int) -> Location:
-        return part_file(self._file(signal, name), lang_number)
+    def _table(self, checker: str, name: str, lang_number: int) -> Location:
+        return part_file(self._file(checker, name), lang_number)

@@ -1,4 +1,4 @@
-"""The stages in which signals learn from a bounded sample of each language's views."""
+"""The stages in which checkers learn from a bounded sample of each language's views."""
 
 from collections.abc import Mapping
 
@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from polydrift.checks.interface import HUBS, Checker
 from polydrift.ingest.structure import blocks_of
 from polydrift.pipeline.anchors.model import AnchorModel
 from polydrift.pipeline.anchors.samples import in_sample
@@ -14,18 +15,17 @@ from polydrift.pipeline.corpus.views import Views
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.execution.shuffle import Bucket, Spill, buckets, scatter
 from polydrift.pipeline.scoring.parts import Parts
-from polydrift.signals.documents import Pair, views_in
-from polydrift.signals.signal import HUBS, Signal
 from polydrift.storage.location import Location
 from polydrift.storage.parquet import read_parquet
+from polydrift.text.documents import Pair, views_in
 from polydrift.text.fields import FIELDS
 
 # A task holds one language's sample with its references, some 200 MB for the longest articles.
 _SAMPLE_PAIRS = 3000
 
 
-def learns(signal: Signal) -> bool:
-    return type(signal).learn is not Signal.learn
+def learns(checker: Checker) -> bool:
+    return type(checker).learn is not Checker.learn
 
 
 def sample_pairs(
@@ -50,13 +50,13 @@ def sample_fields(
     return buckets(job, spills, len(anchors.contents.langs), folder)
 
 
-def learn(job: Job, samples: Mapping[Signal, list[Bucket]], parts: Parts) -> None:
-    """Each signal from its sample of each language."""
-    tasks = [(signal, sample) for signal, own in samples.items() for sample in own]
+def learn(job: Job, samples: Mapping[Checker, list[Bucket]], parts: Parts) -> None:
+    """Each checker from its sample of each language."""
+    tasks = [(checker, sample) for checker, own in samples.items() for sample in own]
     names = iter(job.map("learn signals", _learn_language, tasks, parts))
     langs = AnchorModel.open(parts.model.folder).contents.langs
-    for signal in samples:
-        parts.model.write_contents(signal.name, {lang: next(names) for lang in langs})
+    for checker in samples:
+        parts.model.write_contents(checker.name, {lang: next(names) for lang in langs})
 
 
 def _sample(
@@ -96,8 +96,8 @@ def _sample_fields(
     return scatter(views, langs[rows[:, 0]].repeat(2), n_langs, folder / str(part), rows.ravel())
 
 
-def _learn_language(task: tuple[Signal, Bucket], parts: Parts) -> list[str]:
-    (signal, sample), knowledge = task, parts.model.knowledge(parts.options)
+def _learn_language(task: tuple[Checker, Bucket], parts: Parts) -> list[str]:
+    (checker, sample), knowledge = task, parts.model.knowledge(parts.options)
     if not (blocks := sample.tables()):
         return []
     table = pa.concat_tables(blocks)
@@ -107,6 +107,6 @@ def _learn_language(task: tuple[Signal, Bucket], parts: Parts) -> list[str]:
         for view, reference in zip(views[::2], views[1::2], strict=True)
     ]
     pairs = [pair for pair in pairs if pair.is_of_pages]
-    tables = signal.learn(knowledge.langs[sample.index], pairs, knowledge)
-    parts.model.write_tables(signal.name, sample.index, tables)
+    tables = checker.learn(knowledge.langs[sample.index], pairs, knowledge)
+    parts.model.write_tables(checker.name, sample.index, tables)
     return list(tables)

@@ -1,6 +1,6 @@
-"""One part's documents as the signals read them, and the evidence that passes between stages."""
+"""One part's documents as the checkers read them, and the evidence that passes between stages."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -8,23 +8,24 @@ import numpy as np
 import pyarrow as pa
 from pydantic import ConfigDict, TypeAdapter
 
+from polydrift.align.knowledge import Knowledge, Options
+from polydrift.checks.interface import Checker, Finding
 from polydrift.ingest.structure import blocks_of
 from polydrift.pipeline.corpus.tokens import document_starts
 from polydrift.pipeline.corpus.views import Views
 from polydrift.pipeline.scoring.learned import Learned
-from polydrift.signals.documents import Documents
-from polydrift.signals.features import Columns, held_against
-from polydrift.signals.signal import Clue, Knowledge, Options, Signal
+from polydrift.scoring.features import Columns
 from polydrift.storage.arrays import read_arrow, write_arrow
 from polydrift.storage.location import Location
-from polydrift.storage.parquet import read_parquet
+from polydrift.storage.parquet import part_file, read_parquet, write_parquet
+from polydrift.text.documents import Documents
 
-# What the topic model and the anchors say of each view, before any signal; and what the
-# signals have measured at their first look.
+# What the topic model and the anchors say of each view, before any checker; and what the
+# checkers have measured at their first look.
 GIVEN, MEASURED = "given", "measured"
 # Decoded, a view takes several times the memory that it does in Arrow.
 _VIEWS_AT_ONCE = 500
-_CLUES = TypeAdapter(list[Clue], config=ConfigDict(ser_json_inf_nan="constants"))
+_FINDINGS = TypeAdapter(list[Finding], config=ConfigDict(ser_json_inf_nan="constants"))
 
 
 @dataclass(frozen=True)
@@ -42,41 +43,58 @@ class Parts:
         table = read_arrow(self.folder / f"{part}.{source}")
         return {name: table[name].to_numpy() for name in table.column_names}
 
-    def write_clues(self, part: int, clues: list[Clue]) -> None:
+    def write_findings(self, part: int, findings: list[Finding]) -> None:
         """As JSON in a table, which compresses it."""
-        cells = pa.array([_CLUES.dump_json(clues)], pa.large_binary())
-        write_arrow(self.folder / f"{part}.clues", pa.table({"json": cells}))
+        cells = pa.array([_FINDINGS.dump_json(findings)], pa.large_binary())
+        write_arrow(self.folder / f"{part}.findings", pa.table({"json": cells}))
 
-    def clues(self, part: int) -> dict[str, list[Clue]]:
+    def findings(self, part: int) -> dict[str, list[Finding]]:
         """By document."""
-        found: dict[str, list[Clue]] = {}
-        stored = read_arrow(self.folder / f"{part}.clues")
-        for clue in _CLUES.validate_json(stored["json"][0].as_py()):
-            found.setdefault(clue.doc_id, []).append(clue)
+        found: dict[str, list[Finding]] = {}
+        stored = read_arrow(self.folder / f"{part}.findings")
+        for finding in _FINDINGS.validate_json(stored["json"][0].as_py()):
+            found.setdefault(finding.doc_id, []).append(finding)
         return found
 
-    def measured(self, part: int, signals: Sequence[Signal]) -> Columns:
-        """What is given and measured, with the features that the signals' norms give."""
-        measured = {**self.columns(part, GIVEN), **self.columns(part, MEASURED)}
-        for signal in filter(has_norms, signals):
-            measured |= held_against(self.model.norms(signal.name), signal.measures, measured)
-        return measured
+    def measured(self, part: int) -> Columns:
+        """Return what is given, and what was measured in the first pass."""
+        return {**self.columns(part, GIVEN), **self.columns(part, MEASURED)}
 
     def documents(self, part: int, measured: Columns, knowledge: Knowledge) -> Iterator[Documents]:
         """A few hundred views at a time."""
         views = read_parquet(self.views.part(part))
         starts = document_starts(views)
         cuts = starts[np.searchsorted(starts, np.arange(0, len(views), _VIEWS_AT_ONCE))]
-        for start, end in pairwise(np.unique([*cuts, len(views)]).tolist()):
+        # An empty part gives one empty batch, from which its tables get their columns.
+        for start, end in pairwise([0, *np.unique([*cuts[1:], len(views)]).tolist()]):
             own = {name: column[start:end] for name, column in measured.items()}
             langs, source_lang = knowledge.langs, self.options.source_lang
             yield Documents.of(views[start:end], blocks_of, langs, source_lang, own)
 
 
-def has_norms(signal: Signal) -> bool:
-    return any(measure.expectation for measure in signal.measures)
+def has_norms(checker: Checker) -> bool:
+    return any(measure.expectation for measure in checker.measures)
 
 
-def clues_in(documents: Documents, clues: dict[str, list[Clue]]) -> list[Clue]:
+def findings_in(documents: Documents, findings: dict[str, list[Finding]]) -> list[Finding]:
     doc_ids = (documents.views[rows[0]].doc_id for rows in documents.rows())
-    return [clue for doc_id in doc_ids for clue in clues.get(doc_id, ())]
+    return [finding for doc_id in doc_ids for finding in findings.get(doc_id, ())]
+
+
+def stacked(batches: Sequence[Columns]) -> Columns:
+    """Return the columns of several batches of documents as one."""
+    return {name: np.concatenate([own[name] for own in batches]) for name in batches[0]}
+
+
+def write_own_tables(
+    checkers: Sequence[Checker],
+    batches: Sequence[Mapping[str, list[pa.Table]]],
+    out: Location,
+    part: int,
+) -> None:
+    """Write one part of each table that these checkers add to a run."""
+    for name, schema in (table for checker in checkers for table in checker.tables.items()):
+        tables = [table for batch in batches for table in batch.get(name, ())]
+        write_parquet(
+            part_file(out / name, part), pa.concat_tables([schema.empty_table(), *tables])
+        )

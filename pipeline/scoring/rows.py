@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
-from polydrift.signals.conclusions import Conclusion
-from polydrift.signals.documents import Documents
-from polydrift.signals.subject import oddness
+from polydrift.kernels.arrays import Floats
+from polydrift.scoring.conclusions import Conclusion
+from polydrift.text.documents import Documents
 
 Row = dict[str, Any]
 
@@ -39,7 +39,7 @@ def document_rows(
     documents: Documents, versions: Sequence[Conclusion], source_lang: str | None
 ) -> Iterator[Row]:
     """A document is as bad as its worst version."""
-    mismatches, odd = _mismatches(documents), oddness(documents).tolist()
+    mismatches, odd = _mismatches(documents), _oddness(documents).tolist()
     n_tokens = documents.measured["n_tokens"].tolist()
     for rows in documents.rows():
         if len(rows) < 2:
@@ -72,3 +72,9 @@ def _mismatches(documents: Documents) -> list[float | None]:
     judged = (documents.references >= 0) & ~documents.is_source
     mismatches = expit(documents.measured["mismatch_log_odds"])
     return list(np.where(judged, mismatches.astype(object), np.array(None)))
+
+
+def _oddness(documents: Documents) -> Floats:
+    """Which of a document's views departs most shows best before each language's norm."""
+    given = documents.measured
+    return np.asarray(given["mismatch_log_odds"] + np.nan_to_num(given["divergence"]).clip(0))

@@ -1,8 +1,10 @@
-"""The order in which signals learn, measure and write."""
+"""The order in which checkers learn, measure and write."""
 
 from collections.abc import Mapping
 from functools import cache
 
+from polydrift.align.knowledge import Options
+from polydrift.checks.registry import checkers_for
 from polydrift.pipeline.anchors.search import Search
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.execution.shuffle import Bucket
@@ -13,12 +15,10 @@ from polydrift.pipeline.scoring.measuring import measure
 from polydrift.pipeline.scoring.parts import Parts, has_norms
 from polydrift.pipeline.scoring.writing import write_tables
 from polydrift.pipeline.topics.estimates import EstimatesFile
-from polydrift.signals.catalogue import signals_for
-from polydrift.signals.signal import Options
 from polydrift.storage.location import Location
 
 
-def run_signals(
+def run_checkers(
     job: Job,
     search: Search,
     rivals: list[Bucket],
@@ -29,9 +29,9 @@ def run_signals(
 ) -> None:
     """`aligned` counts each language's views in documents that have several.
 
-    Signals learn only what the model `trained`, of which this run has a copy, does not hold.
+    Checkers learn only what the model `trained`, of which this run has a copy, does not hold.
     """
-    model, signals = Learned(job.out / "model"), signals_for(options)
+    model, checkers = Learned(job.out / "model"), checkers_for(options)
     known = Learned(trained) if trained else None
     parts = Parts(search.views, model, options, job.work / "evidence")
     model.write_weights(model.weights())
@@ -43,18 +43,20 @@ def run_signals(
         lambda: sample_pairs(job, search.views, search.model, aligned, options.source_lang)
     )
     fields = cache(lambda: sample_fields(job, search.views, search.model, aligned))
-    learners = [s for s in signals if learns(s) and not (known and known.has_tables(s.name))]
+    learners = [s for s in checkers if learns(s) and not (known and known.has_tables(s.name))]
     learn(job, {s: fields() if s.learns_from_fields else pairs() for s in learners}, parts)
-    without_norms = [s for s in signals if has_norms(s) and not (known and known.has_norms(s.name))]
-    measure(job, [s for s in signals if not s.rereads], without_norms, parts, aligned)
-    write_tables(job, signals, parts, estimates)
+    without_norms = [
+        s for s in checkers if has_norms(s) and not (known and known.has_norms(s.name))
+    ]
+    measure(job, checkers, without_norms, parts, aligned)
+    write_tables(job, checkers, parts, estimates)
 
 
 def is_complete(trained: Location, options: Options) -> bool:
-    """Whether a model holds all that the signals learn. One from an earlier release may not."""
+    """Whether a model holds all that the checkers learn. One from an earlier release may not."""
     model = Learned(trained)
     return all(
-        (model.has_tables(signal.name) or not learns(signal))
-        and (model.has_norms(signal.name) or not has_norms(signal))
-        for signal in signals_for(options)
+        (model.has_tables(checker.name) or not learns(checker))
+        and (model.has_norms(checker.name) or not has_norms(checker))
+        for checker in checkers_for(options)
     )

@@ -1,24 +1,30 @@
-"""The last stage: the signals' second look, and joining all evidence into the users' tables."""
+"""The last stage: the checkers' second look, and joining all evidence into the users' tables."""
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from polydrift.checks.interface import IS_STRAY, PRIORITY, Checker
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.runs import tables
 from polydrift.pipeline.scoring.given import matching
-from polydrift.pipeline.scoring.parts import Parts, clues_in
+from polydrift.pipeline.scoring.parts import (
+    Parts,
+    findings_in,
+    has_norms,
+    stacked,
+    write_own_tables,
+)
 from polydrift.pipeline.scoring.rows import Row, document_rows, version_rows
 from polydrift.pipeline.topics.estimates import EstimatesFile
-from polydrift.signals.conclusions import conclude
-from polydrift.signals.examine import look
-from polydrift.signals.features import Columns
-from polydrift.signals.joining import join
-from polydrift.signals.signal import Signal
+from polydrift.scoring.examination import Examination
+from polydrift.scoring.features import Columns
+from polydrift.scoring.order import passes
 from polydrift.storage.location import Location
 from polydrift.storage.parquet import part_file, write_parquet
 
@@ -27,9 +33,9 @@ _Tally = dict[str, dict[str, int]]
 
 
 def write_tables(
-    job: Job, signals: Sequence[Signal], parts: Parts, estimates: list[EstimatesFile]
+    job: Job, checkers: Sequence[Checker], parts: Parts, estimates: list[EstimatesFile]
 ) -> None:
-    tallies = job.map("conclude", _write_part, estimates, signals, parts, job.out)
+    tallies = job.map("conclude", _write_part, estimates, checkers, parts, job.out)
     langs = sorted(parts.views.langs)
     coverage: dict[str, list[Any]] = {"documents": [parts.views.langs[lang] for lang in langs]}
     for column in ("flagged", "absent", "orphans"):
@@ -41,32 +47,25 @@ def write_tables(
 
 
 def _write_part(
-    file: EstimatesFile, signals: Sequence[Signal], parts: Parts, out: Location
+    file: EstimatesFile, checkers: Sequence[Checker], parts: Parts, out: Location
 ) -> _Tally:
     part, estimates, options = file.index, file.read(), parts.options
-    knowledge, weights = parts.model.knowledge(options), parts.model.weights()
-    measured, clues = parts.measured(part, signals), parts.clues(part)
+    knowledge, findings = parts.model.knowledge(options), parts.findings(part)
+    norms = parts.model.norms(checker.name for checker in checkers if has_norms(checker))
     scores: list[Row] = []
     versions: list[Row] = []
-    found = [tables.DIFFERENCES.empty_table()]
-    reread = {
-        m.name: [np.empty(0)] for signal in signals if signal.rereads for m in signal.measures
-    }
-    for documents in parts.documents(part, measured, knowledge):
-        own = clues_in(documents, clues)
-        for n, signal in enumerate(signals):
-            if signal.rereads:
-                documents, more = look(signal, signals[:n], documents, own, knowledge, weights)
-                own += more
-        for name, pieces in reread.items():
-            pieces.append(documents.measured[name])
-        joined = join(signals, documents, own, weights, options)
-        conclusions = conclude(documents, joined, knowledge)
+    found, measured, own_tables = [tables.DIFFERENCES.empty_table()], [], []
+    for documents in parts.documents(part, parts.measured(part), knowledge):
+        examination = Examination(checkers, documents, knowledge, findings_in(documents, findings))
+        conclusions = examination.finish(norms)
+        measured.append(examination.documents.measured)
+        own_tables.append(examination.tables)
         scores += document_rows(documents, conclusions.versions, options.source_lang)
         versions += version_rows(documents, conclusions.versions)
         rows = list(map(vars, conclusions.differences))
         found.append(pa.Table.from_pylist(rows, tables.DIFFERENCES))
 
+    write_own_tables(list(chain(*passes(checkers)[1:])), own_tables, out, part)
     by_document = estimates.documents.drop_columns("outlier_lang"), estimates.unscored
     view_scores = _completed(versions, tables.VIEW_SCORES, [estimates.views], "doc_id", "lang")
     differences = pa.concat_tables(found)
@@ -74,7 +73,7 @@ def _write_part(
         "scores": _completed(scores, tables.SCORES, by_document, "doc_id"),
         "view_scores": view_scores,
         "differences": differences,
-        "evidence": _evidence({**measured, **{n: np.concatenate(c) for n, c in reread.items()}}),
+        "evidence": _evidence(stacked(measured)),
     }.items():
         write_parquet(part_file(out / name, part), table)
     counted = {
@@ -102,5 +101,6 @@ def _evidence(measured: Columns) -> pa.Table:
     columns = {
         name: pa.array(column, pa.string() if column.dtype == object else None, from_pandas=True)
         for name, column in measured.items()
+        if name not in (PRIORITY, IS_STRAY)
     }
     return pa.table(columns).filter(np.asarray(columns["reference_lang"].is_valid(), bool))

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.special import expit
 
+from polydrift.kernels.arrays import starts_of
 from polydrift.lexicon.model import Model
 from polydrift.lexicon.sums import Bags
 from polydrift.pipeline.corpus.tokens import Tokens, TokensFile
@@ -18,7 +19,6 @@ from polydrift.pipeline.tone.fitting import read_model
 from polydrift.pipeline.tone.gaps import Moments, write_gaps
 from polydrift.pipeline.tone.tables import TONE, TONE_WORDS, WORD, conform
 from polydrift.pipeline.tone.words import Language
-from polydrift.sampler.counts import starts_of
 from polydrift.storage.arrays import write_arrow
 from polydrift.storage.location import Location
 from polydrift.storage.parquet import part_file, write_parquet

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from polydrift import sampler
+from polydrift.kernels.arrays import starts_of
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.execution.shuffle import Bucket, Spill, buckets, scatter
 from polydrift.pipeline.runs import tables
@@ -19,7 +20,6 @@ from polydrift.pipeline.topics.shared_model import Synced
 from polydrift.pipeline.topics.stored_model import write_model
 from polydrift.pipeline.topics.training import train
 from polydrift.pipeline.topics.vocabulary import Vocabulary
-from polydrift.sampler.counts import starts_of
 from polydrift.storage.location import Location
 from polydrift.text.tokenizers import TokenizerSpec
 

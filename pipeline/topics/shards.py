@@ -15,10 +15,10 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from polydrift import sampler
+from polydrift.kernels.arrays import starts_of
 from polydrift.pipeline.corpus.tokens import Tokens, TokensFile, document_starts, pack, unpack
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.topics.vocabulary import Vocabulary, word_ids
-from polydrift.sampler.counts import starts_of
 from polydrift.storage.arrays import read_arrow, write_arrow
 from polydrift.storage.errors import InputError
 from polydrift.storage.location import Location

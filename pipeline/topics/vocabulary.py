@@ -8,10 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from polydrift.kernels.arrays import starts_of
 from polydrift.pipeline.corpus.tokens import WORDS, Tokens, count_words
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.execution.shuffle import Bucket, Spill, buckets, scatter
-from polydrift.sampler.counts import starts_of
 from polydrift.storage.errors import InputError
 from polydrift.storage.location import Location
 from polydrift.storage.parquet import read_parquet, write_parquet

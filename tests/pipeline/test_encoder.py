@@ -12,19 +12,21 @@ import pytest
 from distributed import Client
 
 from polydrift import jobs
+from polydrift.align.embeddings.neighbours import Neighbours, gist_table
+from polydrift.align.knowledge import Options
+from polydrift.align.passages import new_passages
+from polydrift.checks.article.embedded_openings import EmbeddedOpenings
+from polydrift.checks.article.embedded_texts import EmbeddedTexts
+from polydrift.checks.article.passages import Passages
 from polydrift.ingest.structure import blocks_of
+from polydrift.kernels.logistic import BIAS
 from polydrift.pipeline.encoder import loaded, pin
 from polydrift.pipeline.scoring.learned import Learned
-from polydrift.signals.documents import Documents
-from polydrift.signals.encoding.neighbours import Neighbours, gist_table
-from polydrift.signals.encoding.rereading import Rereading
-from polydrift.signals.encoding.skimming import Skimming
-from polydrift.signals.examine import nothing_learned
-from polydrift.signals.matching.passages import Passages, new_passages
-from polydrift.signals.signal import Options
-from polydrift.signals.weights import BIAS, shipped_weights
+from polydrift.scoring.examination import nothing_learned
+from polydrift.scoring.weights import shipped_weights
 from polydrift.storage.errors import InputError
 from polydrift.storage.location import Location
+from polydrift.text.documents import Documents
 from tests import needs
 from tests.corpus import save, table
 
@@ -95,7 +97,7 @@ def beside_bees(texts, **measured):
 
 def skim(texts, knowledge):
     documents = beside_bees(texts, has_words=[1] * len(texts))
-    return pd.DataFrame(Skimming().measure(documents, knowledge).measures)[1::2]
+    return pd.DataFrame(EmbeddedTexts().measure(documents, knowledge).measures)[1::2]
 
 
 def test_skimming_tells_another_subject_and_a_digression_with_no_glossary(knowledge, run):
@@ -126,7 +128,9 @@ def test_titles_are_compared_where_both_views_have_one(knowledge):
     ]
     measured = {"has_words": np.ones(len(rows))}
     documents = Documents.of(pa.Table.from_pylist(rows), blocks_of, ["en", "ru"], None, measured)
-    same, other, none = Skimming().measure(documents, knowledge).measures["title_distance"][1::2]
+    same, other, none = (
+        EmbeddedTexts().measure(documents, knowledge).measures["title_distance"][1::2]
+    )
     assert same < other
     assert np.isnan(none)
 
@@ -140,7 +144,7 @@ def test_a_view_is_skimmed_alike_in_any_company_and_one_of_no_pieces_is_not(know
 def test_only_the_doubtful_are_reread(knowledge):
     texts = [RU_BEES, RU_TAXES, RU_TAXES, RU_TAXES]
     documents = beside_bees(texts, priority=[0.5, 0.5, 0.001, 0.9999], skimmed=[1] * 4)
-    measures = pd.DataFrame(Rereading().measure(documents, knowledge).measures)[1::2]
+    measures = pd.DataFrame(EmbeddedOpenings().measure(documents, knowledge).measures)[1::2]
     sound, wrong = measures["definition_distance"][:2]
     assert sound < 0.3 < 0.7 < wrong
     assert measures[2:].isna().all(axis=None)
@@ -163,7 +167,7 @@ def test_passages_cover_a_text_of_few_words_or_none(knowledge, text):
 
 
 def test_the_weights_leave_unread_views_alone():
-    own = [m.name for signal in (Skimming, Rereading) for m in signal.measures]
+    own = [m.name for signal in (EmbeddedTexts, EmbeddedOpenings) for m in signal.measures]
     for weights in shipped_weights()["encoder"].findings.values():
         assert BIAS not in weights
         assert {name.partition(".")[0] for name in weights} <= set(own)

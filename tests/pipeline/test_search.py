@@ -4,14 +4,14 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+from polydrift.align.glossary import empty_glossary
+from polydrift.kernels.sparse_rows import compact, heaviest
 from polydrift.pipeline.anchors import search as stages
 from polydrift.pipeline.anchors.model import AnchorModel, Contents, rows_in
 from polydrift.pipeline.corpus.views import Views
 from polydrift.pipeline.execution import shuffle
-from polydrift.signals.anchors import rivals
-from polydrift.signals.anchors.glossary import empty_glossary
-from polydrift.signals.anchors.rows import compact, heaviest
-from polydrift.signals.anchors.signatures import LENGTH
+from polydrift.search import inverted_index as rivals
+from polydrift.search.signatures import LENGTH
 from polydrift.storage.location import Location
 from polydrift.storage.parquet import read_parquet, write_parquet
 from tests.pipeline.test_shuffle import InPlace

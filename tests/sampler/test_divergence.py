@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import jensenshannon
 
+from polydrift.kernels.compiled import random_stream
 from polydrift.sampler import build_shard
-from polydrift.sampler.compiled import random_stream
 from polydrift.sampler.divergence import add_sample, no_sums, summarize
 
 TOPICS = 8

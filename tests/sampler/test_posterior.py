@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from polydrift import sampler
+from polydrift.kernels.compiled import random_stream, read_only
 from polydrift.sampler import clusters, rows
-from polydrift.sampler.compiled import random_stream, read_only
 from polydrift.sampler.sweep import sweep
 from polydrift.sampler.topics import copy_topics
 from tests.sampler import naive

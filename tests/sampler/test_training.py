@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from polydrift import sampler
+from polydrift.kernels.compiled import read_only
 from polydrift.sampler import priors
-from polydrift.sampler.compiled import read_only
 from polydrift.sampler.local import fit
 from polydrift.sampler.statistics import count_histogram
 from tests.sampler import naive

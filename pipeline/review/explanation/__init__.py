@@ -7,6 +7,7 @@ from operator import itemgetter
 import pyarrow as pa
 from scipy.special import logit
 
+from polydrift.align.knowledge import Options
 from polydrift.pipeline.anchors.words import view_anchors
 from polydrift.pipeline.review import stored
 from polydrift.pipeline.review.explanation.folding import FixedTopics, TopicCounts
@@ -16,8 +17,7 @@ from polydrift.pipeline.review.stored import Row
 from polydrift.pipeline.runs.run import Run
 from polydrift.pipeline.scoring.learned import Learned
 from polydrift.pipeline.tone.reading import document_tones
-from polydrift.signals.differences import Difference
-from polydrift.signals.signal import Options
+from polydrift.scoring.differences import Difference
 from polydrift.text.tokenizers import splitter
 
 _COLUMNS = ("doc_id", "lang", "title", "text", "url", "revision_id", "file")
@@ -135,7 +135,7 @@ def _sentences(scores: Row, versions: list[Version]) -> Iterator[str]:
     if scores["reason"]:
         yield f"The document has no score: {scores['reason'].replace('_', ' ')}."
     if scores["finding"]:
-        yield f"Finding: {scores['finding']}"
+        yield f"Check: {scores['finding']}"
     for version in sorted(versions, key=lambda version: -(version.priority or 0)):
         if version.flagged and version.finding != scores["finding"]:
             yield f"In {version.lang}: {version.finding}"

@@ -9,13 +9,13 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy import sparse
 
+from polydrift.kernels.arrays import starts_of
 from polydrift.pipeline.corpus.tokens import tokenize_views
 from polydrift.pipeline.review.explanation.values import TopicShares
 from polydrift.pipeline.runs.run import Run
 from polydrift.pipeline.topics.shards import MIN_TOKENS
 from polydrift.pipeline.topics.stored_model import StoredModel
 from polydrift.pipeline.topics.vocabulary import word_ids
-from polydrift.sampler.counts import starts_of
 from polydrift.sampler.model import smoothed_totals
 
 # How many of a text's tokens each topic accounts for.

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from polydrift.align.knowledge import Knowledge
+from polydrift.align.passages import new_passages, spans_within
 from polydrift.ingest.structure import blocks_of
 from polydrift.pipeline.review.stored import PAGE_KINDS
-from polydrift.signals.differences import Difference
-from polydrift.signals.documents import Pair, views_in
-from polydrift.signals.matching.passages import Spans, new_passages, spans_within
-from polydrift.signals.signal import Knowledge
+from polydrift.scoring.differences import Difference
+from polydrift.text.documents import Pair, Spans, views_in
 
 
 class Side(NamedTuple):

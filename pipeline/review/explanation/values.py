@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from polydrift.pipeline.tone.reading import DocumentTone
-from polydrift.signals.differences import Difference
+from polydrift.scoring.differences import Difference
 
 
 @dataclass(frozen=True)

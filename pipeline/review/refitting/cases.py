@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.special import logit
 
+from polydrift.kernels.arrays import Floats
 from polydrift.pipeline.review import stored
-from polydrift.signals.anchors.rows import Floats
 
 VERSION = ["doc_id", "lang"]
 # A version's `difference_id` is empty.

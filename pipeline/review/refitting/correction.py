@@ -8,8 +8,8 @@ from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from polydrift.kernels.arrays import Floats
 from polydrift.pipeline.review.refitting.cases import Cases
-from polydrift.signals.anchors.rows import Floats
 
 # How far a weight may be expected to move, in log odds: that of a language, a check or a recurring
 # difference; of a standard deviation of one of the many measures; of the run's own log odds; and

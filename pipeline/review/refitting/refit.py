@@ -10,12 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.special import expit
 
+from polydrift.kernels.arrays import Floats
 from polydrift.pipeline.review import stored
 from polydrift.pipeline.review.refitting.cases import CASE, VERSION, Cases
 from polydrift.pipeline.review.refitting.correction import Design, fitted_weights
 from polydrift.pipeline.review.refitting.trial import Trial
 from polydrift.pipeline.runs.run import Run
-from polydrift.signals.anchors.rows import Floats
 
 _FOLDS = 10
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polydrift.signals.anchors.rows import Floats, Ints
+from polydrift.kernels.arrays import Floats, Ints
 
 _RESAMPLES = 200
 

@@ -18,10 +18,10 @@ from polydrift.jobs.report.words import differing_words
 from polydrift.pipeline.runs.run import Run
 from polydrift.pipeline.runs.tables import DIFFERENCES
 from polydrift.pipeline.settings.reading import ReportSettings
-from polydrift.signals.differences import Difference
-from polydrift.signals.documents import Pair
+from polydrift.scoring.differences import Difference
 from polydrift.storage.location import Location
 from polydrift.text.blocks import ENTRY, Block
+from polydrift.text.documents import Pair
 from tests.corpus import table
 from tests.made_runs import as_format_1, found, with_differences
 

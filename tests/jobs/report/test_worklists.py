@@ -8,8 +8,8 @@ import pytest
 from typer.testing import CliRunner
 
 from polydrift import jobs
+from polydrift.checks.registry import CHECKERS
 from polydrift.jobs.cli import app
-from polydrift.signals.catalogue import SIGNALS
 from tests.made_runs import as_format_1, found, made_run
 
 PAGE = {"en": "One.\n\nTwo and more.", "de": "Eins.", "ja": "一。"}
@@ -76,9 +76,9 @@ def test_differences_are_listed_the_surest_first(run):
 
 def test_every_finding_of_the_signals_is_found_by_its_kind(tmp_path):
     findings = [
-        finding for signal in SIGNALS for finding in signal.findings if finding.version_kind
+        finding for signal in CHECKERS for finding in signal.findings if finding.version_kind
     ]
-    differences = [found("a", "de", f.difference_kind, check=f.name) for f in findings]
+    differences = [found("a", "de", f.kind, check=f.name) for f in findings]
     run = made_run(tmp_path / "run", PAGES, differences)
     for kind in {finding.version_kind for finding in findings}:
         listed = jobs.top(run, differences=True, lang="de", kind=kind)

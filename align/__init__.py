@@ -1,0 +1,1 @@
+"""Building blocks that say which parts of two texts correspond. They find no fault."""

@@ -1,0 +1,1 @@
+"""Which blocks of a translation stand for which blocks of its source."""

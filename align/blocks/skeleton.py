@@ -1,0 +1,160 @@
+"""What the aligner reads of one version: the kind, length, words and keys of each block.
+
+A key is something that a block and its translation are likely to have in common.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from enum import IntEnum
+from functools import cached_property
+from zlib import crc32
+
+import numpy as np
+
+from polydrift.kernels.arrays import Floats, Ints
+from polydrift.text.blocks import (
+    CODE,
+    HEADING,
+    ITEM,
+    LINK,
+    PARAGRAPH,
+    ROW,
+    Block,
+    Literal,
+    sections,
+)
+from polydrift.text.code_comments import without_comments
+from polydrift.text.documents import Place
+from polydrift.text.links import Target
+from polydrift.text.stems import stemmed
+
+# Blocks that `flat.by_sentences` makes: a paragraph's first sentence, and its later ones.
+OPENING, SENTENCE = "opening", "sentence"
+KINDS = (PARAGRAPH, ITEM, ROW, CODE, OPENING, SENTENCE, HEADING)
+DEEPEST_HEADING = 6
+
+_RUNNING_TEXT = frozenset(map(KINDS.index, (PARAGRAPH, ITEM, OPENING, SENTENCE)))
+_CODE_TOKEN = re.compile(rb"\w+")
+
+# About how many Latin letters a character stands for, so that one ratio of lengths holds for a
+# block of Chinese prose and for one of Latin names.
+_WIDTHS = np.ones(0x10000)
+_WIDTHS[0x3040:0x3100] = 1.7  # kana
+_WIDTHS[0x3400:0xA000] = 3.6  # Han
+_WIDTHS[0xAC00:0xD7A4] = 2.3  # Hangul
+
+
+class Channel(IntEnum):
+    """The bits of a key above its lowest 32."""
+
+    LITERAL = 0
+    CODE_TOKEN = 1
+    NUMBER = 2
+    WORD = 3
+
+
+class Skeleton:
+    def __init__(self, blocks: Sequence[Block], text: str | None = None) -> None:
+        """Blocks that are sentences come with the view's `text`, which a place quotes exactly."""
+        self.blocks, self._view_text = blocks, text
+        self.texts = [unicodedata.normalize("NFKC", block.text) for block in blocks]
+        self.kinds = np.array([_kind(block, text is not None) for block in blocks], np.int64)
+        self.is_code = self.kinds == KINDS.index(CODE)
+        self.whole_text = "\n".join([*self.texts, ""])
+        ends = np.cumsum([0, *(len(text) + 1 for text in self.texts)])
+        self.lengths = _lengths(self.whole_text, ends[1:] - 1)
+        self._sums: list[float] = [0.0, *self.lengths.cumsum().tolist()]
+        # A block is a "sentence" of these, and code is an empty one.
+        spans = np.column_stack([ends[:-1], np.where(self.is_code, ends[:-1], ends[1:])])
+        self.words = stemmed(self.whole_text, spans.tolist())
+        keys = [_keys(block, text) for block, text in zip(blocks, self.texts, strict=True)]
+        # The keys that need no translating, each with the number of its block.
+        self.keys: Ints = np.fromiter((key for own in keys for key in own), np.int64)
+        self.holders: Ints = np.repeat(np.arange(len(keys)), np.fromiter(map(len, keys), np.int64))
+
+    def __len__(self) -> int:
+        return len(self.blocks)
+
+    @property
+    def is_in_sentences(self) -> bool:
+        return self._view_text is not None
+
+    @cached_property
+    def sections(self) -> list[str | None]:
+        return list(sections(self.blocks))
+
+    @cached_property
+    def link_names(self) -> set[str]:
+        literals = self.literals(range(len(self)))
+        return {Target.of(text).name for kind, text in literals if kind == LINK}
+
+    @cached_property
+    def prose_length(self) -> float:
+        return float(self.lengths[~self.is_code].sum())
+
+    def length(self, blocks: range) -> float:
+        return self._sums[blocks.stop] - self._sums[blocks.start]
+
+    def text(self, blocks: range) -> str:
+        return " ".join(self.texts[blocks.start : blocks.stop])
+
+    def literals(self, blocks: range) -> list[Literal]:
+        return [literal for n in blocks for literal in self.blocks[n].literals]
+
+    def is_running_text(self, blocks: range) -> bool:
+        return _RUNNING_TEXT.issuperset(self.kinds[blocks.start : blocks.stop].tolist())
+
+    def place(self, blocks: range, part: str | None = None) -> Place:
+        """Of some blocks, or of a `part` of them that the view's text does not hold.
+
+        That of no blocks is where they belong.
+        """
+        if not blocks:
+            return self._place_before(blocks.start)
+        own = self.blocks[blocks.start : blocks.stop]
+        span = own[0].start, own[-1].end
+        lines = own[0].line, own[-1].last_line
+        place = Place(part, *span, *lines, self.sections[blocks.start], all(b.ignored for b in own))
+        if part is not None:
+            return place._replace(start=None, end=None)
+        if self._view_text is not None:
+            return place._replace(text=self._view_text[slice(*span)])
+        texts = (b.text or " ".join(literal.text for literal in b.literals) for b in own)
+        return place._replace(text="\n\n".join(texts))
+
+    def _place_before(self, n: int) -> Place:
+        if not n:
+            return Place(None, 0, 0, self.blocks[0].line if self.blocks else 1)
+        before = self.blocks[n - 1]
+        following = self.blocks[n] if n < len(self) else before
+        line = before.last_line and min(before.last_line + 1, following.last_line or 0)
+        is_ignored = before.ignored and following.ignored
+        return Place(None, before.end, before.end, line, None, self.sections[n - 1], is_ignored)
+
+
+def _kind(block: Block, is_sentence: bool) -> int:
+    if is_sentence and block.kind == HEADING:
+        # Flat text marks none, and the guess may differ between two languages.
+        return KINDS.index(OPENING)
+    level = min(block.level, DEEPEST_HEADING) if block.kind == HEADING else 0
+    return KINDS.index(block.kind) + level
+
+
+def _lengths(text: str, ends: Ints) -> Floats:
+    characters = np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
+    return np.diff(np.cumsum(_WIDTHS.take(characters, mode="clip"))[ends], prepend=0)
+
+
+def _keys(block: Block, text: str) -> list[int]:
+    if block.kind == CODE:
+        tokens = _CODE_TOKEN.findall(without_comments(text).encode(errors="replace"))
+        return _hashed(Channel.CODE_TOKEN, tokens)
+    if not block.literals and not block.key:
+        return []
+    literals = [Target.of(text).name if kind == LINK else text for kind, text in block.literals]
+    return _hashed(Channel.LITERAL, (t.encode() for t in (*literals, block.key) if t))
+
+
+def _hashed(channel: Channel, keys: Iterable[bytes]) -> list[int]:
+    return list(map((channel << 32).__or__, set(map(crc32, keys))))

@@ -1,0 +1,134 @@
+"""What the corpus teaches about one language: each anchor's worth, and word pairs."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from polydrift.align.bags import MENTION
+from polydrift.kernels.arrays import Floats, Ints
+from polydrift.kernels.sparse_rows import (
+    Rows,
+    compact,
+    heaviest,
+    look_up,
+    ranks,
+    rows_of,
+    search,
+    where,
+)
+from polydrift.text.documents import FOLDS
+from polydrift.text.spelling import NAME, Form, channels, without_name
+
+# Documents fall into folds by a hash of their id. A fold's word pairs are learned from the other
+# folds, so that no document vouches for itself, and a new one is judged like any other.
+# Anchors in fewer views are not stored: they all count as rare.
+MIN_VIEWS = 3
+KEYWORDS = 64
+TRANSLATIONS = 3
+MIN_ASSOCIATION = 0.08
+UNIT = 100
+_WORDS_AT_ONCE = 2000
+
+
+class Worths(NamedTuple):
+    """How much an anchor tells, in hundredths of a nat. Sorted; anchor -1 stands for the rare."""
+
+    anchor: Ints
+    rarity: Ints
+    # The rarity, less where the other languages seldom have the anchor.
+    worth: Ints
+
+
+class WordPairs(NamedTuple):
+    """Stems with their translations, sorted by fold and stem."""
+
+    fold: Ints
+    stem: Ints
+    translation: Ints
+    strength: Ints
+
+
+class Glossary(NamedTuple):
+    worths: Worths
+    word_pairs: WordPairs
+    # Whether another language's word pairs lead into this one.
+    is_target: bool
+
+
+def empty_glossary() -> Glossary:
+    """That of a language of which no corpus has been seen: every anchor is as rare as any other."""
+    worths = Worths(*(np.array([value], np.int32) for value in (-1, UNIT, UNIT)))
+    return Glossary(worths, WordPairs(*np.empty((len(WordPairs._fields), 0), np.int32)), False)
+
+
+def learn_worths(own: Rows, others: Rows) -> Worths:
+    """From some views in one language, and for each a view of its document in another."""
+    anchors, here = _holders(own)
+    anchors, here = anchors[here >= MIN_VIEWS], here[here >= MIN_VIEWS]
+    there = look_up(*_holders(others), anchors, 0)
+    anchors, here, there = np.append(-1, anchors), np.append(1, here), np.append(1, there)
+    rarity = UNIT * np.log((own.shape[0] + 2) / (np.maximum(here, there) + 1))
+    carried = np.sqrt(np.minimum(1, (there + 0.5) / (here + 0.5)))
+    return Worths(anchors, rarity.astype(np.int32), (rarity * carried).astype(np.int32))
+
+
+def weigh(bags: Rows, anchors: Ints, values: Ints) -> Rows:
+    """Multiply damped counts by one column of `Worths`."""
+    plain = without_name(bags.indices)
+    places = np.minimum(search(anchors, plain), len(anchors) - 1)
+    factors = values[places * (anchors[places] == plain)]
+    return rows_of(bags.indptr, bags.indices, np.log1p(bags.data / MENTION) * factors + 1)
+
+
+def learn_word_pairs(own: Rows, others: Rows, folds: Ints) -> WordPairs:
+    """Pair the keywords that occur together in the two views of the same documents."""
+    left, stems = _keywords(own)
+    right, translations = _keywords(others)
+    repeated, found = _repeated_pairs(left, right), []
+    for fold in range(FOLDS):
+        is_taught = folds != fold
+        # Turning it from columns to rows also sorts it, in linear time.
+        of_fold = (left[~is_taught].T @ right[~is_taught]).tocsr()
+        counts = (repeated - of_fold).tocoo()
+        is_repeated = counts.data > 1
+        a, b, both = (x[is_repeated] for x in (counts.row, counts.col, counts.data))
+        expected = left[is_taught].sum(axis=0)[a] * right[is_taught].sum(axis=0)[b]
+        association = (both - 1 - expected / max(is_taught.sum(), 1)) / np.sqrt(expected)
+        a, b, association = (x[association > MIN_ASSOCIATION] for x in (a, b, association))
+        # Words of one field all occur together; translations are also each other's best match.
+        strength = np.sqrt(association**3 / _best(a, association) / _best(b, association))
+        strength = (UNIT * strength).astype(np.int32)
+        a, b, strength = (x[ranks(a, strength) < TRANSLATIONS] for x in (a, b, strength))
+        found.append((np.full(len(a), fold), stems[a], translations[b], strength))
+    return WordPairs(*(np.concatenate(c).astype(np.int32) for c in zip(*found, strict=True)))
+
+
+def _repeated_pairs(left: Rows, right: Rows) -> Rows:
+    """`left.T @ right` without its ones. They are most of it, so it is never held whole."""
+    by_word, blocks = left.T.tocsr(), []
+    for start in range(0, max(by_word.shape[0], 1), _WORDS_AT_ONCE):
+        block = by_word[start : start + _WORDS_AT_ONCE] @ right
+        block.data[block.data < 2] = 0
+        block.eliminate_zeros()
+        blocks.append(block.sorted_indices())
+    return sparse.vstack(blocks, format="csr")
+
+
+def _holders(bags: Rows) -> tuple[Ints, Ints]:
+    return np.unique(bags.indices[channels(bags.indices) < NAME], return_counts=True)
+
+
+def _keywords(bags: Rows) -> tuple[Rows, Ints]:
+    stems = where(bags, channels(bags.indices) == Form.STEM)
+    worths = learn_worths(stems, stems)
+    keywords = heaviest(weigh(stems, worths.anchor, worths.rarity), KEYWORDS)
+    keywords.data[:] = 1
+    anchors, holders = _holders(keywords)
+    return compact(where(keywords, np.isin(keywords.indices, anchors[holders > 1])))
+
+
+def _best(groups: Ints, values: Floats) -> Floats:
+    best = np.zeros(groups.max(initial=0) + 1)
+    np.maximum.at(best, groups, values)
+    return best[groups]

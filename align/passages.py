@@ -1,0 +1,88 @@
+"""The new words of one pair: what a version says that another does not."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from polydrift.align.embeddings.token_matching import encoded_supports
+from polydrift.align.knowledge import Knowledge
+from polydrift.align.words.links import side
+from polydrift.align.words.match import Match
+from polydrift.align.words.match_priors import usual_of
+from polydrift.align.words.novelty import NEW, novelties, supports, word_features
+from polydrift.kernels.arrays import Floats
+from polydrift.text.documents import Pair, Spans, View
+from polydrift.text.stems import Stemmed, stemmed
+
+# The names of the weights: with the stems' usual matches, and where a model has none.
+LEARNED, UNLEARNED = "new_word", "new_word_unlearned"
+# And with the features of a sentence encoder besides, whose names begin so.
+ENCODED, _OF_ENCODER = "new_word_encoded", "encoded."
+
+# The name under which a model holds the usual matches.
+TABLES = "passages"
+
+
+def new_passages(pair: Pair, knowledge: Knowledge) -> tuple[Spans, Spans]:
+    """The runs of new words in the view and in its reference, as characters of their texts."""
+    own, other = (_runs(text, novelty >= NEW) for text, novelty in word_novelties(pair, knowledge))
+    return own, other
+
+
+def spans_within(spans: Spans, start: int, end: int) -> Spans:
+    """What lies of them between two characters."""
+    clipped = ((max(a, start), min(b, end)) for a, b in spans)
+    return [(a, b) for a, b in clipped if a < b]
+
+
+def pair_features(pair: Pair, knowledge: Knowledge) -> Iterator[tuple[Stemmed, dict[str, Floats]]]:
+    """For the words of the view, and then of its reference. A text without words has none."""
+    views = pair.view, pair.reference
+    # Links are capped from one side, so the order of the languages must not depend on who asks.
+    step = 1 if pair.view.lang > pair.reference.lang else -1
+    later, earlier = views[::step]
+    match = close_match(later, earlier, (stemmed(later.text), stemmed(earlier.text)), knowledge)
+    sides, found = (match.own, match.other)[::step], supports(match)[::step]
+    encoded = None
+    if knowledge.options.encoder:
+        encoded = encoded_supports(match, (later.text, earlier.text), knowledge.encoder())[::step]
+    learner = max((view.lang for view in views), key=knowledge.langs.index)
+    tables = knowledge.learned(TABLES, learner)
+    for n, (view, own) in enumerate(zip(views, sides, strict=True)):
+        name = pair_name(view.lang, views[1 - n].lang, knowledge)
+        usual = usual_of(name, tables, own.text, view.fold)
+        has_words = len(own.text.terms) > 0
+        features = word_features(own, sides[1 - n], found[n], usual) if has_words else {}
+        if encoded and "usual" in features:
+            more = word_features(own, sides[1 - n], encoded[n])
+            features |= {_OF_ENCODER + name: values for name, values in more.items()}
+        yield own.text, features
+
+
+def word_novelties(pair: Pair, knowledge: Knowledge) -> Iterator[tuple[Stemmed, Floats]]:
+    """Return the words of the view, and then of its reference, with the novelty of each."""
+    learned = ENCODED if knowledge.options.encoder else LEARNED
+    for text, features in pair_features(pair, knowledge):
+        weights = knowledge.weights[learned if "usual" in features else UNLEARNED]
+        yield text, novelties(features, weights).round(3) if features else np.empty(0)
+
+
+def close_match(
+    view: View, other: View, texts: tuple[Stemmed, Stemmed], knowledge: Knowledge
+) -> Match:
+    ours, theirs = knowledge.glossary(view.lang), knowledge.glossary(other.lang)
+    return Match(
+        side(texts[0], ours, view.fold, is_close=True),
+        side(texts[1], theirs, view.fold, is_close=True),
+    )
+
+
+def pair_name(lang: str, other: str, knowledge: Knowledge) -> str:
+    return f"{knowledge.langs.index(lang)}-beside-{knowledge.langs.index(other)}"
+
+
+def _runs(text: Stemmed, is_new: NDArray[np.bool_]) -> Spans:
+    edges = np.flatnonzero(np.diff(is_new, prepend=False, append=False))
+    starts, ends = text.starts[edges[::2]], text.ends[edges[1::2] - 1]
+    return list(zip(starts.tolist(), ends.tolist(), strict=True))

@@ -1,0 +1,49 @@
+"""Matching the excerpts of many pairs of views at once."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from polydrift.align.knowledge import Knowledge
+from polydrift.align.words.excerpts import Excerpt, excerpt, opening_excerpt, stemmed_together
+from polydrift.align.words.links import firmest, side
+from polydrift.align.words.match import Match
+from polydrift.align.words.stretches import Stretches, strangest_stretches
+from polydrift.text.documents import Pair
+
+
+def digression_span(pair: Pair, knowledge: Knowledge) -> tuple[int, int] | None:
+    """The characters of the view's strangest stretch. A text of one sentence has none.
+
+    In a long text they are right to a sixteenth of it, and need not end with a sentence.
+    """
+    [own], match = excerpt_match([pair], knowledge)
+    [first], [last] = both_stretches(match)[0][:2]
+    return None if np.isnan(first) else (own.spans[int(first) - 1][0], own.spans[int(last) - 1][1])
+
+
+def excerpt_match(pairs: Sequence[Pair], knowledge: Knowledge) -> tuple[list[Excerpt], Match]:
+    """The excerpts of the views of some pairs in the same two languages, and one match of all.
+
+    In a translation, aligning blocks finds what is extra, and only the name is read here.
+    """
+    read = opening_excerpt if pairs[0].is_translation else excerpt
+    ours = [read(pair.view.title, pair.view.text) for pair in pairs]
+    theirs = [read(pair.reference.title, pair.reference.text) for pair in pairs]
+    folds = np.array([pair.view.fold for pair in pairs])
+    own, other = (
+        side(stemmed_together(excerpts), knowledge.glossary(view.lang), folds)
+        for excerpts, view in ((ours, pairs[0].view), (theirs, pairs[0].reference))
+    )
+    return ours, Match(own, other)
+
+
+def both_stretches(match: Match) -> tuple[Stretches, Stretches]:
+    """The views', and the references'."""
+    own, other = sides = match.own, match.other
+    found = firmest(match.links, np.ones(len(own.rarities)), np.ones(len(other.rarities)))
+    n_words = [np.diff(s.text.sentence_starts[s.text.text_starts]) for s in sides]
+    return (
+        strangest_stretches(own, found[0], n_words[1]),
+        strangest_stretches(other, found[1], n_words[0]),
+    )

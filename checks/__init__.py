@@ -1,0 +1,1 @@
+"""The checks. Each module or package in a subfolder is one checker, and imports no other."""

@@ -1,0 +1,1 @@
+"""Checks of whole views, and of articles that were written independently."""

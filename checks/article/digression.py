@@ -1,0 +1,69 @@
+"""A part of an article that is about something else."""
+
+import numpy as np
+
+from polydrift.align.knowledge import Knowledge, Options
+from polydrift.align.words.excerpt_matches import digression_span
+from polydrift.checks.interface import Check, Checker, Evidence, Expectation, Finding, Measure
+from polydrift.kernels.arrays import Floats, Ints
+from polydrift.search.samples import sampled
+from polydrift.search.slices import Slices, slices, straying
+from polydrift.text.documents import Documents, Place, View
+from polydrift.text.sentences import sentences
+
+
+class Digression(Checker):
+    name = "digression"
+    checks = (
+        Check(
+            "digression",
+            "extra",
+            "extra_content",
+            "A part of an article is about something else.",
+            is_of_view=True,
+        ),
+    )
+    reads = ("has_words", "same_date")
+    # The median and spread of sound articles in the fitting corpora.
+    measures = (Measure("straying", ("digression",), Expectation(1.0, 0.5, 0.1), "length", 1),)
+    needs_corpus = True
+
+    def applies(self, options: Options) -> bool:
+        """In a translation, aligning blocks finds what is extra."""
+        return options.source_lang is None
+
+    def measure(self, documents: Documents, knowledge: Knowledge) -> Evidence:
+        rows = np.flatnonzero(documents.references >= 0)
+        strays = np.full(len(documents), np.nan)
+        if len(rows):
+            strays[rows] = _by_third(documents, rows, knowledge).max(axis=0)
+        suspects = (documents.measured["has_words"] > 0) & (documents.measured["same_date"] != 1)
+        return Evidence({"straying": strays}, {"digression": suspects})
+
+    def locate(self, check: str, documents: Documents, row: int, knowledge: Knowledge) -> Finding:
+        pair = documents.pair(row)
+        span = digression_span(pair, knowledge) or (0, len(pair.view.text))
+        place = _sentences_at(pair.view, *span)
+        message = (
+            f"This part of the {pair.view.lang} version seems to be about something else than "
+            f"the rest of it and the {pair.reference.lang} version. Check that it belongs here."
+        )
+        return Finding.at(pair, check, message, place, Place())
+
+
+def _by_third(documents: Documents, rows: Ints, knowledge: Knowledge) -> Floats:
+    """`straying` for the views of some whole documents."""
+    by_lang, sliced = documents.shared(sampled), []
+    for lang, (own, sample) in by_lang.items():
+        folds = np.array([documents.views[row].fold for row in own])
+        sliced.append(slices(sample, folds, knowledge.glossary(lang)))
+    order = np.argsort(np.concatenate([own for own, _ in by_lang.values()]))
+    return straying(
+        Slices.stacked(sliced, order), np.searchsorted(rows, documents.references[rows])
+    )
+
+
+def _sentences_at(view: View, start: int, end: int) -> Place:
+    """The sentences whose middles lie in a stretch of the text, or else that stretch."""
+    inside = [span for span in sentences(view.text) if start <= sum(span) / 2 <= end]
+    return view.place_of_span(*((inside[0][0], inside[-1][1]) if inside else (start, end)))

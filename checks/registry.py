@@ -1,0 +1,47 @@
+"""Every checker. They run in the order that their `reads` require, whatever their order here."""
+
+from polydrift.align.knowledge import Options
+from polydrift.checks.article.conflicts import Conflicts
+from polydrift.checks.article.dates import Dates
+from polydrift.checks.article.digression import Digression
+from polydrift.checks.article.disambiguation import Disambiguation
+from polydrift.checks.article.embedded_openings import EmbeddedOpenings
+from polydrift.checks.article.embedded_texts import EmbeddedTexts
+from polydrift.checks.article.gaps import Gaps
+from polydrift.checks.article.length import Length
+from polydrift.checks.article.passages import Passages
+from polydrift.checks.article.subject import Subject
+from polydrift.checks.article.untranslated import Untranslated
+from polydrift.checks.article.word_matches import WordMatches
+from polydrift.checks.catalogue.entries import Entries
+from polydrift.checks.interface import Checker
+from polydrift.checks.translation.history import History
+from polydrift.checks.translation.pages import Alignment
+from polydrift.checks.translation.presence import Presence
+
+CHECKERS: list[Checker] = [
+    # Translations.
+    Alignment(),
+    History(),
+    Presence(),
+    # Catalogues.
+    Entries(),
+    # Articles and whole views.
+    Conflicts(),
+    Dates(),
+    Digression(),
+    Disambiguation(),
+    EmbeddedOpenings(),
+    EmbeddedTexts(),
+    Gaps(),
+    Length(),
+    Passages(),
+    Subject(),
+    Untranslated(),
+    WordMatches(),
+]
+
+
+def checkers_for(options: Options, has_corpus: bool = True) -> list[Checker]:
+    """Return the checkers that run under these settings."""
+    return [c for c in CHECKERS if c.applies(options) and (has_corpus or not c.needs_corpus)]

@@ -1,0 +1,1 @@
+"""Checks of a translated page against its source."""

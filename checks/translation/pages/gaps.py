@@ -1,0 +1,144 @@
+"""Blocks that only one version has."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple, TypeVar
+
+from polydrift.align.blocks.pairing import Bead, spanning
+from polydrift.align.blocks.skeleton import OPENING, SENTENCE, Skeleton
+from polydrift.align.blocks.viterbi import deviation
+from polydrift.checks.translation.pages.hints import Aligned, Hint
+from polydrift.text.blocks import CODE, HEADING, ITEM, PARAGRAPH, ROW, Block
+from polydrift.text.quoting import quoted
+
+State = TypeVar("State")
+
+_NOUNS = {
+    HEADING: "heading",
+    PARAGRAPH: "paragraph",
+    ITEM: "list item",
+    ROW: "table row",
+    CODE: "code block",
+    OPENING: "sentence",
+    SENTENCE: "sentence",
+}
+# In letters: about eight words, below which a block is mostly a label or a caption.
+_SHORT = 45
+# In standard deviations. A greater one says no more.
+_MOST = 6.0
+# In steps of the path: as far as a translator moves a phrase or a list item.
+_NEARBY = 2
+
+
+class _Run(NamedTuple):
+    """Blocks that follow each other, and have no partners."""
+
+    side: int  # 0 for the source, and 1 for the translation
+    blocks: range
+    # All that lies between two pairs, on both sides, and those pairs.
+    stretch: Bead
+    neighbours: Sequence[Bead]
+    # The other version's blocks that have no partners either, there or a few steps away.
+    opposite: Sequence[range]
+
+
+def gaps(aligned: Aligned, is_ignored: Callable[[Block], bool]) -> Iterator[Hint]:
+    for run in _runs(aligned, is_ignored):
+        skeleton = aligned.skeletons[run.side]
+        what, features = _described(skeleton, run.blocks), _features(aligned, run)
+        suffix = "_sentences" if skeleton.is_in_sentences else ""
+        nowhere = run.stretch[1 - run.side][:0]
+        if run.side:
+            message = f"The {aligned.source_lang} source does not have {what}. Remove it."
+            yield Hint(f"extra{suffix}", Bead(nowhere, run.blocks), message, features)
+        else:
+            message = f"The {aligned.lang} version lacks {what}. Translate it."
+            yield Hint(f"missing{suffix}", Bead(run.blocks, nowhere), message, features)
+
+
+def _runs(aligned: Aligned, is_ignored: Callable[[Block], bool]) -> Iterator[_Run]:
+    """Ignored blocks form runs of their own, and so hide no others."""
+    path = aligned.path
+    moved = {(side, bead[side].start) for bead in aligned.moves for side in (0, 1)}
+    for is_pair, steps in _ranges([all(bead) for bead in path], 0):
+        if is_pair:
+            continue
+        stretch = spanning(path[steps.start : steps.stop])
+        neighbours = [path[n] for n in (steps.start - 1, steps.stop) if 0 <= n < len(path)]
+        for side, (skeleton, blocks) in enumerate(aligned.sides(stretch)):
+            states = [((side, n) in moved, is_ignored(skeleton.blocks[n])) for n in blocks]
+            opposite = [
+                bead[1 - side]
+                for bead in path[max(steps.start - _NEARBY, 0) : steps.stop + _NEARBY]
+                if not bead[side] and (1 - side, bead[1 - side].start) not in moved
+            ]
+            for (has_moved, _), run in _ranges(states, blocks.start):
+                if not has_moved:
+                    yield _Run(side, run, stretch, neighbours, opposite)
+
+
+def _ranges(states: Sequence[State], start: int) -> Iterator[tuple[State, range]]:
+    for state, alike in groupby(states):
+        own = range(start, start + len(list(alike)))
+        yield state, own
+        start = own.stop
+
+
+def _features(aligned: Aligned, run: _Run) -> dict[str, float]:
+    own, other = aligned.skeletons[run.side], aligned.skeletons[1 - run.side]
+    # Towards the source's side, lengths fall by the ratio and a surplus counts against the run.
+    sign = 2 * run.side - 1
+    length = own.length(run.blocks)
+    opposite = sum(map(other.length, run.opposite))
+    opposite *= math.exp(sign * aligned.pairing.proportion.ratio)
+    blocks = own.blocks[run.blocks.start : run.blocks.stop]
+    edges = [blocks[0], *own.blocks[run.blocks.stop : run.blocks.stop + 1]]
+    surplus = aligned.pairing.imbalance(*(each.prose_length for each in aligned.skeletons))
+    return {
+        "size": math.log(max(length / _SHORT, 1)),
+        "brevity": math.log(max(_SHORT / length, 1)) * (not any(map(_is_short_by_nature, blocks))),
+        "share": length / own.length(range(len(own))),
+        "has_heading": float(any(block.kind == HEADING for block in blocks)),
+        "has_code": float(any(block.kind == CODE for block in blocks)),
+        "has_literal": float(any(block.literals for block in blocks)),
+        "is_paragraph": float(all(block.kind != SENTENCE for block in edges)),
+        # The other version has as much left over here, which may be the same in another form.
+        "replaced": min(length, opposite) / max(length, opposite),
+        # The blocks beside it are too long by as much, so they may hold it.
+        "absorbed": max((_absorption(aligned, run, pair) for pair in run.neighbours), default=0),
+        # The whole page is too short, or too long.
+        "imbalance": max(-_MOST, min(_MOST, sign * surplus)),
+    }
+
+
+def _is_short_by_nature(block: Block) -> bool:
+    return bool(block.level) or block.kind in (CODE, ROW)
+
+
+def _absorption(aligned: Aligned, run: _Run, pair: Bead) -> float:
+    own = aligned.skeletons[run.side]
+    if own.is_code[pair[run.side].start]:
+        return 0.0
+    lengths = [skeleton.length(blocks) for skeleton, blocks in aligned.sides(pair)]
+    lengths[run.side] += own.length(run.blocks)
+    together = deviation(lengths[0], lengths[1], *aligned.pairing.proportion)
+    return max(0.0, min(_MOST, abs(aligned.pairing.deviation(pair)) - abs(together)))
+
+
+def _described(skeleton: Skeleton, run: range) -> str:
+    """Such as: the section “Install”; or: 2 list items under “Install”, from “Unpack the…”."""
+    blocks = skeleton.blocks[run.start : run.stop]
+    first = blocks[0]
+    if first.kind == HEADING and len(blocks) > 1:
+        others = sum(b.kind == HEADING and b.level <= first.level for b in blocks[1:])
+        return f"the section {quoted(first.text)}" + (f" and {others} more" if others else "")
+    headings = [block.text for block in blocks if block.kind == HEADING]
+    words = quoted(first.text or " ".join(literal.text for literal in first.literals))
+    section = skeleton.sections[run.start] if first.kind != HEADING else None
+    under = f" under {quoted(section.rpartition(' > ')[2])}" if section else ""
+    if len(blocks) == 1:
+        return f"the {_NOUNS[first.kind] if first.text else 'image'} {words}{under}"
+    nouns = {_NOUNS[block.kind] for block in blocks}
+    counted = f"{len(blocks)} {nouns.pop() if len(nouns) == 1 else 'block'}s{under}, from {words}"
+    return counted + (f", with the section {quoted(headings[0])}" if headings else "")

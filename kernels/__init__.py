@@ -1,0 +1,1 @@
+"""What all numba kernels share: their options, array types and sparse rows."""

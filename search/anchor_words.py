@@ -1,0 +1,88 @@
+"""A view's anchors as the words that a reader would look for."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from polydrift.align.bags import Opening
+from polydrift.align.glossary import Glossary
+from polydrift.kernels.sparse_rows import look_up
+from polydrift.text.spelling import HASH_BITS, Form, anchors_of
+
+# Capitals in mid-sentence.
+_PROPER = re.compile(r"(?<=[^\W\d_] )[^\W\d_]+|(?<=, )[^\W\d_]+")
+# In nats: commoner words are no anchors.
+_LEAST_RARITY = 1.5
+
+
+class AnchorWords(NamedTuple):
+    """Each list has its strongest word first."""
+
+    shared: list[str]
+    unmatched: list[str]
+
+
+class AnchoredView:
+    """One view: its opening, and all that the other views can find in its whole text."""
+
+    def __init__(
+        self,
+        opening: Opening,
+        text: str,
+        words: Sequence[str],
+        glossary: Glossary,
+        pairs: dict[int, list[int]],
+    ) -> None:
+        self.opening, self.glossary, self.pairs = opening, glossary, pairs
+        self.proper = {word.casefold() for word in _PROPER.findall(text) if word[0].isupper()}
+        self.anchors = set(chain.from_iterable(map(anchors_of, set(words))))
+        self.anchors.update([t for stem in self.anchors & pairs.keys() for t in pairs[stem]])
+
+
+def best_translations(glossary: Glossary, fold: int) -> dict[int, list[int]]:
+    pairs: dict[int, list[int]] = {}
+    chosen = (glossary.word_pairs.fold == fold) & (glossary.word_pairs.strength >= 30)
+    for _, stem, translation, _ in np.column_stack(glossary.word_pairs)[chosen].tolist():
+        pairs.setdefault(stem, []).append(translation)
+    return pairs
+
+
+def anchor_words(view: AnchoredView, others: Sequence[AnchoredView]) -> AnchorWords:
+    """A word without a counterpart is named only if one was to be expected: it is a number, a
+    name, or a word whose translation is known."""
+    counts = Counter(word for word in [*view.opening.name, *view.opening.words] if anchors_of(word))
+    worths = view.glossary.worths
+    stems = np.array([anchors_of(word)[0] for word in counts], np.int64)
+    rarities = look_up(worths.anchor, worths.rarity, stems, worths.rarity[0]) / 100
+    strengths = rarities * np.log1p(list(counts.values()))
+    strengths *= [1 + (word in view.opening.name) for word in counts]
+    found, words = AnchorWords([], []), list(counts)
+    for i in np.argsort(-strengths, kind="stable"):
+        word, stem = words[i], int(stems[i])
+        if rarities[i] < min(_LEAST_RARITY, worths.rarity[0] / 100):
+            continue
+        if any(_has_counterpart(word, view.pairs.get(stem, []), o.anchors) for o in others):
+            found.shared.append(word)
+        elif (
+            stem >> HASH_BITS == Form.NUMBER
+            or stem in view.pairs
+            or word in view.proper
+            or word in view.opening.name
+        ):
+            found.unmatched.append(word)
+    return found
+
+
+def _has_counterpart(word: str, translations: list[int], anchors: set[int]) -> bool:
+    own = anchors_of(word)
+    runs = [anchor in anchors for anchor in own if anchor >> HASH_BITS == Form.LETTERS]
+    sounds_alike = own[-1] >> HASH_BITS == Form.SOUND and own[-1] in anchors
+    return (
+        own[0] in anchors
+        or not anchors.isdisjoint(translations)
+        or (len(runs) > 2 and sum(runs) >= (0.4 if sounds_alike else 0.8) * len(runs))
+    )

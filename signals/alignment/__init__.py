@@ -1,1 +1,0 @@
-"""Which blocks of a translation are missing, extra, changed or untranslated."""

@@ -1,0 +1,79 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from polydrift import jobs
+from polydrift.checks.catalogue.entries.placeholders import unmatched
+from polydrift.storage.location import Location
+from tests.catalogues import po
+
+ICU = "{n, plural, one {a file} other {# files of {user}}}"
+FAITHFUL = [
+    ("%s of %d", "%2$d von %1$s"),
+    ("{} and {}", "{1} und {0}"),
+    ("Hi {{ name }}", "Hallo {{name}}"),
+    ("100% sure, 50%off", "100 % sicher, 50 % Rabatt"),
+    ("Completely done", "100%ig fertig"),
+    ("%b %d, %Y", "%e. %B %Y"),
+    ("Costs $25", "Kostet 25 $"),
+    ("See https://a.org/en/x%20d", "Siehe https://a.org/de/x%20d"),
+    (ICU, "{n, plural, one {Datei} few {{n} Dateien} other {{user}}}"),
+    ("{0} none|{1} one|]1,Inf] %count%", "{0} keine|[1,Inf] %count%"),
+    (["%d file in %s", "%d files in %s"], ["Eine Datei in %2$s", "%d Dateien in %s"]),
+    (["One file", "%(n)d files"], ["%(n)d файл", "%(n)d файла", "%(n)d файлов"]),
+    ("See :ref:`setup` and :term:`node`.", "Siehe :ref:`Start <setup>` und :term:`Knoten`."),
+    ("Put it in :file:`{prefix}/lib`.", "Nach :file:`{Präfix}/lib` damit."),
+    ("Wait 1,000.5 seconds", "1.000,5 Sekunden warten"),
+    ("7", "1"),
+    ("OK", "OK"),
+    ("Red Hat Enterprise Linux Server Edition", "Red Hat Enterprise Linux Server Edition"),
+]
+FAULTY = [
+    ("Hi %s", "Hallo", "placeholder", "lacks the placeholder %s"),
+    ("%s has %d", "%d hat %s", "placeholder", "%d, %s where its source has %s, %d"),
+    ("Hi %(name)s", "Hallo %(name) da", "placeholder", "%(name) where its source has %(name)s"),
+    ("Hi {name}", "Hallo {Name}", "placeholder", "{Name} where its source has {name}"),
+    ("Hi {{name}}", "Hallo {name}", "placeholder", "{name} where its source has {{name}}"),
+    ("Hi %{name}", "Hallo {name}", "placeholder", "where its source has %{name}"),
+    ("Hi", "Hallo {name}", "placeholder", "{name}, which its source does not have"),
+    ("Copy %1 to %2", "Kopiere %1", "placeholder", "%2"),
+    ("By $1", "Von", "placeholder", "$1"),
+    (ICU, "{n, plural, one {Datei} other {# Dateien}}", "placeholder", "{user}"),
+    (["%d file", "%d files"], ["%d Datei", "Dateien"], "placeholder", "%d"),
+    (["%d file", "%d files"], ["%d Datei", ""], "empty_form", "empty plural form"),
+    ("See :ref:`setup`.", "Siehe :ref:`Start`.", "entry_markup", ":ref:`setup`"),
+    ("Use ``--keep``.", "Nimm ``--days``.", "entry_markup", "``--keep``"),
+    ("Read <1>this</1>.", "Lies dies.", "entry_markup", "</1>"),
+    ("Kept for 30 days", "14 Tage aufbewahrt", "entry_number", "14"),
+    ("The file could not be saved.", "The file could not be saved.", "copied_entry", "still in en"),
+]
+
+
+def differences(source):
+    Location.of("memory://entries/de.po").write(source.encode())
+    return jobs.compare(*["memory://entries/de.po"] * 2, langs="en,de").differences
+
+
+def test_faithful_entries_raise_no_alarm():
+    assert [d.message for d in differences(po(*FAITHFUL))] == []
+
+
+@pytest.mark.parametrize(("source", "translation", "check", "words"), FAULTY)
+def test_faults(source, translation, check, words):
+    [found] = differences(po((source, translation)))
+    assert (found.check, found.flagged) == (check, True)
+    assert words in found.message
+
+
+def test_a_translator_may_ask_that_an_entry_be_ignored():
+    assert differences("# polydrift: ignore\n" + po(("Hi %s", "Hallo"))) == []
+
+
+MARKS = ["%(a)s", "%(b)d", "%1$s", "%{c}", "{d}", "{0}", "{{ e }}", "${f}", "$1", "%g_h%", "%2"]
+
+
+@given(st.lists(st.sampled_from(MARKS), unique=True, min_size=1), st.randoms())
+def test_placeholders_may_move_and_not_go(marks, random):
+    source, moved = " and ".join(marks), random.sample(marks, len(marks))
+    assert unmatched([source], ["、".join(moved)]) == ([], [])
+    assert unmatched([source], ["、".join(moved[1:])]) == (moved[:1], [])

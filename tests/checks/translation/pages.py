@@ -1,0 +1,51 @@
+"""Pages in memory, and what the aligner finds in them."""
+
+from dataclasses import replace
+
+import pyarrow as pa
+
+from polydrift.align.knowledge import Options
+from polydrift.checks.translation.pages import Alignment
+from polydrift.ingest.structure import blocks_of
+from polydrift.ingest.trees import TreeFile, tree_views
+from polydrift.ingest.trees.formats import read_content
+from polydrift.scoring.examination import examine, nothing_learned
+from polydrift.text.documents import Documents
+
+
+def site(pages):
+    """`pages` has each document's Markdown by language."""
+    return tree_views(
+        [
+            (TreeFile(f"{lang}/{doc_id}.md", doc_id, lang), "", read_content(text, ".md"))
+            for doc_id, versions in pages.items()
+            for lang, text in versions.items()
+        ]
+    )
+
+
+def flat(**texts):
+    return pa.table({"doc_id": ["a"] * len(texts), "lang": [*texts], "text": [*texts.values()]})
+
+
+def found_in(views, learns=False, ignore=()):
+    """The first view is in the source language."""
+    langs = list(dict.fromkeys(views["lang"].to_pylist()))
+    documents = Documents.of(views, blocks_of, langs, langs[0])
+    knowledge = nothing_learned(langs, Options(langs[0], ignore))
+    if learns:
+        pairs = [pair for _, pair in documents.pairs()]
+        tables = {
+            lang: Alignment().learn(lang, [p for p in pairs if p.view.lang == lang], knowledge)
+            for lang in langs
+        }
+        knowledge = replace(knowledge, learned=lambda signal, lang: tables[lang])
+    return examine(documents, knowledge, checkers=[Alignment()]).differences
+
+
+def differences(ignore=(), **versions):
+    return found_in(site({"a": versions}), ignore=ignore)
+
+
+def flagged(**versions):
+    return [found for found in differences(**versions) if found.flagged]

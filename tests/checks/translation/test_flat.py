@@ -1,0 +1,48 @@
+"""Text with no markup is aligned by sentences."""
+
+import pytest
+
+from tests.checks.translation.pages import flat, found_in
+
+ENGLISH = [
+    "The 🌉 bridge at Zorvik opened in 1887.",
+    "Ann Quellmar designed it after a long journey through the valleys of Norway and Sweden.",
+    "A flood destroyed two of its 14 arches in 1902, and the repairs took the town many years.",
+    "Trams crossed it until 1961, when the council replaced them with buses from Tarnow.",
+    "It is 310 metres long.",
+    "Since 1995 only cyclists may use it.",
+]
+GERMAN = [
+    "Die 🌉 Brücke bei Zorvik wurde 1887 eröffnet.",
+    "Ann Quellmar entwarf sie nach einer langen Reise durch die Täler Norwegens und Schwedens.",
+    "Eine Flut zerstörte 1902 zwei ihrer 14 Bögen, und die Reparatur kostete den Ort viele Jahre.",
+    "Bis 1961 fuhren Trams darüber, dann ersetzte der Rat sie durch Busse aus Tarnow.",
+    "Sie ist 310 Meter lang.",
+    "Seit 1995 dürfen nur Radfahrer sie nutzen.",
+]
+
+
+@pytest.mark.parametrize("between", [" ", "\n", "\n\n"])
+def test_the_same_sentences_in_other_paragraphs_are_no_difference(between):
+    assert found_in(flat(en=" ".join(ENGLISH), de=between.join(GERMAN))) == []
+
+
+def test_missing_and_extra_sentences_have_exact_offsets():
+    english, german = "  ".join(ENGLISH), " ".join(GERMAN[:2] + GERMAN[4:])
+    [found] = found_in(flat(en=english, de=german))
+    assert (found.kind, found.flagged) == ("missing", True)
+    assert english[found.reference_start : found.reference_end] == "  ".join(ENGLISH[2:4])
+    assert german[: found.start] == " ".join(GERMAN[:2])
+    [found] = found_in(flat(de=german, en=english))
+    assert found.kind == "extra"
+    assert english[found.start : found.end] == found.text == "  ".join(ENGLISH[2:4])
+
+
+def test_a_changed_number_names_its_sentence():
+    [found] = found_in(flat(en=" ".join(ENGLISH), de=" ".join(GERMAN).replace("1961", "1916")))
+    assert (found.check, found.flagged, found.reference_text) == ("number", True, ENGLISH[3])
+
+
+def test_a_translation_may_mark_no_ends_of_sentences():
+    unbroken = " ".join(GERMAN).replace(".", "")
+    assert not any(found.flagged for found in found_in(flat(en=" ".join(ENGLISH), de=unbroken)))

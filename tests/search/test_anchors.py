@@ -1,0 +1,159 @@
+from collections import Counter
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from polydrift.align.bags import _MENTIONS, MENTION, bags, opening
+from polydrift.align.glossary import learn_word_pairs
+from polydrift.kernels.sparse_rows import heaviest, products, ranks, search, summed
+from polydrift.search.slices import SLICES, passages
+from polydrift.text.documents import FOLDS
+from polydrift.text.speller import spell
+from polydrift.text.spelling import HASH_BITS, NAME, anchors_of, regroup_digits, whole_anchors
+from polydrift.text.tokenizers import splitter
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        ["1984", "١٩٨٤", "१९८४", "１９８４", "1984年", "1984년"],
+        ["1,234,567", "1.234.567", "1 234 567", "1\xa0234\xa0567", "12,34,567", "1'234'567"],
+        ["3.5", "3,5", "٣٫٥"],
+        ["24.02.1990", "1990 2 24"],
+    ],
+)
+def test_a_number_has_the_same_anchors_however_it_is_written(written):
+    found = [{a for word in regroup_digits(n).split() for a in anchors_of(word)} for n in written]
+    assert found[0].isdisjoint(anchors_of("1985"))
+    assert all(anchors == found[0] for anchors in found)
+
+
+@pytest.mark.parametrize(
+    ("word", "same", "other"),
+    [
+        ("tchaikovsky", "чайковский", "прокофьев"),
+        ("concert", "konzert", "ausstellung"),
+        ("philosophy", "filosofía", "geografía"),
+        ("berlin", "برلين", "دمشق"),
+        ("london", "런던", "서울"),
+        ("karahashi", "からはし", "たちばな"),
+        ("建築", "建築家", "國籍"),
+    ],
+)
+def test_names_meet_across_spellings_and_scripts(word, same, other):
+    assert set(anchors_of(word)) & set(anchors_of(same))
+    assert not set(anchors_of(word)) & set(anchors_of(other))
+
+
+def test_a_title_names_the_subject_only_if_the_text_bears_it_out():
+    text = "a small village called oberau lies in hesse"
+    assert opening("oberau", text, str.split).name == ["oberau"]
+    assert opening("niederau", text, str.split).name == text.split()[:4]
+
+
+def test_no_document_teaches_its_own_word_pairs():
+    def side(common, taught_by_one_fold, filler):
+        texts = [f"{filler}{chr(97 + i % 26)}{chr(97 + i // 26)}" for i in range(100)]
+        for i in range(10):
+            texts[i] += f" {common}"
+            texts[10 + i * FOLDS] += f" {taught_by_one_fold}"
+        return bags("en", pa.array([""] * len(texts)), pa.array(texts))
+
+    german, english = side("burg", "tal", "x"), side("castle", "valley", "y")
+    pairs = learn_word_pairs(german, english, np.arange(100) % FOLDS)
+
+    def folds_that_know(word, translation):
+        rows = (pairs.stem == anchors_of(word)[0]) & (
+            pairs.translation == anchors_of(translation)[0]
+        )
+        return pairs.fold[rows].tolist()
+
+    assert folds_that_know("burg", "castle") == [0, 1, 2, 3, 4]
+    assert folds_that_know("tal", "valley") == [1, 2, 3, 4]
+    assert folds_that_know("burg", "valley") == []
+
+
+@given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 5))))
+def test_ranks_count_the_heavier_and_the_equal_earlier(entries):
+    expected = [
+        sum(g == group and (w, -j) > (weight, -i) for j, (g, w) in enumerate(entries))
+        for i, (group, weight) in enumerate(entries)
+    ]
+    assert ranks(*np.array(entries, int).reshape(-1, 2).T).tolist() == expected
+
+
+def as_dicts(rows):
+    ends = zip(rows.indptr, rows.indptr[1:], strict=False)
+    return [dict(zip(rows.indices[a:b], rows.data[a:b], strict=True)) for a, b in ends]
+
+
+@settings(deadline=None)
+@given(
+    st.lists(
+        st.text("aeghkpstxczjwbl'éжщ京한1٣", min_size=1, max_size=45)
+        | st.text("0079", min_size=1, max_size=45)
+    )
+)
+def test_words_are_spelled_together_as_one_by_one(words):
+    for whole_only, one in (False, anchors_of), (True, whole_anchors):
+        starts, anchors = spell(pa.array(words, pa.string()), whole_only)
+        found = [anchors[starts[n] : starts[n + 1]].tolist() for n in range(len(words))]
+        assert found == [list(one(word)) for word in words]
+
+
+PHRASES = st.lists(st.sampled_from(["Oberau ", "oberammer, ", "x ", "1\xa0234 ", "3.4.1990", "京"]))
+
+
+@settings(deadline=None)
+@given(st.lists(st.tuples(PHRASES, PHRASES, st.sampled_from([1, 200])), min_size=1, max_size=4))
+def test_a_bag_counts_the_anchors_of_the_opening(views):
+    titles, texts = zip(*(("".join(a), "".join(b) * n) for a, b, n in views), strict=True)
+    expected = [Counter() for _ in views]
+    for bag, title, text in zip(expected, titles, texts, strict=True):
+        words, name = opening(title, text, splitter("en"))
+        for word, mention in zip(words, _MENTIONS, strict=False):
+            bag.update(anchors_of(word) * mention)
+        for word in name:
+            bag.update([anchor + (NAME << HASH_BITS) for anchor in anchors_of(word)] * 4 * MENTION)
+    assert as_dicts(bags("en", pa.array(titles), pa.array(texts))) == expected
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_kernels_of_rows_equal_plain_loops(seed):
+    rng = np.random.default_rng(seed)
+    starts = np.cumsum([0, *rng.integers(0, 25, 600)])
+    # They collide in any hash table, and fall into two groups.
+    anchors, weights = rng.integers(0, 32, starts[-1]) << 26, rng.integers(0, 4, starts[-1])
+    expected = [{} for _ in starts[1:]]
+    for at, row in enumerate(np.repeat(np.arange(600), np.diff(starts))):
+        expected[row][anchors[at]] = expected[row].get(anchors[at], 0) + weights[at]
+    expected = [dict(sorted(row.items())) for row in expected]
+    rows = summed(starts, anchors, weights)
+    assert [list(row.items()) for row in as_dicts(rows)] == [list(e.items()) for e in expected]
+
+    def kept(row, group, n):
+        return sorted((a for a in row if a >> 30 == group), key=lambda a: -row[a])[:n]
+
+    found = as_dicts(heaviest(rows, np.array([3, 5]), 30))
+    assert [set(row) for row in found] == [{*kept(e, 0, 3), *kept(e, 1, 5)} for e in expected]
+    left = rng.integers(0, 600, 200).repeat(rng.integers(1, 6, 200))
+    right = np.where(rng.random(len(left)) < 0.2, left, rng.integers(0, 600, len(left)))
+    assert products(rows, left, rows, right).tolist() == [
+        sum(weight * expected[b].get(anchor, 0) for anchor, weight in expected[a].items())
+        for a, b in zip(left, right, strict=True)
+    ]
+    known = np.sort(np.append(anchors[:20], -1)).astype(np.int32)
+    for wanted in anchors, anchors[:2] + 1, anchors % 3, anchors[:0]:
+        assert search(known, wanted).tolist() == known.searchsorted(wanted).tolist()
+
+
+@given(st.text(alphabet="ab 語", max_size=60), st.integers(1, 400))
+def test_passages_are_few_and_cover_a_short_text(unit, repeats):
+    text = unit * repeats
+    found = passages(text)
+    assert len(found) in (SLICES, 2 * SLICES, 3 * SLICES)
+    if len(text) < 1000:
+        assert "".join(found) == text

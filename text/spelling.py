@@ -1,0 +1,107 @@
+"""The anchors of a word: its numbers, its stem, runs of its letters, and its sound."""
+
+import re
+import zlib
+from collections.abc import Iterable
+from enum import IntEnum
+from functools import lru_cache
+
+from anyascii import anyascii
+
+from polydrift.kernels.arrays import Ints
+
+
+class Form(IntEnum):
+    NUMBER = 0
+    STEM = 1
+    LETTERS = 2
+    SOUND = 3
+    TRANSLATION = 4  # a stem of the language into which a glossary translates
+
+
+# An anchor is a hash in the low bits, its form above them, and above that whether it comes from
+# the words that name the view's subject. Form and name together are its channel.
+HASH_BITS = 27
+NAME = 8
+N_CHANNELS = 2 * NAME
+
+NUMBER = re.compile(r"\d+(?:[.,'٫٬]\d+)*")
+_DOTTED_DATE = re.compile(r"(\d(?<![\d.]\d)\d?)\.(\d\d?)\.(\d{4})\b")
+_SPACED_NUMBER = re.compile(r"\d(?<![\d.,]\d)\d{0,2}(?:[ \xa0\u2009\u202f]\d{3})+(?!\d)")
+_FIRST_HAN = "\u3400"
+_HAN = re.compile(f"[{_FIRST_HAN}-\u9fff\U00020000-\U0003ffff]")
+_SILENT = re.compile(b"(?<=[tsckg])h|[^a-z]")
+SAME_LETTERS = bytes.maketrans(b"cqzyjw", b"kkkiiv")
+SAME_SOUNDS, VOWELS = bytes.maketrans(b"bfvdgqcxjzr", b"ppptkkkkksl"), b"aeiouyhw"
+_DOUBLED = re.compile(rb"(.)(?=\1)")
+_HASH_MASK = (1 << HASH_BITS) - 1
+SOUND_LETTERS = 6
+# Longer words are addresses, hashes or encoded data.
+LONGEST = 40
+STEM_LETTERS, _STEM_CHANNEL = 6, Form.STEM << HASH_BITS
+
+
+def whole_anchors(word: str) -> list[int]:
+    """The numbers in a case-folded word, or else its stem, and its Han characters."""
+    word = word[:LONGEST]
+    if word.isalpha() and max(word) < _FIRST_HAN:  # as most are, so they skip the patterns
+        return [zlib.crc32(word[:STEM_LETTERS].encode()) & _HASH_MASK | _STEM_CHANNEL]
+    if numbers := NUMBER.findall(word):
+        return _anchors(Form.NUMBER, [digits(number).encode() for number in numbers])
+    if characters := _HAN.findall(word):
+        return _anchors(Form.STEM, map(str.encode, dict.fromkeys([word, *characters])))
+    # A Hangul syllable is about three letters, and particles follow the first two.
+    return _anchors(Form.STEM, [word[: 2 if "가" <= word[0] <= "힣" else STEM_LETTERS].encode()])
+
+
+@lru_cache(maxsize=100_000)
+def anchors_of(word: str) -> tuple[int, ...]:
+    """All anchors of a case-folded word: the whole ones first, and its sound last."""
+    word = word[:LONGEST]
+    latin = _SILENT.sub(b"", in_latin(word).replace(b"ph", b"f"))
+    letters = b"<%b>" % _DOUBLED.sub(b"", latin.replace(b"x", b"ks").translate(SAME_LETTERS))
+    sound = _DOUBLED.sub(b"", latin.translate(SAME_SOUNDS, VOWELS))[:SOUND_LETTERS]
+    return (
+        *whole_anchors(word),
+        *_anchors(Form.LETTERS, [letters[i : i + 4] for i in range(len(letters) - 3)]),
+        *_anchors(Form.SOUND, [sound] if len(sound) > 2 else []),
+    )
+
+
+def in_latin(word: str) -> bytes:
+    """Nothing for a number or a word with Han characters, which have only whole anchors."""
+    return b"" if NUMBER.search(word) or _HAN.search(word) else anyascii(word).encode().lower()
+
+
+def regroup_digits(text: str) -> str:
+    """Make one word of each number: join `10 000`, and part `24.12.1990`."""
+    text = _SPACED_NUMBER.sub(lambda number: "".join(number[0].split()), text)
+    return _DOTTED_DATE.sub(r"\1 \2 \3", text)
+
+
+def digits(number: str) -> str:
+    """A NUMBER in ASCII digits, whatever its script, grouping and decimal sign."""
+    if not (number.isascii() and number.isdigit()):
+        number = "".join([str(int(c)) for c in number if c.isdecimal()])
+    return number.lstrip("0") or "0"
+
+
+def channels(anchors: Ints) -> Ints:
+    return anchors >> HASH_BITS
+
+
+def forms(anchors: Ints) -> Ints:
+    return channels(anchors) & (NAME - 1)
+
+
+def without_name(anchors: Ints) -> Ints:
+    return anchors & ((NAME << HASH_BITS) - 1)
+
+
+def in_channel(anchors: Ints, channel: Ints | int) -> Ints:
+    return (anchors & _HASH_MASK) + (channel << HASH_BITS)
+
+
+def _anchors(form: Form, keys: Iterable[bytes]) -> list[int]:
+    channel = form << HASH_BITS
+    return [zlib.crc32(key) & _HASH_MASK | channel for key in keys]
