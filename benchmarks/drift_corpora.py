@@ -30,7 +30,7 @@ from polydrift.text.documents import Documents, Place
 
 SITES = ("otel", "course")
 VERSION = ["doc_id", "lang"]
-KINDS = {finding.name: finding.kind for finding in Alignment.findings}
+KINDS = {check.id: check.kind for check in Alignment.checks}
 # The aligner reads no topics, so the runs spend little on them.
 _QUICK = {"sweeps": 20, "topics": 30, "workers": 1}
 

@@ -12,7 +12,8 @@ from typer.testing import CliRunner
 
 from docs import generate_commands
 from polydrift import jobs
-from polydrift.checks import interface as signal
+from polydrift.align.knowledge import Options
+from polydrift.checks import interface
 from polydrift.ingest.structure import blocks_of
 from polydrift.jobs.cli import app
 from polydrift.jobs.demo.dump_writer import write_dump
@@ -100,13 +101,13 @@ def test_the_documentation_walk_through(client, tmp_path, monkeypatch):
     assert (tmp_path / "runs" / "change" / "_manifest.json").exists()
 
 
-def test_the_signal_that_the_architecture_page_adds_works():
-    names = {**vars(signal), **vars(documents)}
+def test_the_checker_that_the_architecture_page_adds_works():
+    names = {**vars(interface), **vars(documents)}
     exec(blocks(ROOT / "docs" / "architecture.md", "python")[0], names)
     views = pa.table(
         {"doc_id": ["a", "a"], "lang": ["de", "en"], "text": ["Gut.\n\nTODO", "Good."]}
     )
     pages = documents.Documents.of(views, blocks_of, ["en", "de"], "en")
-    knowledge = nothing_learned(["en", "de"], signal.Options("en"))
+    knowledge = nothing_learned(["en", "de"], Options("en"))
     [found] = examine(pages, knowledge, checkers=[names["Notes"]()]).differences
     assert (found.lang, found.line, found.flagged) == ("de", 3, True)

@@ -22,7 +22,7 @@ _LEAST_SIMILARITY, _LONGEST_SENTENCE = 0.05, 80
 _GUIDING = 0.5
 # What a stem keeps. The figures of `benchmarks/passages.py` hardly move with these.
 _LEAST_COUNT, _LEAST_STRENGTH, _TRANSLATIONS = 0.2, 0.25, 4
-# Words that only share documents are often related, and no translations. WordMatches is best without
+# Words that only share documents are often related, and no translations. Matching is best without
 # them, and signatures are best with them at half their strength.
 _OF_SEED = 0.5
 # Added to the count of a pair's words, which a fold may leave at 0.

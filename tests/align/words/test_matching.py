@@ -8,7 +8,7 @@ import pytest
 
 from polydrift import jobs
 from polydrift.align.glossary import empty_glossary
-from polydrift.align.knowledge import Knowledge, Options
+from polydrift.align.knowledge import Options
 from polydrift.align.passages import new_passages, pair_features
 from polydrift.align.words.excerpt_matches import digression_span
 from polydrift.align.words.glossary_training import Lesson, teach
@@ -56,7 +56,7 @@ def knowledge(glossary):
         "de": glossary._replace(worths=rare),
         "en": empty_glossary()._replace(worths=rare),
     }
-    return Knowledge(Options(), ["en", "de"], glossaries.get, lambda signal, lang: {})
+    return replace(nothing_learned(["en", "de"], Options()), glossary=glossaries.get)
 
 
 def documents(texts, source_lang=None, titles=None):

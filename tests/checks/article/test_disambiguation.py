@@ -1,7 +1,9 @@
+from dataclasses import replace
+
 import pyarrow as pa
 import pytest
 
-from polydrift.align.knowledge import Knowledge, Options
+from polydrift.align.knowledge import Options
 from polydrift.checks.article.disambiguation import Disambiguation
 from polydrift.ingest.structure import blocks_of
 from polydrift.scoring.examination import examine, nothing_learned
@@ -22,7 +24,7 @@ def documents(*pages):
 
 def kinds(lang, title, text, english=ARTICLE, knowledge=None):
     knowledge = knowledge or nothing_learned(LANGS, Options())
-    found = examine(documents((lang, title, text, english)), knowledge, None, [Disambiguation()])
+    found = examine(documents((lang, title, text, english)), knowledge, [Disambiguation()])
     return [version.kind for version in found.versions if version.cause]
 
 
@@ -67,6 +69,6 @@ def test_the_formula_of_other_pages_gives_away_one_whose_entries_have_other_name
     )
     blank = nothing_learned(LANGS, Options())
     tables = Disambiguation().learn("de", [others.pair(0), others.pair(2)], blank)
-    taught = Knowledge(blank.options, LANGS, blank.glossary, lambda signal, lang: tables)
+    taught = replace(blank, learned=lambda checker, lang: tables)
     assert kinds(*page) == []
     assert kinds(*page, knowledge=taught) == ["disambiguation"]

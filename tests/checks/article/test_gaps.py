@@ -8,7 +8,7 @@ from polydrift.align.knowledge import Options
 from polydrift.checks.article.gaps import MOST_GAPS, MOST_REFERENCES, Gaps
 from polydrift.checks.article.gaps.overlap import Overlap
 from polydrift.ingest.structure import blocks_of
-from polydrift.scoring.examination import examine, knowing, nothing_learned
+from polydrift.scoring.examination import examine, nothing_learned
 from polydrift.text.blocks import HEADING, plain_blocks
 from polydrift.text.documents import Documents
 
@@ -168,7 +168,9 @@ def test_a_flagged_version_and_a_translation_have_no_gaps():
     both = documents({"en": article("en"), "fi": article("fi", [0])})
     knowledge = nothing_learned(["en", "fi"], Options())
     for priority, n_gaps in (0.4, 3), (0.6, 0):
-        ranked = knowing(both, {"priority": np.array([0, priority])})
+        ranked = replace(
+            both, measured={"is_stray": np.array([0, priority >= 0.5]), "is_foreign": np.zeros(2)}
+        )
         assert len(Gaps().measure(ranked, knowledge).findings) == n_gaps
     assert not Gaps().applies(Options(source_lang="en"))
 
