@@ -11,6 +11,9 @@ PIECE_BYTES = 32 << 20
 # The text in one table that a piece yields. It bounds a reader's memory.
 BATCH_BYTES = 16 << 20
 
+# A title that is no view's, with its document or the title to which it redirects.
+TITLES = pa.schema(dict.fromkeys(("lang", "title", "doc_id", "redirect"), pa.string()))
+
 
 class Piece(Protocol):
     """A small, picklable description of some views, which one task reads."""
@@ -25,4 +28,6 @@ class Piece(Protocol):
         A table has the strings `doc_id`, `lang`, `title`, `text` and `origin`, none of them null,
         and any further columns. `origin` is where a message should send the user, such as
         "faq.csv, row 12"; it is not stored.
+
+        A table without `text` holds no views, but `TITLES` that links may name.
         """

@@ -8,6 +8,8 @@ FOOTER = "</mediawiki>\n"
 _COLUMNS = {
     "page_props": ["pp_page", "pp_propname", "pp_value", "pp_sortkey"],
     "langlinks": ["ll_from", "ll_lang", "ll_title"],
+    "page": ["page_id", "page_namespace", "page_title"],
+    "redirect": ["rd_from", "rd_namespace", "rd_title", "rd_interwiki"],
 }
 _ESCAPES = dict(zip(b"\\'\"\0\n\r\x1a", (b"\\%c" % c for c in b"\\'\"0nrZ"), strict=True))
 

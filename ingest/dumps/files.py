@@ -11,7 +11,7 @@ from typing import Literal
 from polydrift.storage.errors import InputError
 from polydrift.storage.location import Location
 
-Kind = Literal["pages", "index", "page_props", "langlinks", "other"]
+Kind = Literal["pages", "index", "page_props", "langlinks", "page", "redirect", "other"]
 
 _PACKING = r"(\.(bz2|gz|xz|7z))?$"
 _KINDS: dict[str, Kind] = {
@@ -21,12 +21,14 @@ _KINDS: dict[str, Kind] = {
     r"multistream-index\d*\.(txt|xml)[\w-]*" + _PACKING: "index",
     r"page_props.*\.sql" + _PACKING: "page_props",
     r"langlinks.*\.sql" + _PACKING: "langlinks",
+    r"(^|[-.])page\.sql" + _PACKING: "page",
+    r"(^|[-.])redirect\.sql" + _PACKING: "redirect",
     r"\.sql" + _PACKING: "other",
     r"\.xml(-p\d[\w-]*)?( ?\(\d+\)| copy)?" + _PACKING: "pages",
     r"^[^.]*(wiki|dump|export|pages)[^.]*\.(bz2|gz|xz)$": "pages",
 }
 _DATED = re.compile(r"(?P<wiki>.+?)-(?P<date>20\d\d-?[01]\d-?[0-3]\d|latest)[-.]")
-_TABLE = re.compile(r"[-_.]?(page_props|langlinks)")
+_TABLE = re.compile(r"[-_.]?(page_props|langlinks|(page|redirect)\.sql)")
 # The forms in which Wikimedia publishes one date's pages, the quickest to read first.
 _FORMS = ["articles-multistream", "articles", "meta-current", "meta-history"]
 _PUBLISHED = re.compile(
@@ -108,7 +110,7 @@ def select(files: Iterable[Location], codes: Mapping[str, str]) -> Selection:
     indexes = {d: named for named in given + beside for d in chosen if d.is_indexed_by(named)}
     tables = [
         table
-        for kind in ("page_props", "langlinks")
+        for kind in ("page_props", "langlinks", "page", "redirect")
         for table in _best_tables(kind, given, beside, chosen)
     ]
     older = [named for named in pages if named not in current]

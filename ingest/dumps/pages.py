@@ -13,7 +13,9 @@ from lxml import etree
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 # The parser holds a revision whole. MediaWiki allows its text 2 MiB, and writes some twenty tags.
 _LONGEST_REVISION, _MOST_TAGS = 128 << 20, 1_000_000
-_REDIRECT = re.compile(r"\s*[#＃](\w+)\s*:?\s*\[\[([^\]|\n]+)")
+# Eight times MediaWiki's limit. It bounds the memory that cleaning one page takes.
+LONGEST_PAGE, TOO_LONG = 16 << 20, "page of over 16 million characters"
+REDIRECT = re.compile(r"\s*[#＃](\w+)\s*:?\s*\[\[([^\]|\n]+)")
 
 
 @dataclass(frozen=True)
@@ -154,7 +156,7 @@ def _page(children: dict[str, Any], revision: Revision, numbers: dict[str, int])
     else:
         prefix, colon, _ = title.partition(":")
         namespace = numbers.get(prefix, 0) if colon else 0
-    written = _REDIRECT.match(revision.text or "")
+    written = REDIRECT.match(revision.text or "")
     redirect = None
     if "redirect" in children:
         target, hash_sign, section = (written[2] if written else "").partition("#")

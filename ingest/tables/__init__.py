@@ -21,7 +21,7 @@ from polydrift.ingest.tables.workbook import workbook_rows
 from polydrift.storage.errors import InputError
 from polydrift.storage.location import Location
 
-__all__ = ["is_table_file", "read_links", "table_pieces"]
+__all__ = ["is_table_file", "link_pieces", "read_links", "table_pieces"]
 
 _Reader = Callable[[Location, Wanted], Sequence[Rows]]
 _TEXT_READERS: dict[str, _Reader] = {
@@ -46,11 +46,15 @@ def table_pieces(file: Location, columns: Mapping[str, str]) -> list[Piece]:
     return _pieces(file, Wanted.of(columns, content="text"))
 
 
+def link_pieces(file: Location) -> list[Piece]:
+    """Return the pieces of a table of `doc_id`, `lang` and `title`, which names articles."""
+    return _pieces(file, Wanted.of({}, content="title"))
+
+
 def read_links(file: Location) -> Iterator[pa.Table]:
-    """The `doc_id`, `lang` and `title` of a table that aligns the pages of dumps."""
-    for piece in _pieces(file, Wanted.of({}, content="title")):
-        for table in piece.read(Counter()):
-            yield table.select(["doc_id", "lang", "title"])
+    """Yield the `doc_id`, `lang` and `title` of such a table."""
+    for piece in link_pieces(file):
+        yield from piece.read(Counter())
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from polydrift.storage.errors import InputError
 from polydrift.text.languages import KNOWN_CODE, LIKELY_CODE, language_code
 
 ROLES = ("doc_id", "lang", "title", "text")
+WIKITEXT = "wikitext"
 _RESERVED = (*ROLES, "origin")
 # Recomputed for every view; pandas' row numbers.
 _DROPPED = ("text_hash", "__index_level_0__")
@@ -33,6 +34,8 @@ class Layout:
     roles: dict[str, int]
     languages: dict[str, int]
     extras: dict[str, int]
+    # Whether the column in the role of `text` holds wikitext.
+    is_wikitext: bool
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,7 @@ class Wanted:
     roles: dict[str, str]
     languages: dict[str, str]
     content: str
+    is_wikitext: bool = False
 
     @classmethod
     def of(cls, columns: Mapping[str, str], content: str) -> Wanted:
@@ -49,14 +53,16 @@ class Wanted:
         for key, header in columns.items():
             if column_name(key) in ROLES:
                 roles[column_name(key)] = column_name(header)
+            elif column_name(key) == WIKITEXT:
+                roles["text"] = column_name(header)
             elif re.fullmatch(r"simple|[a-z]{2,3}(-[a-z\d]+)*", language_code(key)):
                 languages[language_code(key)] = column_name(header)
             else:
                 raise InputError(
-                    f"--columns {key}={header}: left of '=' stands {', '.join(ROLES)} or a "
-                    "language code, and right of it the table's header, as in text=body."
+                    f"--columns {key}={header}: left of '=' stands {', '.join(ROLES)}, {WIKITEXT} "
+                    "or a language code, and right of it the table's header, as in text=body."
                 )
-        return cls(roles, languages, content)
+        return cls(roles, languages, content, WIKITEXT in map(column_name, columns))
 
     def missing(self, header: Sequence[str]) -> list[str]:
         """The columns that this header lacks; none if a table can be read under it."""
@@ -84,7 +90,10 @@ class Wanted:
                 while name in _RESERVED or (name != names[index] and name in names):
                     name = f"source_{name}"
                 extras[name] = index
-        return Layout(roles, languages, extras)
+        is_implied = (
+            "text" in roles and "text" not in self.roles and names[roles["text"]] == WIKITEXT
+        )
+        return Layout(roles, languages, extras, self.is_wikitext or is_implied)
 
     def refusal(self, header: Sequence[str], place: str) -> InputError:
         missing = self.missing(header)
@@ -105,6 +114,8 @@ class Wanted:
     def _match(self, names: list[str]) -> tuple[dict[str, int], dict[str, int]]:
         taken = {*self.roles.values(), *self.languages.values()}
         headers = {role: role for role in ROLES if role not in taken} | self.roles
+        if "text" not in (*names, *self.roles) and WIKITEXT not in taken:
+            headers["text"] = WIKITEXT
         roles = {role: names.index(name) for role, name in headers.items() if name in names}
         languages = {
             lang: names.index(name) for lang, name in self.languages.items() if name in names

@@ -12,7 +12,9 @@ from polydrift.ingest.tables.limits import MAX_ROW, TOO_LONG
 from polydrift.ingest.tables.rows import Batch, cell_text
 from polydrift.storage.errors import InputError
 from polydrift.text.block_column import BLOCKS
+from polydrift.text.fields import as_fields
 from polydrift.text.languages import language_code
+from polydrift.text.wikilinks import as_wikilinks
 
 _WIDER = {
     pa.uint8(): pa.int16(),
@@ -40,6 +42,9 @@ def views(batch: Batch, wanted: Wanted, left_out: Counter[str]) -> Iterator[pa.T
         [f"{batch.place}, {batch.unit} {number}" for number in batch.numbers], pa.string()
     )
     extras = {name: _extra(batch, index) for name, index in layout.extras.items()}
+    for name, conformed in ("fields", as_fields), ("links", as_wikilinks):
+        if name in extras and (column := conformed(extras[name])) is not None:
+            extras[name] = column
     if layout.languages:
         versions = [
             {"lang": pa.repeat(lang, size), wanted.content: _strings(batch, index)}
@@ -62,7 +67,16 @@ def views(batch: Batch, wanted: Wanted, left_out: Counter[str]) -> Iterator[pa.T
         if empty := size - pc.sum(filled).as_py():
             left_out["empty cell" if layout.languages else "row with no text"] += empty
             table = table.filter(filled)
-        if len(table):
+        if not len(table):
+            continue
+        if wanted.content == "title":
+            yield table.select(["doc_id", "lang", "title"])
+        elif layout.is_wikitext:
+            # Slow to load, and few tables need it.
+            from polydrift.ingest.tables.wikitext import cleaned
+
+            yield from cleaned(table, left_out)
+        else:
             yield table
 
 

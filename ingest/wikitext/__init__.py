@@ -6,22 +6,25 @@ that is missing. Only infoboxes and the pages of templates are parsed in full.
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
+
+import pyarrow as pa
 
 from polydrift.ingest.wikitext import blocks, inline, tables, tags
 from polydrift.ingest.wikitext.definitions import definition_of
-from polydrift.ingest.wikitext.links import Links, plain_labels
-from polydrift.ingest.wikitext.marks import BLANK, unmarked
+from polydrift.ingest.wikitext.links import Links, title_of
+from polydrift.ingest.wikitext.marks import unmarked
 from polydrift.ingest.wikitext.namespaces import canonical_namespaces
-from polydrift.ingest.wikitext.outline import Outline, outline_column
+from polydrift.ingest.wikitext.outline import Outline, blocks_column, links_column
 from polydrift.ingest.wikitext.register import Definitions, Register
 from polydrift.ingest.wikitext.templates import Expansion
 from polydrift.text.block_column import stored_blocks
 from polydrift.text.blocks import Block
-from polydrift.text.fields import Field
+from polydrift.text.fields import FIELDS, Field
+from polydrift.text.wikilinks import Wikilink
 
-__all__ = ["Article", "Cleaner", "Definitions", "definition_of", "outline_column", "without_notes"]
+__all__ = ["Article", "Cleaner", "Definitions", "definition_of", "without_notes"]
 
 _MARKUP = re.compile(r"[{}\[\]<&\n_\x00-\x1f]|''|  |\A[*#]")
 _LINE_BREAK = re.compile(r"</?br\b[^<>]*+>", re.I)
@@ -37,7 +40,7 @@ class Article(NamedTuple):
 
     @property
     def blocks(self) -> list[Block]:
-        return stored_blocks(self.text, outline_column([self.outline])[0])
+        return stored_blocks(self.text, blocks_column([self.outline])[0])
 
 
 def without_notes(wikitext: str) -> str:
@@ -49,12 +52,16 @@ class Cleaner:
     """Reads one wiki's pages. `namespaces` holds the names in <siteinfo>, and may be empty."""
 
     def __init__(
-        self, lang: str, namespaces: Mapping[int, str], definitions: Definitions = lambda _: None
+        self,
+        lang: str,
+        namespaces: Mapping[int, str],
+        definitions: Definitions = lambda _: None,
+        capitalizes: bool = True,
     ) -> None:
         # How often each template has shown nothing, in all the articles so far.
         self.dropped: Counter[str] = Counter()
         prefixes = canonical_namespaces(lang, namespaces)
-        self._lang = lang
+        self._lang, self._capitalizes = lang, capitalizes
         self._links = Links(lang, prefixes)
         self._register = Register(lang, prefixes, definitions)
 
@@ -72,18 +79,32 @@ class Cleaner:
         expansion = Expansion(self._register, self._lang, title, len(text), self.dropped)
         text, outline = blocks.lay_out(self._without_markup(expansion.of_page(text)))
         fields = [
-            Field(template, name, shown)
-            for template, name, value in expansion.fields
-            if (shown := self._value(value, expansion) if _MARKUP.search(value) else value)
+            field
+            for written in expansion.fields
+            if (field := self._field(written, expansion)).value
         ]
         return Article(text, outline, fields, expansion.is_disambiguation)
 
-    def _value(self, wikitext: str, expansion: Expansion) -> str:
-        text = expansion.of_value(wikitext) if "{{" in wikitext else wikitext
-        if not _MARKUP.search(bare := plain_labels(text).strip(BLANK)):
-            return bare
+    def columns(self, articles: Sequence[Article]) -> dict[str, pa.Array]:
+        """Return the columns of `views/` that these articles fill."""
+        outlines = [article.outline for article in articles]
+        return {
+            "text": pa.array([article.text for article in articles], pa.string()),
+            "blocks": blocks_column(outlines),
+            "fields": pa.array([article.fields for article in articles], FIELDS),
+            "links": links_column(outlines, self._capitalizes),
+        }
+
+    def _field(self, written: Field, expansion: Expansion) -> Field:
+        template, name, text, _ = written
+        if not _MARKUP.search(text):
+            return written
+        text = expansion.of_value(text) if "{{" in text else text
         text = self._without_markup("\n" + (_LINE_BREAK.sub("\n", text) if "<" in text else text))
-        return blocks.lay_out(text)[0].replace("\n\n", "\n")
+        value, outline = blocks.lay_out(text, paragraph_gap="\n")
+        titles = (title_of(target, self._capitalizes) for target in outline.targets)
+        links = tuple(map(Wikilink, titles, outline.edges[::2], outline.edges[1::2]))
+        return Field(template, name, value, links)
 
     def _without_markup(self, text: str) -> str:
         text = tables.drop_tables(text)

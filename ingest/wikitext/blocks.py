@@ -4,15 +4,20 @@ import html
 import re
 from functools import lru_cache
 from html.entities import html5
+from itertools import accumulate
 
+from polydrift.ingest.wikitext.links import split_at_links
 from polydrift.ingest.wikitext.marks import (
     ASIDE,
     BLANK,
     ENTITY,
     HOLE,
     JOINT,
+    LABEL,
+    LINK_END,
     LISTING,
     LISTING_LINE,
+    TARGET,
     without_asides,
 )
 from polydrift.ingest.wikitext.outline import CODE, HEADING, ITEM, PARAGRAPH, WIDTH, Outline
@@ -27,8 +32,8 @@ _UNSEEN = dict.fromkeys(map(ord, "\xad\u200e\u200f\u2060\ufeff"), "")
 _SPACES = re.compile(r"  +")
 
 
-def lay_out(text: str) -> tuple[str, Outline]:
-    """Plain text in which a heading is a paragraph and a list is one of lines, and its blocks."""
+def lay_out(text: str, paragraph_gap: str = "\n\n") -> tuple[str, Outline]:
+    """Return plain text, with a heading as a paragraph and an item as a line, and its outline."""
     parts: list[str] = []
     outline = Outline()
     numbers = outline.numbers
@@ -44,12 +49,18 @@ def lay_out(text: str) -> tuple[str, Outline]:
         kind, level = PARAGRAPH, 0
         if line[:1] in _LINE_MARKUP:
             kind, level, line = _without_line_markup(line)
-        if line := line and plain(line):
+        line, pieces = line and plain(line), None
+        if TARGET in line or LINK_END in line or LABEL in line:
+            line, targets, pieces = split_at_links(line)
+        if line:
             goes_on = kind == previous and kind in (PARAGRAPH, ITEM)
-            gap = "" if not end else "\n" if goes_on else "\n\n"
+            gap = "" if not end else "\n" if goes_on else paragraph_gap
             parts += (gap, line)
             start = end + len(gap)
             end, previous = start + len(line), kind
+            if pieces:
+                outline.targets += targets
+                outline.edges += [*accumulate(map(len, pieces), initial=start)][1:-1]
             if asides and (LISTING_LINE, "") in asides:
                 _add_preformatted(outline, asides, start, end)
                 continue
@@ -71,6 +82,7 @@ def _add_literals(outline: Outline, asides: list[tuple[str, str]]) -> None:
         # An address with a hole in it is not known.
         if kind in (blocks.CODE, blocks.LINK) and HOLE not in written:
             text = plain(without_asides(written)[0] if ASIDE in written else written)
+            text = split_at_links(text)[0] if TARGET in text else text
             entry = len(outline) - 1, kind, text
             # Inline code in two sets of tags is told twice.
             if text and outline.literals[-1:] != [entry]:

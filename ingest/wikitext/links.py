@@ -1,11 +1,12 @@
-"""Links become their labels; files, categories and links to other languages go."""
+"""Links become their labels, with their targets marked. Files and categories go."""
 
 import re
 from collections.abc import Mapping
 
 from mwconstants import WIKIPEDIA_LANGUAGES
 
-from polydrift.ingest.wikitext.marks import HOLE, aside
+from polydrift.ingest.dumps.titles import canonical_title
+from polydrift.ingest.wikitext.marks import BLANK, HOLE, LABEL, LINK_END, LINK_MARKS, TARGET, aside
 from polydrift.ingest.wikitext.namespaces import folded
 from polydrift.ingest.wikitext.nesting import holds, outermost, splice
 from polydrift.text.blocks import LINK
@@ -16,6 +17,8 @@ _PROJECTS = (
     "m|meta|mw|species"
 )
 _PROJECT_PREFIX = re.compile(rf"^:?(?:(?:{_PROJECTS}):)?")
+_PROJECT = re.compile(f"{_PROJECTS}|doi|hdl|rfc|wp")
+_WIKIPEDIA = re.compile(r"^w:(?=[a-z-]++:)")
 # Wikis that were opened or closed since mwconstants made its list.
 _LANGUAGE_LIKE = re.compile(r"(?!(?:doi|hdl|rfc|voy|mw|wp)$)[a-z]{2,3}(?:-[a-z]++)*+")
 _MEDIA = re.compile(r"\.(?i:jpe?g|png|svg|gif|tiff?|webp|og[gav]|webm)\s*+$")
@@ -23,37 +26,95 @@ _MEDIA = re.compile(r"\.(?i:jpe?g|png|svg|gif|tiff?|webp|og[gav]|webm)\s*+$")
 # A hole stands for an address that a template would have made.
 _EXTERNAL = re.compile(
     rf"\[((?:{HOLE}(?= \w)|(?i:https?:|ftps?:|ircs?:|git:|telnet:)?//|mailto:|news:|urn:)"
-    r"[^\s\[\]<>\"]*+)[ \t]*+((?:[^\[\]\n]++|\[[^\[\]\n]*+\])*+)\]?"
+    rf"[^\s\[\]<>\"{TARGET}]*+)[ \t]*+((?:[^\[\]\n]++|\[[^\[\]\n]*+\])*+)\]?"
 )
-_PLAIN = re.compile(r"\[\[(?:[^\[\]|:\n]*+\|(?!\]))?+([^\[\]|:]*+)\|?\]\]")
+_TITLE = rf"[^\[\]|:\n<{HOLE}]"
+_PLAIN = re.compile(
+    rf"\[\[(?=([^\[\]|:\n<{HOLE}#]{_TITLE}*+)[|\]])(?:\1\|(?!\]))?+([^\[\]|\n{HOLE}]++)\|?\]\]"
+)
 _UNCLOSED = re.compile(r"\[\[++([^\[\]\n]*+)\]?")
+_NO_TITLE = re.compile(rf"[\[\]{{}}<>\n{HOLE}{LINK_MARKS}]|\A[\s:]*+(?:#|\Z)")
+_MARKED = re.compile(rf"{TARGET}([^{LINK_MARKS}]*+){LABEL}([^{LINK_MARKS}]*+){LINK_END}")
+_STRAY = re.compile(rf"({_MARKED.pattern})|{TARGET}[^{LINK_MARKS}]*+{LABEL}|[{LINK_MARKS}]")
+_LOOSE = re.compile(rf"({TARGET}[^{LINK_MARKS}]*+{LABEL})(\s*+)([^{LINK_MARKS}]*+){LINK_END}")
 
 
-def plain_labels(text: str) -> str:
-    """Resolve the links that name no namespace or wiki, which are nearly all."""
-    # Splitting keeps the one group without a call into Python for each link.
-    return "".join(_PLAIN.split(text))
+def mark_plain_links(text: str) -> str:
+    """Return the text with marks for the links that name no namespace or wiki: nearly all."""
+    # Splitting and interleaving need no call into Python for each link.
+    pieces = _PLAIN.split(text)
+    marked = ["", TARGET, "", LABEL, "", LINK_END] * (len(pieces) // 3) + [""]
+    marked[::2] = pieces
+    return "".join(marked)
+
+
+def split_at_links(line: str) -> tuple[str, list[str], list[str]]:
+    """Return a line without marks, its links' targets, and its text cut before and after each."""
+    pieces = _MARKED.split(line)
+    targets = pieces[1::3]
+    del pieces[1::3]
+    text = "".join(pieces)
+    if TARGET in text or LINK_END in text or LABEL in text:  # a pass has cut a link in two
+        return split_at_links(_STRAY.sub(lambda mark: mark[1] or "", line))
+    if "  " in text or len(text.strip()) < len(text):
+        tight = " ".join(filter(None, _LOOSE.sub(_tightened, line).strip().split(" ")))
+        if tight != line:
+            return split_at_links(tight)
+    return text, targets, pieces
+
+
+def _tightened(link: re.Match[str]) -> str:
+    """Move the spaces at a label's ends out of the link."""
+    label = link[3].rstrip()
+    return link[2] + (label and link[1] + label + LINK_END) + link[3][len(label) :]
+
+
+def title_of(target: str, capitalizes: bool) -> str:
+    """Return the title that a marked target names."""
+    if target[:1] != ":":
+        return canonical_title(target, capitalizes)
+    lang, _, title = target[1:].partition(":")
+    return f"{lang}:{canonical_title(title, True)}"
 
 
 class Links:
     def __init__(self, lang: str, namespaces: Mapping[str, str]) -> None:
-        self._lang = lang
+        self._lang, self._namespaces = lang, namespaces
         self._unseen = {
             prefix for prefix, name in namespaces.items() if name in ("File", "Category")
         } | (_LANGUAGES - {lang})
         self._media = {prefix for prefix, name in namespaces.items() if name == "Media"}
 
     def resolve(self, text: str) -> str:
-        text = plain_labels(text)
+        text = mark_plain_links(text)
         text = _EXTERNAL.sub(lambda link: (link[2] or HOLE) + aside(LINK, link[1]), text)
         spans = [
             (start, end + _closes_bracket(text, start, end))
             for start, end in outermost(text, "[[", "]]")
         ]
-        text = splice(text, spans, (self._label(text[start + 2 : end - 2]) for start, end in spans))
+        text = splice(text, spans, (self._link(text[start + 2 : end - 2]) for start, end in spans))
         if holds(text, "[["):
             text = _UNCLOSED.sub(lambda link: self._label(link[1]), text)
         return text.replace("]]", "") if holds(text, "]]") else text
+
+    def _link(self, link: str) -> str:
+        label = self._label(link)
+        if not label.strip(BLANK) or TARGET in label or "\n" in label:
+            return label
+        target = self._target(link.partition("|")[0])
+        return TARGET + target + LABEL + label + LINK_END if target else label
+
+    def _target(self, written: str) -> str:
+        """The article that a link names, as ":en:Title" if it is of another wiki, or else ""."""
+        title = _WIKIPEDIA.sub("", written.strip().removeprefix(":"))
+        prefix, colon, rest = title.partition(":")
+        prefix = folded(prefix) if colon else ""
+        if prefix in self._namespaces or _PROJECT.fullmatch(prefix):
+            return ""
+        wiki = ""
+        if prefix in _LANGUAGES:
+            wiki, title = "" if prefix == self._lang else f":{prefix}:", rest
+        return "" if _NO_TITLE.search(title) else wiki + title.lstrip(": ")
 
     def _label(self, link: str) -> str:
         target, _, label = link.partition("|")

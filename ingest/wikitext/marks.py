@@ -9,6 +9,9 @@ BLANK = f" \t{HOLE}{JOINT}"
 PIPE, EQUALS = "\x1a", "\x1b"
 # In what a template's page gives: something that only the wiki could work out, and a failed sum.
 UNKNOWN, ERROR = "\x13", "\x14"
+# Before a link's target, between that and its label, and after the label.
+TARGET, LABEL, LINK_END = "\x10", "\x11", "\x12"
+LINK_MARKS = TARGET + LABEL + LINK_END
 # Around what belongs to a line's block and not to its text.
 ASIDE, _ASIDE_END = "\x17", "\x18"
 _ASIDE = re.compile(f"{ASIDE}([0-9a-fA-F]*+)({_ASIDE_END}?)")
@@ -20,7 +23,7 @@ _SIGN = re.compile(rf"({ENTITY.pattern})|[<>\[\]{{}}|'=*#:;!_-]")
 
 
 def unmarked(text: str) -> str:
-    for mark in (HOLE, JOINT, PIPE, EQUALS, UNKNOWN, ERROR, ASIDE, _ASIDE_END):
+    for mark in (HOLE, JOINT, PIPE, EQUALS, UNKNOWN, ERROR, ASIDE, _ASIDE_END, *LINK_MARKS):
         if mark in text:  # many times faster than a replace() that finds nothing
             text = text.replace(mark, "")
     return text

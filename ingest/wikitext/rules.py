@@ -17,6 +17,7 @@ Rule = Callable[[Arguments], str]
 
 _OPTIONAL = re.compile(r"\[([^\[\]]*)\]")
 _FIELD = re.compile(r"\{([^{}]*)\}")
+_LINK_SIGNS = str.maketrans({"⟦": "[[", "⟧": "]]"})
 _NOTHING = BLANK + "\n"
 # No template in a sentence has more arguments without a name.
 _POSITIONS = [str(position) for position in range(1, 13)]
@@ -94,7 +95,7 @@ def _compile(pattern: str, lang: str) -> Rule:
         pieces = _FIELD.split(group)
         fields = [_field(field, lang) for field in pieces[1::2]]
         if group:
-            groups.append((i % 2 == 1, "{}".join(pieces[::2]), fields))
+            groups.append((i % 2 == 1, "{}".join(pieces[::2]).translate(_LINK_SIGNS), fields))
 
     def rule(arguments: Arguments) -> str:
         shown = ""

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from polydrift.text.block_column import BLOCKS
 from polydrift.text.blocks import CODE, LINK
-from polydrift.text.fields import FIELDS
+from polydrift.text.fields import as_fields
 
 
 def text_hashes_of(views: pa.Table) -> list[str]:
@@ -78,9 +78,10 @@ def _unseen(views: pa.Table) -> Iterator[tuple[int, list[Any]]]:
 
 def _fields(views: pa.Table) -> Iterator[tuple[int, list[Any]]]:
     """For each view that has any, its fields in an order that does not depend on the page's."""
-    if "fields" not in views.column_names or views["fields"].type != FIELDS:
-        return
-    for row, cell in enumerate(views["fields"]):
+    fields = as_fields(views["fields"].combine_chunks()) if "fields" in views.column_names else None
+    for row, cell in enumerate(() if fields is None else fields):
         if cell.is_valid and len(cell):
-            columns = (column.to_pylist() for column in cell.values.flatten())
+            columns = (
+                cell.values.field(name).to_pylist() for name in ("template", "name", "value")
+            )
             yield row, sorted(zip(*columns, strict=True))

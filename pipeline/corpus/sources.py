@@ -12,7 +12,7 @@ from polydrift.ingest.dumps.files import (
     refuse_unfinished_fetch,
 )
 from polydrift.ingest.pieces import Piece
-from polydrift.ingest.tables import is_table_file, table_pieces
+from polydrift.ingest.tables import is_table_file, read_links, table_pieces
 from polydrift.ingest.trees import tree_pieces
 from polydrift.pipeline.corpus.dumps import check_dumps
 from polydrift.pipeline.runs.inputs import Inputs
@@ -84,14 +84,14 @@ def find_corpus(
         elif file not in side_files:
             corpus.add_sources([file])
             corpus.pieces += table_pieces(file, settings.columns)
+    if settings.links:
+        next(read_links(settings.locate(settings.links)), None)
     if corpus.dump_files:
         corpus.dump_date = dump_date(corpus.dump_files)
         if corpus.dump_date:
             refuse_unfinished_fetch(corpus.dump_files, corpus.dump_date)
         check_dumps(corpus.dump_files, settings, alone=not corpus.pieces)
         corpus.add_sources(files_to_read(corpus.dump_files, settings.wiki))
-    elif settings.links:
-        raise InputError("--links aligns the pages of dumps, but no source is a dump.")
     return corpus
 
 

@@ -6,7 +6,7 @@ order of all rows is the same however the input was cut, which later stages buil
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import ceil
 
 import numpy as np
@@ -15,8 +15,10 @@ import pyarrow.compute as pc
 
 from polydrift.ingest.pieces import Piece
 from polydrift.ingest.structure import blocks_in, blocks_of
-from polydrift.pipeline.corpus.dumps import dump_pieces
+from polydrift.ingest.tables import link_pieces
+from polydrift.pipeline.corpus.dumps import case_sensitive_wikis, dump_pieces
 from polydrift.pipeline.corpus.hashes import text_hashes_of
+from polydrift.pipeline.corpus.link_join import LinkJoin, with_targets
 from polydrift.pipeline.corpus.sources import Corpus
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.execution.shuffle import (
@@ -63,24 +65,34 @@ class _SpilledPiece:
     langs: dict[str, int]
     left_out: dict[str, int]
     n_catalogues: int = 0
+    # The two sides of the join that resolves links.
+    titles: list[Spill] = field(default_factory=list)
+    requests: list[Spill] = field(default_factory=list)
 
 
 def write_views(job: Job, corpus: Corpus, settings: SourceSettings) -> Views:
     job.left_out.update(corpus.left_out)
     job.facts["dump_date"] = corpus.dump_date
-    pieces = list(corpus.pieces)
+    pieces, case_sensitive = list(corpus.pieces), frozenset[str]()
     if corpus.dump_files:
         pieces += dump_pieces(job, corpus.dump_files, settings)
-    views = regroup(job, pieces, settings.langs)
+        case_sensitive = case_sensitive_wikis(corpus.dump_files, settings)
+    listed = link_pieces(settings.locate(settings.links)) if settings.links else []
+    n_buckets = _count_parts_of([*pieces, *listed])
+    join = LinkJoin(job.work / "links", n_buckets, case_sensitive, listed)
+    views = regroup(job, pieces, settings.langs, join)
     corpus.inputs.finish(corpus.sources)
     return views
 
 
-def regroup(job: Job, pieces: list[Piece], only_langs: list[str]) -> Views:
-    """Read pieces, and write their views in parts."""
+def regroup(
+    job: Job, pieces: list[Piece], only_langs: list[str], join: LinkJoin | None = None
+) -> Views:
+    """Read pieces, and write their views in parts. With `join`, resolve their links on the way."""
     n_parts = job.once("parts", _count_parts_of, pieces)
     folder = job.work / "views"
-    spilled = job.map("read", _read_piece, list(enumerate(pieces)), only_langs, n_parts, folder)
+    numbered = list(enumerate(pieces))
+    spilled = job.map("read", _read_piece, numbered, only_langs, n_parts, folder, join)
     langs: Counter[str] = Counter()
     for piece in spilled:
         langs.update(piece.langs)
@@ -89,7 +101,16 @@ def regroup(job: Job, pieces: list[Piece], only_langs: list[str]) -> Views:
 
     schema = _common_schema(schema for piece in spilled for schema in piece.schemas)
     parts = buckets(job, [spill for piece in spilled for spill in piece.spills], n_parts, folder)
-    job.map("write views", _write_part, parts, schema, job.out / "views")
+    targets = [Bucket(index, []) for index in range(n_parts)]
+    if join and (requests := [spill for piece in spilled for spill in piece.requests]):
+        titles = [spill for piece in spilled for spill in piece.titles]
+        targets = join.resolve(job, titles, requests, n_parts)
+    elif join and join.listed and not {"links", "fields"} & set(schema.names):
+        raise InputError(
+            "--links names the articles of a wiki, but no source is a dump or wikitext."
+        )
+    tasks = list(zip(parts, targets, strict=True))
+    job.map("write views", _write_part, tasks, schema, job.out / "views")
     folder.remove()
     job.facts["langs"] = kept = {lang: langs[lang] for lang in only_langs or sorted(langs)}
     return Views(job.out / "views", n_parts, kept, sum(piece.n_catalogues for piece in spilled))
@@ -116,15 +137,25 @@ def _check_langs(found: Counter[str], wanted: list[str], left_out: Counter[str])
 
 
 def _read_piece(
-    numbered: tuple[int, Piece], only_langs: list[str], n_parts: int, folder: Location
+    numbered: tuple[int, Piece],
+    only_langs: list[str],
+    n_parts: int,
+    folder: Location,
+    join: LinkJoin | None,
 ) -> _SpilledPiece:
     index, piece = numbered
     left_out: Counter[str] = Counter()
     langs: Counter[str] = Counter()
     spills: list[Spill] = []
     schemas: dict[str, None] = {}
+    titles: list[Spill] = []
+    requests: list[Spill] = []
     n_catalogues = 0
     for table in gathered(piece.read(left_out)):
+        if join:
+            titles.append(join.send_titles(table, f"{index}-{len(titles)}"))
+        if "text" not in table.column_names:
+            continue
         langs.update(
             {row["values"]: row["counts"] for row in table["lang"].value_counts().tolist()}
         )
@@ -135,16 +166,19 @@ def _read_piece(
         n_catalogues += int(are_catalogues(table).sum())
         schemas[table.schema.remove_metadata().serialize().hex().decode()] = None
         file = folder / f"{index}-{len(spills)}"
-        spills.append(scatter(table, bucket_of(table["doc_id"], n_parts), n_parts, file))
-    return _SpilledPiece(spills, list(schemas), dict(langs), dict(left_out), n_catalogues)
+        parts = bucket_of(table["doc_id"], n_parts)
+        spills.append(scatter(table, parts, n_parts, file))
+        requests += join.send_links(table, parts, file.name) if join else []
+    counts = dict(langs), dict(left_out), n_catalogues
+    return _SpilledPiece(spills, list(schemas), *counts, titles, requests)
 
 
 def _common_schema(encoded: Iterable[str]) -> pa.Schema:
     """Every source's columns. One whose types cannot be reconciled becomes text."""
     fields: dict[str, list[pa.Schema]] = {}
     for text in dict.fromkeys(encoded):
-        for field in pa.ipc.read_schema(pa.py_buffer(bytes.fromhex(text))):
-            fields.setdefault(field.name, []).append(pa.schema([field]))
+        for column in pa.ipc.read_schema(pa.py_buffer(bytes.fromhex(text))):
+            fields.setdefault(column.name, []).append(pa.schema([column]))
     types = dict.fromkeys(_FIRST_COLUMNS, pa.string())
     for name in [name for name in fields if name not in types]:
         try:
@@ -158,22 +192,21 @@ def _common_schema(encoded: Iterable[str]) -> pa.Schema:
 def _conform(table: pa.Table, schema: pa.Schema) -> pa.Table:
     present = set(table.column_names)
     columns = [
-        table[field.name].cast(field.type, safe=False)
-        if field.name in present
-        else pa.nulls(len(table), field.type)
-        for field in schema
+        table[name].cast(kind, safe=False) if name in present else pa.nulls(len(table), kind)
+        for name, kind in zip(schema.names, schema.types, strict=True)
     ]
     return pa.table(columns, schema=schema)
 
 
-def _write_part(bucket: Bucket, schema: pa.Schema, folder: Location) -> None:
+def _write_part(task: tuple[Bucket, Bucket], schema: pa.Schema, folder: Location) -> None:
+    bucket, targets = task
     tables = [_conform(table, schema) for table in bucket.tables()]
     views = pa.concat_tables(tables or [schema.empty_table()])
     keys = views.select(["doc_id", "lang"]).append_column("hash", [key_hashes(views["doc_id"])])
     order = pc.sort_indices(keys, [(name, "ascending") for name in ("hash", "doc_id", "lang")])
     views = views.take(order)
     _refuse_duplicates(views)
-    views = _with_blocks(views)
+    views = with_targets(_with_blocks(views), targets)
     hashes = pa.array(text_hashes_of(views), pa.string())
     views = views.set_column(_FIRST_COLUMNS.index("text_hash"), "text_hash", hashes)
     write_parquet(part_file(folder, bucket.index), views.drop_columns("origin"))

@@ -112,7 +112,7 @@ def _read(pieces: Sequence[Piece], langs: list[str]) -> _Reading:
 def _up_to(limit: float, piece: Piece, reading: _Reading) -> Iterator[pa.Table]:
     """A piece that is read to its end shows how much of its stated size is text."""
     size = 0
-    for views in piece.read(Counter()):
+    for views in (table for table in piece.read(Counter()) if "text" in table.column_names):
         yield views.select(["doc_id", "lang", "text"])
         if (size := size + _text_bytes(views)) > limit:
             reading.stated_bytes += size

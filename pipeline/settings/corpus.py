@@ -46,7 +46,7 @@ class SourceSettings(TreeSettings, ExecutionSettings):
     links: Path | None = Field(
         default=None,
         title="FILE",
-        description="A table of doc_id, lang and title that aligns the pages of dumps.",
+        description="A table of doc_id, lang and title that aligns dumps and resolves wikilinks.",
     )
     wiki: CommaPairs = Field(
         default={},

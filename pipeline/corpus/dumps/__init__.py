@@ -9,10 +9,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from polydrift.ingest.dumps.wikis import Survey, Wiki, survey
-from polydrift.ingest.pieces import PIECE_BYTES, Piece
-from polydrift.ingest.tables import read_links
+from polydrift.ingest.pieces import PIECE_BYTES, TITLES, Piece
 from polydrift.pipeline.corpus.dumps.alignment import align_pages, runs_of
 from polydrift.pipeline.corpus.dumps.cleaning import clean_pages
 from polydrift.pipeline.corpus.dumps.exchange import Exchange, account, records_of
@@ -36,6 +36,8 @@ class DumpPiece:
     batches: list[Batch]
     first_row: int
     placements: Bucket
+    # Of each wiki.
+    codes: list[str]
 
     @property
     def text_bytes(self) -> int:
@@ -50,12 +52,16 @@ class DumpPiece:
             if column.null_count < batch.rows:
                 views = read_arrow(self.folder / "text" / batch.name)
                 yield views.add_column(0, "doc_id", column).filter(column.is_valid())
+        for batch in self.batches:
+            pages = read_arrow(self.folder / "records" / batch.name)
+            pages = pages.filter(pc.field("fault") == "redirect")
+            langs = pa.array(self.codes).take(pages["wiki"])
+            none = pa.nulls(len(pages), pa.string())
+            yield pa.table([langs, pages["title"], none, pages["redirect"]], schema=TITLES)
 
 
 def check_dumps(files: Sequence[Location], settings: SourceSettings, alone: bool = True) -> None:
     """Refuse what the headers show to be wrong. Unless `alone`, other sources may add languages."""
-    if settings.links:
-        next(read_links(settings.locate(settings.links)), None)
     codes = _survey(files, settings).codes
     if alone and (unknown := sorted(set(settings.langs) - set(codes))):
         raise InputError(
@@ -92,12 +98,18 @@ def dump_pieces(job: Job, files: Sequence[Location], settings: SourceSettings) -
         account(job, parsed)
         return []
     placements = Exchange(folder / "placements", len(pieces), tuple(row for row, _ in pieces))
-    results = align_pages(job, batches, facts, placements)
+    results, other_pages = align_pages(job, batches, facts, placements)
     account(job, [*parsed, *results])
-    return [
-        DumpPiece(folder, group, row, bucket)
-        for (row, group), bucket in zip(pieces, placements.buckets(job, results), strict=True)
-    ]
+    codes = [wiki.code for wiki in facts]
+    placed = zip(pieces, placements.buckets(job, results), strict=True)
+    articles = [DumpPiece(folder, group, row, bucket, codes) for (row, group), bucket in placed]
+    return [*articles, *other_pages]
+
+
+def case_sensitive_wikis(files: Sequence[Location], settings: SourceSettings) -> frozenset[str]:
+    """Return the codes of the wikis in which the case of a title's first letter counts."""
+    wikis = _survey(files, settings).wikis
+    return frozenset(wiki.code for wiki in wikis if not wiki.dumps[0].site.capitalizes)
 
 
 def _survey(files: Sequence[Location], settings: SourceSettings) -> Survey:
@@ -106,7 +118,7 @@ def _survey(files: Sequence[Location], settings: SourceSettings) -> Survey:
 
 
 def _warn_if_unaligned(job: Job, wikis: Sequence[Wiki]) -> None:
-    bare = [wiki.code for wiki in wikis if not wiki.tables]
+    bare = [wiki.code for wiki in wikis if not wiki.tables.keys() & {"page_props", "langlinks"}]
     if bare and not any("langlinks" in wiki.tables for wiki in wikis):
         job.warn(
             f"Nothing aligns the pages of {', '.join(bare)}. Put each wiki's page_props.sql.gz "

@@ -4,18 +4,19 @@ from collections.abc import Callable, Iterable
 from itertools import accumulate
 from math import ceil
 
+from polydrift.ingest.dumps.titles import MOST_REDIRECTS
 from polydrift.pipeline.corpus.dumps.components import by_component
 from polydrift.pipeline.corpus.dumps.documents import place
 from polydrift.pipeline.corpus.dumps.exchange import Exchange, Sent
 from polydrift.pipeline.corpus.dumps.identify import (
-    MOST_REDIRECTS,
     Outlets,
     distribute,
     identify,
     resolve,
 )
+from polydrift.pipeline.corpus.dumps.other_pages import OtherPages, list_other_pages
 from polydrift.pipeline.corpus.dumps.parse import Batch, WikiFacts
-from polydrift.pipeline.corpus.dumps.records import Langlink, Listing, Property, Reference
+from polydrift.pipeline.corpus.dumps.records import Entry, Langlink, Listing, Property, Reference
 from polydrift.pipeline.execution.job import Job
 
 # The records that one task of a join holds, which sets its memory.
@@ -24,12 +25,16 @@ BUCKET_ROWS = 150_000
 
 def align_pages(
     job: Job, batches: list[Batch], wikis: list[WikiFacts], placements: Exchange
-) -> list[Sent]:
-    """Send every article's placement to `placements`, and return all tasks' results."""
+) -> tuple[list[Sent], list[OtherPages]]:
+    """Send every article's placement to `placements`.
+
+    Returns all tasks' results, and the titles that only SQL tables know.
+    """
     folder = placements.folder.parent
     size = ceil(sum(batch.rows for batch in batches) / BUCKET_ROWS)
-    kinds = [kind.__name__ for kind in (Listing, Property, Langlink, Reference)]
-    listings, properties, langlinks, references = (Exchange(folder / kind, size) for kind in kinds)
+    kinds = [kind.__name__ for kind in (Listing, Property, Langlink, Entry, Reference)]
+    *by_id, references = (Exchange(folder / kind, size) for kind in kinds)
+    _, _, langlinks, entries = by_id
     groups = [
         (row, group, Exchange(folder / kind, size))
         for kind in kinds
@@ -42,10 +47,12 @@ def align_pages(
     titles, ties = Exchange(folder / "titles", size), Exchange(folder / "ties", size)
     has_links = langlinks.is_used(results) or references.is_used(results)
     outlets = Outlets(placements, ties, titles if has_links else None, references)
-    by_page = zip(
-        *(part.buckets(job, results) for part in (listings, properties, langlinks)), strict=True
-    )
-    results += job.map("identify pages", identify, list(by_page), wikis, outlets)
+    by_page = list(zip(*(part.buckets(job, results) for part in by_id), strict=True))
+    outside = []
+    if entries.is_used(results):
+        sizes = job.map("list other pages", list_other_pages, by_page, wikis, folder / "others")
+        outside = [OtherPages(folder / "others" / str(n), size) for n, size in enumerate(sizes)]
+    results += job.map("identify pages", identify, by_page, wikis, outlets)
 
     latest = results
     for hop in range(MOST_REDIRECTS + 1):
@@ -61,7 +68,7 @@ def align_pages(
         if has_links and size > 1:  # otherwise a component's ties lie together already
             components = by_component(job, components, ties)
         results += job.map("align pages", place, components, placements)
-    return results
+    return results, outside
 
 
 def runs_of(

@@ -13,7 +13,6 @@ from polydrift.pipeline.corpus.dumps.template_pages import Shelf, TemplatePages,
 from polydrift.pipeline.execution.job import Job
 from polydrift.storage.arrays import read_arrow, write_arrow
 from polydrift.storage.location import Location
-from polydrift.text.fields import FIELDS
 
 # How many of a wiki's dropped templates the manifest names.
 MOST_DROPPED = 25
@@ -59,30 +58,29 @@ def clean_pages(
 
 def _clean(task: _Task, wikis: Sequence[WikiFacts], folder: Location) -> Batch:
     # Slow to load, and the client never needs it.
-    from polydrift.ingest.wikitext import Cleaner, outline_column
+    from polydrift.ingest.wikitext import Cleaner
 
     name, wiki = task.batch.name, wikis[task.wiki]
     if task.has_template_pages:
         pages = TemplatePages(folder / "templates", task.wiki, wiki.capitalizes)
-        cleaner = Cleaner(wiki.code, task.namespaces, pages.get)
+        cleaner = Cleaner(wiki.code, task.namespaces, pages.get, wiki.capitalizes)
     else:
-        cleaner = Cleaner(wiki.code, task.namespaces)
+        cleaner = Cleaner(wiki.code, task.namespaces, capitalizes=wiki.capitalizes)
     views = read_arrow(folder / "wikitext" / name)
-    titles = views["title"].to_pylist()
-    articles = map(
-        cleaner.finish, (str(cell.as_buffer(), "utf-8") for cell in views["text"]), titles
-    )
-    texts, outlines, fields, marks = zip(*articles, strict=True)
-    views = views.set_column(views.column_names.index("text"), "text", pa.array(texts, pa.string()))
+    texts = (str(cell.as_buffer(), "utf-8") for cell in views["text"])
+    articles = list(map(cleaner.finish, texts, views["title"].to_pylist()))
+    columns = cleaner.columns(articles)
+    views = views.set_column(views.column_names.index("text"), "text", columns.pop("text"))
     text_bytes = views.nbytes
-    views = views.append_column("blocks", outline_column(outlines))
-    write_arrow(folder / "text" / name, views.append_column("fields", pa.array(fields, FIELDS)))
+    for column_name, column in columns.items():
+        views = views.append_column(column_name, column)
+    write_arrow(folder / "text" / name, views)
     # Where there is a table page_props, it alone says which pages these are.
-    is_ambiguous = pa.array([mark and not wiki.has_props for mark in marks])
+    is_ambiguous = pa.array([own.is_disambiguation and not wiki.has_props for own in articles])
     listings = read_arrow(folder / "wikitext" / f"{name}-listings")
-    column = Listing._fields.index("looks_ambiguous")
+    index = Listing._fields.index("looks_ambiguous")
     write_arrow(
-        folder / "records" / name, listings.set_column(column, "looks_ambiguous", is_ambiguous)
+        folder / "records" / name, listings.set_column(index, "looks_ambiguous", is_ambiguous)
     )
     dropped = {"name": list(cleaner.dropped), "count": list(cleaner.dropped.values())}
     write_arrow(folder / "dropped" / name, pa.table(dropped))

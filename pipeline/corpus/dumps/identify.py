@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from polydrift.ingest.dumps.titles import canonical_title, names_section
+from polydrift.ingest.dumps.titles import MOST_REDIRECTS, canonical_title, names_section
 from polydrift.pipeline.corpus.dumps.exchange import Exchange, Sent, records_of, table_from
 from polydrift.pipeline.corpus.dumps.parse import Batch, WikiFacts
 from polydrift.pipeline.corpus.dumps.records import (
@@ -25,9 +25,6 @@ from polydrift.pipeline.corpus.dumps.records import (
 from polydrift.pipeline.execution.shuffle import Bucket
 from polydrift.storage.arrays import read_arrow
 from polydrift.storage.location import Location
-
-# MediaWiki follows one redirect. A dump also holds double ones, which bots mend later.
-MOST_REDIRECTS = 3
 
 
 class Outlets(NamedTuple):
@@ -51,7 +48,7 @@ def distribute(group: tuple[int, list[Batch], Exchange], folder: Location) -> Se
     return sent
 
 
-def identify(parts: tuple[Bucket, Bucket, Bucket], wikis: Sequence[WikiFacts], to: Outlets) -> Sent:
+def identify(parts: tuple[Bucket, ...], wikis: Sequence[WikiFacts], to: Outlets) -> Sent:
     """Keep one listing of each page, and join it with its properties and language links."""
     sent = Sent()
     pages = _newest(records_of(parts[0].tables(), Listing), wikis, sent)

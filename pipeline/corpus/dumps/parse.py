@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from polydrift.ingest.dumps.pages import Page
+from polydrift.ingest.dumps.pages import LONGEST_PAGE, TOO_LONG, Page
 from polydrift.ingest.dumps.spans import Span
 from polydrift.ingest.dumps.sql import read_rows
 from polydrift.ingest.dumps.streams import Packed
@@ -21,6 +21,7 @@ from polydrift.pipeline.corpus.dumps.exchange import Sent, table_from
 from polydrift.pipeline.corpus.dumps.records import (
     LISTED,
     WIKIDATA,
+    Entry,
     Langlink,
     Listing,
     Property,
@@ -30,8 +31,10 @@ from polydrift.storage.arrays import write_arrow
 from polydrift.storage.location import Location
 
 BATCH_ROWS = 50_000
-# Eight times MediaWiki's limit. It bounds the memory that cleaning one page takes.
-LONGEST_PAGE = 16 << 20
+_ENTRY_COLUMNS = {
+    "page": ["page_id", "page_namespace", "page_title"],
+    "redirect": ["rd_from", "rd_namespace", "rd_title", "rd_interwiki"],
+}
 
 
 class WikiFacts(NamedTuple):
@@ -91,6 +94,8 @@ def parse(source: Source, wikis: Sequence[WikiFacts], folder: Location, lenient:
         records = _properties(source.part, source.wiki)
     elif source.kind == "langlinks":
         records = _langlinks(source.part, source.wiki, wikis)
+    elif source.kind in _ENTRY_COLUMNS:
+        records = _entries(source.part, source.wiki, source.kind)
     else:
         records = _listed(source.part, wikis, parsed)
     while batch := list(islice(records, BATCH_ROWS)):
@@ -145,7 +150,7 @@ def _fault(page: Page) -> str:
         return "page that is not wikitext"
     if page.revision.text is None:
         return "page whose text is not in the dump"
-    return "page of over 16 million characters" if len(page.revision.text) > LONGEST_PAGE else ""
+    return TOO_LONG if len(page.revision.text) > LONGEST_PAGE else ""
 
 
 def _views(listings: list[Listing], texts: list[bytes], span: Span, code: str) -> pa.Table:
@@ -173,6 +178,14 @@ def _properties(table: Packed, wiki: int) -> Iterator[Property]:
                 yield Property(int(page_id or 0), wiki, value.decode().upper())
             elif name == b"disambiguation":
                 yield Property(int(page_id or 0), wiki, None)
+
+
+def _entries(table: Packed, wiki: int, kind: str) -> Iterator[Entry]:
+    with table.explained():
+        for page_id, namespace, title, *other_wiki in read_rows(table, _ENTRY_COLUMNS[kind]):
+            if namespace == b"0" and title and not any(other_wiki):
+                name = title.decode(errors="replace")
+                yield Entry(int(page_id or 0), wiki, name, kind == "redirect")
 
 
 def _langlinks(table: Packed, wiki: int, wikis: Sequence[WikiFacts]) -> Iterator[Langlink]:

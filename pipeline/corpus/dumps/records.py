@@ -32,6 +32,15 @@ class Property(NamedTuple):
     item: str | None
 
 
+class Entry(NamedTuple):
+    """A page's title from the table `page` or, from the table `redirect`, its target's."""
+
+    page_id: int
+    wiki: int
+    title: str
+    is_target: bool
+
+
 class Langlink(NamedTuple):
     page_id: int
     wiki: int

@@ -34,8 +34,8 @@ def touch(folder, names):
             "pages-articles1.xml-p1p9.bz2 pages-meta-history1.xml-p1p3.7z",
         ),
         (
-            "p1p9.xml.bz2 p10p19.xml.bz2 page_props.sql.gz langlinks.sql.gz",
-            "md5sums.txt stub-articles.xml.gz abstract.xml.gz pages-logging.xml.gz page.sql.gz "
+            "p1p9.xml.bz2 p10p19.xml.bz2 page_props.sql.gz langlinks.sql.gz page.sql.gz",
+            "md5sums.txt stub-articles.xml.gz abstract.xml.gz pages-logging.xml.gz image.sql.gz "
             "pages-articles.xml.bz2-rss.xml all-titles-in-ns0.gz",
         ),
     ],

@@ -29,7 +29,8 @@ RECORD = "{{Kasten\n| a = 1\n| b = zwei\n| c = 3\n}}"
 def test_fields_are_what_a_reader_sees():
     article = Cleaner("bg", {}).article(PERSON)
     assert article.text == "Мила е лекарка."
-    assert article.fields == [
+    assert article.fields[0].links == (("Иванов", 5, 12, None),)
+    assert [field[:3] for field in article.fields] == [
         ("личност инфо", "име", "Мила Иванова'"),
         ("личност инфо", "родена на", "9 юли 1931"),
         ("личност инфо", "ръст", "170 cm"),
@@ -65,7 +66,7 @@ def test_its_page_tells_an_infobox_anywhere_and_gives_its_name():
     page = '{| class="wide infobox"\n| {{{a}}} || {{{b}}}\n|}'
     pages = {"Ort": definition_of(page), "Dorf": definition_of("", "Vorlage:Ort")}
     article = Cleaner("de", {}, pages.get).article("Text.\n== Mehr ==\n{{Dorf|a=1}}")
-    assert article.fields == [("ort", "a", "1")]
+    assert article.fields == [("ort", "a", "1", ())]
 
 
 @pytest.mark.parametrize("tangle", ["{{a|", "[[a|", "{{{a|}} {{b|}}}", "{{a|[[b|}}", "<b>''[//a "])

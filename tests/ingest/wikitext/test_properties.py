@@ -14,7 +14,8 @@ MARKUP = (
     "{{ }} {{{ }}} [[ ]] [ ] | = {| |} ! < > <ref> </ref> <nowiki> </nowiki> <!-- --> <rt> "
     "<table> '' ''' -{ }- zh: ; : * # __ & &#x ( ) , . {{x}} {{nowrap| {{convert| {{frac| "
     "{{nihongo| {{dts| {{#switch: {{#if: {{plural: [[File: [//a 1 a "
-    "{{x| {{#expr: {{Infobox|a= 1931 <pre> </pre> <source> </source> <code> </code>"
+    "{{x| {{#expr: {{Infobox|a= 1931 <pre> </pre> <source> </source> <code> </code> "
+    "[[a]] [[b| [[:de:c| <p> &#32;"
 )
 PIECES = st.sampled_from([*MARKUP.split(), " ", "\n", "\u3000", "\x15", "\x1a"])
 
@@ -42,7 +43,7 @@ def test_markup_around_prose_leaves_the_prose(prose, markup):
 @given(st.lists(PIECES | st.text(max_size=2), max_size=30).map("".join))
 def test_any_text_gives_tidy_paragraphs(wikitext):
     prose = CLEANER.prose(wikitext)
-    assert not set(prose) & set("\x13\x14\x15\x16\x17\x18\x1a\x1b")
+    assert not set(prose) & set("\x10\x11\x12\x13\x14\x15\x16\x17\x18\x1a\x1b")
     assert "\n\n\n" not in prose
     assert all(line == line.strip() for line in prose.split("\n"))
 

@@ -21,6 +21,7 @@ def folder(tmp_path):
 def read(job, folder):
     pieces = dumps.dump_pieces(job, folder.files(), SourceSettings())
     tables = [table for piece in pieces for table in piece.read(Counter())]
+    tables = [table for table in tables if "text" in table.column_names]
     return pa.concat_tables(tables).sort_by("doc_id")
 
 
@@ -50,7 +51,7 @@ def test_an_edit_to_a_field_is_an_edit(job, folder):
         dump([page(1, text=BOX % 80), page(2, text=moved), page(3, text=BOX % 81)])
     )
     views = read(job, folder)
-    assert views["fields"][2].as_py()[1] == {"template": "ort", "name": "höhe", "value": "81"}
+    assert tuple(views["fields"][2].as_py()[1].values()) == ("ort", "höhe", "81", [])
     first, reordered, edited = text_hashes_of(views)
     assert first == reordered != edited
     assert len(set(format_1_hashes(views))) == 1

@@ -35,7 +35,8 @@ def write_wiki(folder, lang, pages, items=None, langlinks=None):
 def read(job, files, **settings):
     dumps.check_dumps(files, SourceSettings(**settings))
     pieces = dumps.dump_pieces(job, files, SourceSettings(**settings))
-    return [row for piece in pieces for t in piece.read(Counter()) for row in t.to_pylist()]
+    tables = (table for piece in pieces for table in piece.read(Counter()))
+    return [row for table in tables if "text" in table.column_names for row in table.to_pylist()]
 
 
 def doc_ids(views):
