@@ -17,7 +17,7 @@ from tests.corpus import QUICK, generated, table
 def documents_of(rows, source_lang=None):
     """Each row is a document's id, a language, a text and the fields of an infobox."""
     doc_ids, langs, texts, boxes = zip(*rows, strict=True)
-    fields = pa.array([[("box", *field) for field in box.items()] for box in boxes], FIELDS)
+    fields = pa.array([[("box", *field, []) for field in box.items()] for box in boxes], FIELDS)
     views = pa.table({"doc_id": doc_ids, "lang": langs, "text": texts, "fields": fields})
     return Documents.of(views, blocks_of, list(dict.fromkeys(langs)), source_lang)
 
@@ -192,7 +192,7 @@ def test_a_run_flags_conflicts_but_not_the_figures_of_a_mislink(client, tmp_path
         for lang, row in zip(
             (second, third), town(n, **({} if n else {"höhe": "9 m"})), strict=True
         ):
-            boxes[doc_id, lang] = [("box", *field) for field in row[3].items()]
+            boxes[doc_id, lang] = [("box", *field, []) for field in row[3].items()]
     fields = pa.array(map(boxes.get, zip(views["doc_id"], views["lang"], strict=True)), FIELDS)
     source = tmp_path / "views.parquet"
     pq.write_table(pa.Table.from_pandas(views).append_column("fields", fields), source)
