@@ -24,14 +24,14 @@ from polydrift.sampler.head_start import SAMPLE_TOKENS, head_start
 
 CORPORA = {"simple-vi": ("fulltext", ["simple", "vi"]), "kyoto": ("kyoto", ["en", "ja"])}
 MODES = {"default": [], "fast": ["--fast"]}
-DEFAULTS = RunSettings()
+DEFAULTS, PAPER_SWEEPS = RunSettings(), 1000
 
 
 def mallet(train: Bags, home: Path, kept: Path) -> tuple[float, peers.Sample]:
     """Its whole time and its sample, which are kept for the next call."""
     if not kept.exists():
         began = time.perf_counter()
-        sample = peers.mallet(train, DEFAULTS.topics, DEFAULTS.sweeps, home)
+        sample = peers.mallet(train, DEFAULTS.topics, PAPER_SWEEPS, home)
         kept.write_bytes(pickle.dumps((time.perf_counter() - began, sample)))
     return pickle.loads(kept.read_bytes())
 
@@ -40,10 +40,8 @@ def sample_of(train: Bags, settings: RunSettings) -> np.ndarray:
     """`run` holds nothing out, so its perplexity comes from the same rounds on MALLET's tokens."""
     n_tokens, n_shards = train.n_tokens, sampler.default_shards(train.n_tokens)
     model = sampler.empty_model(train.lang_starts, settings.topics)
-    if settings.fast:
-        first = train.shards(-(-n_tokens // SAMPLE_TOKENS))[0]
-        model = head_start(first, model, settings.seed)
-    plan = plan_of(settings, settings.topics, n_shards)
+    model = head_start(train.shards(-(-n_tokens // SAMPLE_TOKENS))[0], model, settings.seed)
+    plan = plan_of(settings, settings.topics, n_shards, n_tokens / len(train.documents))
     states, _, _ = local.fit(train.shards(n_shards), model, plan)
     return np.concatenate([state.assignments for state in states])
 

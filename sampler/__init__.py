@@ -12,7 +12,7 @@ from polydrift.sampler.model import (
     top_words,
     topic_word_counts,
 )
-from polydrift.sampler.schedule import Plan, Round, fast_plan, rounds, rounds_after
+from polydrift.sampler.schedule import Plan, Round, rounds, rounds_after, settling_plan
 from polydrift.sampler.shard import Shard, build_shard, default_shards
 from polydrift.sampler.slices import joined, slice_of
 from polydrift.sampler.sync import (
@@ -48,13 +48,13 @@ __all__ = [
     "default_shards",
     "empty_model",
     "estimate",
-    "fast_plan",
     "held_out_log_likelihood",
     "joined",
     "merge",
     "model_from_counts",
     "rounds",
     "rounds_after",
+    "settling_plan",
     "shortened",
     "slice_of",
     "slice_of_update",

@@ -6,7 +6,13 @@ from polydrift.sampler.model import check_topics
 
 _RAREST_SYNC = 25
 _DIVERGENCE_SAMPLES = 24
-_FAST_SYNC, _FAST_BURN_IN, _FAST_SAMPLES = 4, 48, 16
+# After a head start: the sweeps between syncs, and the longest burn-in with the rise of a token's
+# log likelihood in a sweep below which it ends sooner. The second pair is for `--fast`.
+_SYNC = 4
+_SETTLING, _FAST_SETTLING = (96, 0.002), (48, 0.005)
+# Scores are averaged over about so many draws of each document's tokens, within these sweeps. A
+# short text needs many sweeps to leave its cluster, and long ones left so long drift out of line.
+_DRAWS_A_DOCUMENT, _FEWEST_SAMPLES, _MOST_SAMPLES = 36_000, 16, 128
 
 
 @dataclass(frozen=True)
@@ -20,7 +26,12 @@ class Plan:
     single_cluster: bool = False  # one cluster a document throughout, which is PLTM
     frozen: bool = False  # topics, α and β stay as given
     source_lang: int | None = None
-    fast: bool = False  # it has a head start, and burn-in ends early if the fit settles
+    # With a head start, burn-in ends once a sweep adds less than this to a token's log likelihood.
+    settled_rise: float | None = None
+
+    @property
+    def has_head_start(self) -> bool:
+        return self.settled_rise is not None
 
     def __post_init__(self) -> None:
         check_topics(self.topics)
@@ -30,10 +41,17 @@ class Plan:
             raise ValueError(f"sync_every must be at least 1, not {self.sync_every}")
 
 
-def fast_plan(topics: int, seed: int, n_shards: int) -> Plan:
-    """At its longest: `shortened` ends its burn-in once the fit has settled."""
-    sweeps = _FAST_BURN_IN + _FAST_SAMPLES
-    return Plan(topics, sweeps, _FAST_BURN_IN, seed, n_shards, _FAST_SYNC, fast=True)
+def settling_plan(
+    topics: int, seed: int, n_shards: int, document_tokens: float, fast: bool = False
+) -> Plan:
+    """Return the plan of a fit from a head start, for documents of a mean length.
+
+    That is the plan at its longest: `shortened` ends its burn-in once the fit has settled.
+    """
+    burn_in, rise = _FAST_SETTLING if fast else _SETTLING
+    samples = 0 if fast else _SYNC * round(_DRAWS_A_DOCUMENT / max(document_tokens, 1) / _SYNC)
+    sweeps = burn_in + min(max(samples, _FEWEST_SAMPLES), _MOST_SAMPLES)
+    return Plan(topics, sweeps, burn_in, seed, n_shards, _SYNC, settled_rise=rise)
 
 
 @dataclass(frozen=True)
@@ -62,7 +80,7 @@ def rounds_after(plan: Plan, done: int) -> list[Round]:
 
 def priors_from(plan: Plan) -> int:
     """The sweep from which syncs learn α and β."""
-    return 10 if plan.fast else max(plan.burn_in // 4, 10)
+    return 10 if plan.has_head_start else max(plan.burn_in // 4, 10)
 
 
 def _interval(plan: Plan, done: int) -> int:

@@ -10,8 +10,6 @@ from polydrift.sampler.schedule import Plan, priors_from
 _LIKELIHOOD_RISE = 0.05
 _SPLIT_CHANGE = 0.05
 _FEWEST_SWEEPS = 50
-# A fit with a head start has settled once a sweep adds less to a token's log likelihood.
-_SETTLED_RISE = 0.005
 
 
 class TracePoint(NamedTuple):
@@ -21,11 +19,13 @@ class TracePoint(NamedTuple):
 
 
 def shortened(plan: Plan, trace: Sequence[TracePoint]) -> Plan:
-    """A fast plan's burn-in ends at the first sync at which the fit has settled."""
+    """Return the plan with its burn-in ended at the first sync at which the fit had settled."""
+    if plan.settled_rise is None:
+        return plan
     learning = [point for point in trace if priors_from(plan) <= point.sweep < plan.burn_in]
-    for before, after in pairwise(learning if plan.fast else ()):
+    for before, after in pairwise(learning):
         rise = after.log_likelihood - before.log_likelihood
-        if rise < _SETTLED_RISE * (after.sweep - before.sweep):
+        if rise < plan.settled_rise * (after.sweep - before.sweep):
             spared = plan.burn_in - after.sweep
             return replace(plan, burn_in=after.sweep, sweeps=plan.sweeps - spared)
     return plan
@@ -33,10 +33,10 @@ def shortened(plan: Plan, trace: Sequence[TracePoint]) -> Plan:
 
 def unconverged(trace: Sequence[TracePoint], plan: Plan) -> str | None:
     """A warning if the fit still moved in the second half of the sweeps that it scores."""
-    advice = f"so scores may be unreliable; {'leave out --fast' if plan.fast else 'raise --sweeps'}"
+    advice = f"so scores may be unreliable; raise --sweeps above {plan.sweeps}"
     if not trace:
         return None
-    if plan.sweeps < _FEWEST_SWEEPS and not plan.fast:
+    if plan.sweeps < _FEWEST_SWEEPS and not plan.has_head_start:
         return f"Topics seldom settle in under {_FEWEST_SWEEPS} sweeps, {advice}."
     middle = (plan.burn_in + plan.sweeps) / 2
     first, last = min(trace, key=lambda point: abs(point.sweep - middle)), trace[-1]

@@ -68,7 +68,7 @@ def _start(shard: Shard, index: int, model: Model, plan: Plan) -> ShardState:
         document = empty_document(shard, plan.topics)
         stream = random_stream(plan.seed, index, _SETTLE)
         for _ in range(_SETTLING_SWEEPS):
-            sweep(shard, *state[:3], topics, document, prior, False, False, stream)
+            sweep(shard, *state[:3], topics, document, prior, False, False, False, stream)
     return state
 
 
@@ -87,7 +87,8 @@ def _sample(
     for number in sweeps:
         splitting = number >= plan.burn_in and not plan.single_cluster
         stream = random_stream(plan.seed, index, _SWEEP, number)
-        sweep(shard, assignments, clusters, split_sums, *room, splitting, learning, stream)
+        modes = splitting, learning, plan.has_head_start and number < plan.burn_in
+        sweep(shard, assignments, clusters, split_sums, *room, *modes, stream)
         if number in measured_sweeps(plan):
             stream = random_stream(plan.seed, index, _MEASURE, number)
             sums = divergence.add_sample(sums, shard, assignments, plan.topics, stream)

@@ -31,10 +31,10 @@ class Drivers:
 
     @cached_property
     def plan(self) -> sampler.Plan:
-        """With --fast, at its longest."""
-        tokens = round(self.size.tokens)
+        """At its longest, for documents of two views."""
+        tokens, views = round(self.size.tokens), max(self.size.views * self.size.aligned, 1)
         shards = self.settings.shards or sampler.default_shards(tokens)
-        return plan_of(self.settings, self.settings.topics, shards)
+        return plan_of(self.settings, self.settings.topics, shards, 2 * tokens / views)
 
     @property
     def parts(self) -> int:
@@ -104,6 +104,7 @@ class Drivers:
         size, plan, share = self.size, self.plan, self.share("sample")
         hundreds, counts = plan.topics / 100, nonzero_counts(size.tokens, plan.topics)
         views = size.views * size.aligned * share
+        clustered = plan.has_head_start * min(size.tokens, SAMPLE_TOKENS)
         return {
             "run": 1,
             # Sparse rows make a token's time grow far more slowly than K. A view's grows with it.
@@ -112,7 +113,7 @@ class Drivers:
             "view compared": views * len(measured_sweeps(plan)),
             "round": self.rounds,
             "count copied": self.rounds * counts * plan.n_shards * share,
-            "token clustered": plan.fast * min(size.tokens, SAMPLE_TOKENS) * hundreds**0.5,
+            "token clustered": clustered * hundreds**0.5,
         }
 
     @property

@@ -34,7 +34,7 @@ from polydrift.pipeline.runs.run import (
     read_manifest,
     unfinished_requests,
 )
-from polydrift.pipeline.runs.upgrade import upgrade_work
+from polydrift.pipeline.runs.upgrade import upgrade_request, upgrade_work
 from polydrift.pipeline.settings.execution import ExecutionSettings
 from polydrift.storage.errors import InputError
 from polydrift.storage.failures import Denied, explained
@@ -140,13 +140,13 @@ class _Directory:
         unfinished = unfinished_requests(root)
         # An earlier release gave the same request another digest.
         for folder, begun in unfinished.items():
-            if not begun.departures(self.request, self.defaults):
+            if not self._departures(begun):
                 self.work = folder
         if self.overwrite:
             return None
 
         for earlier in [manifest] if manifest else unfinished.values():
-            if changes := earlier.departures(self.request, self.defaults):
+            if changes := self._departures(earlier):
                 more = f" (and {len(changes) - 3} more)" if len(changes) > 3 else ""
                 raise InputError(
                     f"{root} holds another run: {'; '.join(changes[:3])}{more}. "
@@ -177,7 +177,7 @@ class _Directory:
                 lease.confirm()
                 self.clear_work(keep=self.work.name)
                 if resuming and self._begun().format_version < self.request.format_version:
-                    upgrade_work(self.work)
+                    upgrade_work(self.work, self._begun())
                 if not resuming:
                     inputs.begin(self.work)
                 (self.work / REQUEST).write(self.request.model_dump_json().encode())
@@ -192,6 +192,9 @@ class _Directory:
         lease.confirm()
         (self.work / MANIFEST).write(manifest.model_dump_json(indent=1).encode())
         return manifest
+
+    def _departures(self, stored: Request) -> list[str]:
+        return upgrade_request(stored, self.request).departures(self.request, self.defaults)
 
     def _begun(self) -> Request:
         return Request.model_validate_json((self.work / REQUEST).read())

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict
 
 from polydrift.pipeline.settings.base import flag
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 class InputFile(BaseModel):

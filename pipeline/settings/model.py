@@ -9,14 +9,20 @@ from polydrift.pipeline.settings.base import Lang, Path, Repeated, Settings
 from polydrift.pipeline.settings.corpus import CorpusSettings, SourceSettings
 from polydrift.pipeline.settings.signals import PassageSettings, SignalSettings
 
-_PAPER_BURN_IN_SHARE = 256 / 1000
+_PAPER_SWEEPS, _PAPER_BURN_IN = 1000, 256
 _LENGTH = {"sweeps", "burn_in"}
 
 
 class SamplingSettings(Settings):
     """Sampling"""
 
-    sweeps: int = Field(default=1000, ge=1, le=1_000_000, description="Passes over every token.")
+    sweeps: int | None = Field(
+        default=None,
+        ge=1,
+        le=1_000_000,
+        description="Passes over every token, from random topics. 1000 is the paper's protocol. "
+        "Default: start from clusters of documents, and stop once the topics have settled.",
+    )
     burn_in: int | None = Field(
         default=None,
         ge=0,
@@ -32,11 +38,13 @@ class SamplingSettings(Settings):
 
     @property
     def burn_in_sweeps(self) -> int:
-        return round(self.sweeps * _PAPER_BURN_IN_SHARE) if self.burn_in is None else self.burn_in
+        """Of a given number of sweeps."""
+        usual = round((self.sweeps or 0) * _PAPER_BURN_IN / _PAPER_SWEEPS)
+        return usual if self.burn_in is None else self.burn_in
 
     @model_validator(mode="after")
     def _leaves_samples(self) -> Self:
-        if self.burn_in_sweeps >= self.sweeps:
+        if self.sweeps and self.burn_in_sweeps >= self.sweeps:
             raise ValueError(f"--burn-in {self.burn_in} must be less than --sweeps {self.sweeps}")
         return self
 
@@ -47,7 +55,7 @@ class ModelSettings(SamplingSettings, SignalSettings):
     topics: int = Field(default=100, ge=2, description="The number of topics, K.")
     fast: bool = Field(
         default=False,
-        description="Start from clusters of documents, and stop once the topics have settled. "
+        description="Stop sampling sooner, for a coarser `score`. "
         "Passed over if --sweeps or --burn-in is given.",
     )
     sync_every: int | None = Field(
@@ -69,7 +77,10 @@ class ModelSettings(SamplingSettings, SignalSettings):
     @model_validator(mode="before")
     @classmethod
     def _sweeps_outrank_fast(cls, given: dict[str, Any]) -> dict[str, Any]:
-        return given | {"fast": False} if any(given.get(n) is not None for n in _LENGTH) else given
+        if all(given.get(name) is None for name in _LENGTH):
+            return given
+        sweeps = given.get("sweeps")
+        return given | {"fast": False, "sweeps": _PAPER_SWEEPS if sweeps is None else sweeps}
 
 
 class HistorySettings(Settings):

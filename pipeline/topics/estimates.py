@@ -14,6 +14,7 @@ from polydrift.kernels.arrays import starts_of
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.execution.shuffle import Bucket, Spill, buckets, scatter
 from polydrift.pipeline.runs import tables
+from polydrift.pipeline.topics.plans import as_begun
 from polydrift.pipeline.topics.rounds import States
 from polydrift.pipeline.topics.shards import Shards
 from polydrift.pipeline.topics.shared_model import Synced
@@ -77,7 +78,7 @@ def fit_and_estimate(
     specs: dict[str, TokenizerSpec],
 ) -> list[EstimatesFile]:
     """Train, write the model, and leave each part's estimates."""
-    folder = job.work / "estimates"
+    folder, plan = job.work / "estimates", as_begun(job, plan)
 
     def estimate() -> _Estimated:
         fit, cluster = train(job, shards, plan, first_model), job.cluster

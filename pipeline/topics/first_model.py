@@ -16,7 +16,7 @@ def first_model(
 ) -> sampler.Model:
     """Documents lie in the order of a hash, so their first stretch is a fair sample."""
     empty = sampler.empty_model(lang_starts, plan.topics)
-    if not plan.fast:
+    if not plan.has_head_start:
         return empty
     [sample] = replace(shards, n_shards=ceil(shards.n_tokens / SAMPLE_TOKENS)).load(range(1))
     return head_start(sample, empty, plan.seed)

@@ -37,6 +37,7 @@ class Shards:
     langs: list[str]
     part_tokens: list[int]
     n_shards: int
+    n_documents: int
 
     @property
     def n_tokens(self) -> int:
@@ -108,7 +109,7 @@ def cut_shards(
     n_shards = n_shards or sampler.default_shards(sum(part_tokens))
     n_documents = sum(encoding.n_documents for encoding in encodings)
     job.facts.update(scored_documents=n_documents, tokens=sum(part_tokens), shards=n_shards)
-    return Shards(folder, vocabulary.langs, part_tokens, n_shards)
+    return Shards(folder, vocabulary.langs, part_tokens, n_shards, n_documents)
 
 
 def require_tokens(shards: Shards, source_lang: str | None) -> None:

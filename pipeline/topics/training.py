@@ -70,7 +70,7 @@ def train(job: Job, shards: Shards, plan: Plan, first_model: Callable[[], Model]
         due = soonest if (sweep - saved_sweep) * _CHECKPOINTS >= plan.sweeps else latest
         saving = rounds and time.monotonic() - saved_at >= due
         # Staying one round ahead spares the workers a wait for this client.
-        is_foreseen = rounds and not saving and not (plan.fast and sweep < plan.burn_in)
+        is_foreseen = rounds and not saving and not (plan.has_head_start and sweep < plan.burn_in)
         while len(points) > (1 if is_foreseen else 0):
             await_round()
         if (shorter := sampler.shortened(plan, fit.trace)) != plan:

@@ -76,5 +76,9 @@ def test_a_slower_machine_takes_longer_and_fast_spares_only_sampling():
     usual, slow = (forecast(drivers, n * rates.probe_seconds, rates) for n in (1, 2))
     assert slow.seconds == pytest.approx(2 * usual.seconds, abs=1)
     fast = forecast(replace(drivers, settings=RunSettings(fast=True)), rates.probe_seconds, rates)
-    assert fast.stage_seconds.pop("sample") < usual.stage_seconds.pop("sample") / 5
-    assert fast.stage_seconds == usual.stage_seconds
+    paper = forecast(
+        replace(drivers, settings=RunSettings(sweeps=1000)), rates.probe_seconds, rates
+    )
+    sampling = [cost.stage_seconds.pop("sample") for cost in (fast, usual, paper)]
+    assert sampling[0] < sampling[1] < sampling[2] / 2
+    assert fast.stage_seconds == usual.stage_seconds == paper.stage_seconds

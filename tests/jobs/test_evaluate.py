@@ -67,7 +67,9 @@ def test_half_of_a_fifth_of_the_documents_is_held_out():
             "tokens": [*words],
         }
     )
-    kept, held = TrainingShards(Location.of("."), ["de", "en"], [20_000], 1, seed=0).split(views)
+    kept, held = TrainingShards(Location.of("."), ["de", "en"], [20_000], 1, 100, seed=0).split(
+        views
+    )
     sizes = Counter(map(tuple, np.diff(held.view_starts).reshape(-1, 2)))
     assert sizes.keys() == {(0, 0), (10, 10)}
     assert sizes[10, 10] == pytest.approx(100, abs=30)

@@ -126,3 +126,16 @@ def test_an_unfinished_run_resumes(release, old, source, client, tmp_path, caplo
     assert flagged(tmp_path) >= set(generated()[1])
     assert set(table(tmp_path, "differences").query("flagged")["doc_id"]) == flagged(tmp_path)
     assert not (tmp_path / "_work").exists()
+
+
+def test_an_unfinished_run_keeps_the_schedule_that_was_its_default(
+    release, source, client, tmp_path
+):
+    process = release("run", source, out=tmp_path, topics=QUICK["topics"])
+    while not list(tmp_path.glob("_work/*/checkpoints/*/*.json")):
+        assert process.poll() is None
+        time.sleep(0.005)
+    os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
+    jobs.run(source, tmp_path, client=client, topics=QUICK["topics"])
+    assert jobs.open_run(tmp_path).manifest["trace"][-1]["sweep"] == 1000

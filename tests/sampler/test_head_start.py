@@ -2,7 +2,11 @@ import numpy as np
 import pytest
 
 from polydrift import sampler
+from polydrift.kernels.compiled import random_stream, read_only
 from polydrift.sampler import head_start, local
+from polydrift.sampler.clusters import empty_document, tabulate_prior
+from polydrift.sampler.sweep import sweep
+from polydrift.sampler.topics import copy_topics
 from tests.sampler import naive
 
 TOPICS, WORDS = 20, 300
@@ -29,7 +33,7 @@ def test_no_document_would_lengthen_another_cluster_more(documents, monkeypatch)
 def test_a_head_start_beats_as_many_sweeps_from_nothing(documents):
     shard, sample = naive.shard_of(documents), naive.shard_of(documents[:200])
     start = head_start.head_start(sample, EMPTY, seed=0)
-    fast = local.fit([shard], start, sampler.fast_plan(TOPICS, 0, 1))[2][-1]
+    fast = local.fit([shard], start, sampler.settling_plan(TOPICS, 0, 1, 60, fast=True))[2][-1]
     plain = local.fit([shard], EMPTY, sampler.Plan(TOPICS, fast.sweep, fast.sweep - 16, 0, 1, 4))
     assert fast.log_likelihood > plain[2][-1].log_likelihood
 
@@ -39,15 +43,33 @@ def test_fewer_documents_than_topics_and_words_than_fit(documents, monkeypatch):
     shard = naive.shard_of(documents[:5])
     start = head_start.head_start(shard, EMPTY, seed=0)
     assert start.totals.sum() == len(shard.tokens)
-    trace = local.fit([shard], start, sampler.fast_plan(TOPICS, 0, 1))[2]
+    trace = local.fit([shard], start, sampler.settling_plan(TOPICS, 0, 1, 60, fast=True))[2]
     assert np.isfinite(trace[-1].log_likelihood)
 
 
 @pytest.mark.parametrize(("flat_from", "burn_in"), [(0, 16), (24, 28), (100, 48)])
 def test_burn_in_ends_once_the_likelihood_is_flat_under_learned_priors(flat_from, burn_in):
-    plan = sampler.fast_plan(TOPICS, 0, 1)
+    plan = sampler.settling_plan(TOPICS, 0, 1, 60, fast=True)
     trace = [sampler.TracePoint(n, min(n, flat_from) / 50, 0) for n in range(4, 65, 4)]
     shorter = sampler.shortened(plan, trace)
     assert (shorter.burn_in, shorter.sweeps) == (burn_in, burn_in + 16)
     assert sampler.shortened(shorter, trace) == shorter
     assert (sampler.unconverged(trace, shorter) is None) == (flat_from < 100)
+
+
+def test_a_balanced_view_draws_as_if_its_partner_were_as_long():
+    def drawn(copies, balancing):
+        shard = read_only(naive.shard_of([[(0, range(60)), (1, [WORDS] * 5 * copies)]]))
+        topics = np.r_[np.zeros(60), np.repeat([1, 1, 1, 2, 3], copies)].astype(np.uint16)
+        room = copy_topics(shard, EMPTY), empty_document(shard, TOPICS), tabulate_prior(EMPTY.alpha)
+        state = topics, np.zeros(2, np.int16), np.zeros(1)
+        sweep(shard, *state, *room, False, False, balancing, random_stream(0))
+        return topics[:60].tolist()
+
+    assert drawn(1, balancing=True) == drawn(12, balancing=False) != drawn(1, balancing=False)
+
+
+@pytest.mark.parametrize(("tokens", "samples"), [(0, 128), (100, 128), (1500, 24), (10**5, 16)])
+def test_short_documents_are_sampled_longer(tokens, samples):
+    plan = sampler.settling_plan(TOPICS, 0, 1, tokens)
+    assert plan.sweeps - plan.burn_in == samples

@@ -29,9 +29,8 @@ def chain(shard, assignments, view_clusters, topics, document, prior, flags, str
     partitions = np.empty(SWEEPS, np.int64)
     split_sums = np.zeros(len(shard.document_starts) - 1)
     for i in range(SWEEPS):
-        sweep(
-            shard, assignments, view_clusters, split_sums, topics, document, prior, *flags, stream
-        )
+        state = assignments, view_clusters, split_sums
+        sweep(shard, *state, topics, document, prior, *flags, False, stream)
         for n in range(len(assignments)):
             drawn[i, n] = assignments[n]
         a, b, c = view_clusters[0], view_clusters[1], view_clusters[2]
