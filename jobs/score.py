@@ -9,6 +9,7 @@ from polydrift.pipeline.encoder import require_same_encoder, try_encoder, with_p
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.runs.dated import open_dated
 from polydrift.pipeline.runs.directory import write_run
+from polydrift.pipeline.runs.inheritance import with_rules_of
 from polydrift.pipeline.scoring.learned import Learned
 from polydrift.pipeline.settings.base import Sources, Url
 from polydrift.pipeline.settings.model import ScoreSettings
@@ -24,7 +25,7 @@ def score(sources: Sources, out: Url, settings: ScoreSettings) -> Outcome:
     require_known(settings.langs, model)
     for spec in model.specs.values():
         tokenizer(spec)  # a missing extra shows before the long work
-    settings = with_pinned_encoder(settings)
+    settings = with_pinned_encoder(with_rules_of(trained, settings))
     require_same_encoder(settings, Learned(model.folder).encoder())
     corpus = find_corpus(sources, settings, trained.manifest.fact("source_lang"))
     root = corpus.destination(out, settings)

@@ -12,9 +12,8 @@ from functools import cached_property
 from polydrift.pipeline.review.stored import DERIVED, PAGE_KINDS
 from polydrift.scoring.differences import Difference
 
-# A place that both runs list is news only if its confidence differs by this much. It is the width
-# of the band in which differences are listed and not flagged.
-_LEAP = 0.3
+# Where the edit was elsewhere, a hint that tips over by less than this may be two fits' noise.
+_NOISE = 0.125
 # A derived difference of one of these kinds may stand for any of them.
 _CONTENT_KINDS = {"missing", "extra", "changed"}
 
@@ -54,9 +53,9 @@ class Edits:
             return same is None and not langs.isdisjoint(self.here.keys() ^ self.there.keys())
         if langs.isdisjoint(self.langs):
             return False
-        if same:
-            return not same.flagged and d.confidence - same.confidence >= _LEAP
         sides = self._sides(d)
+        if same:
+            return not same.flagged and (True in sides or d.confidence - same.confidence > _NOISE)
         if True in sides:
             return True
         return None in sides and not any(_covers(other, d) for other in flagged)

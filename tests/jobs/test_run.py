@@ -114,3 +114,16 @@ def test_init_from_keeps_the_topic_numbers(small_run, client, tmp_path):
     assert sum(len(words & after.get(topic, set())) >= 6 for topic, words in before.items()) >= 15
     with pytest.raises(jobs.InputError, match="has 24"):
         jobs.run(source, tmp_path / "other", init_from=small_run, client=client, topics=5)
+
+
+def test_score_passes_over_what_its_model_does(source, client, tmp_path, caplog):
+    def quoted(run):
+        return table(tmp_path / run, "differences")["text"].dropna().str.contains("e").sum()
+
+    jobs.run(source, tmp_path / "run", client=client, topics=4, sweeps=4, ignore="e")
+    settings = {"model": tmp_path / "run", "client": client, "sweeps": 4}
+    jobs.score(source, tmp_path / "same", **settings)
+    with caplog.at_level("WARNING", "polydrift"):
+        jobs.score(source, tmp_path / "other", ignore="^Footer", **settings)
+    assert quoted("run") == quoted("same") == 0 < quoted("other")
+    assert "--ignore takes the place of the model's" in caplog.text

@@ -76,6 +76,12 @@ CASES = {
     "noise beside an edit elsewhere": ([], ELSEWHERE, [PORT, STALE], None),
     "noise beside an edit of the source": ([], NEW_PARAGRAPH, [STALE], None),
     "a hint that tips over": ([unsure(LINK, 0.45)], ELSEWHERE, [unsure(LINK, 0.55)], None),
+    "a hint that an edit takes past the cut-off": (
+        [unsure(LINK, 0.3)],
+        ELSEWHERE,
+        [unsure(LINK, 0.55)],
+        ("drifted", [LINK]),
+    ),
     "old differences": ([STALE, LINK, PORT], ELSEWHERE, [STALE, LINK, PORT], None),
     "a wrong subject, edited": (
         [SUBJECT],
