@@ -93,8 +93,10 @@ class Finding:
     features: Mapping[str, float] = field(default_factory=dict)
     # Of a rule. Below 0 it is a hint, and adds nothing to the version's priority.
     log_odds: float | None = None
-    # What it has in common with its recurrences on other pages. Default: the text of both places.
+    # What makes it this difference and no other. Default: the text of both places.
     identity: str | None = None
+    # What it has in common with its recurrences on other pages. Default: its identity.
+    pattern: str | None = None
 
     @classmethod
     def at(

@@ -15,13 +15,27 @@ from polydrift.checks.article.untranslated import Untranslated
 from polydrift.checks.article.word_matches import WordMatches
 from polydrift.checks.catalogue.entries import Entries
 from polydrift.checks.interface import Checker
+from polydrift.checks.translation.blocks import Blocks
+from polydrift.checks.translation.code_blocks import CodeBlocks
+from polydrift.checks.translation.copies import Copies
 from polydrift.checks.translation.history import History
-from polydrift.checks.translation.pages import Alignment
+from polydrift.checks.translation.inline_code import InlineCode
+from polydrift.checks.translation.links import Links
+from polydrift.checks.translation.numbers import Numbers
 from polydrift.checks.translation.presence import Presence
+from polydrift.checks.translation.team import TeamHabits
+from polydrift.checks.translation.wording import Wording
 
 CHECKERS: list[Checker] = [
     # Translations.
-    Alignment(),
+    Blocks(),
+    Wording(),
+    Numbers(),
+    InlineCode(),
+    CodeBlocks(),
+    Links(),
+    Copies(),
+    TeamHabits(),
     History(),
     Presence(),
     # Catalogues.
@@ -40,6 +54,7 @@ CHECKERS: list[Checker] = [
     Untranslated(),
     WordMatches(),
 ]
+CHECKS = {check.id: check for checker in CHECKERS for check in checker.checks}
 
 
 def checkers_for(options: Options, has_corpus: bool = True) -> list[Checker]:

@@ -1,9 +1,10 @@
-"""Writes commands.md from the code: `uv run python docs/generate_commands.py`."""
+"""Writes commands.md and checks.md from the code: `uv run python docs/generate_commands.py`."""
 
 from pathlib import Path
 
 import typer
 
+from polydrift import jobs
 from polydrift.jobs.cli import app
 
 PAGE = Path(__file__).with_name("commands.md")
@@ -40,6 +41,42 @@ Functions that compute also take a `distributed.Client` as `client`. They raise 
 for status 2 and `jobs.ServiceError` for a cluster or store that fails, and log to the logger
 `polydrift`. `run --dry-run` is `jobs.dry_run`.
 """
+CHECKS_PAGE = PAGE.with_name("checks.md")
+CHECKS_INTRODUCTION = """# Checks
+
+<!-- Written by docs/generate_commands.py. -->
+
+Each row of [`differences/`](tables.md#differences) names the check that found it, and
+`polydrift checks` lists them all. Their ids are public, and stay.
+
+Every command that finds differences takes `--disable`. `CHECK:LANG` turns a check off for one
+language alone:
+
+```toml
+disable = ["copied", "link:de"]
+```
+
+To silence one place, [pass over it](sources.md#passing-over-a-difference) instead.
+"""
+FAMILIES = {
+    "translation": "Translated pages",
+    "catalogue": "Catalogues",
+    "article": "Whole versions, and independent articles",
+}
+
+
+def checks_page():
+    sections = [CHECKS_INTRODUCTION]
+    for family, title in FAMILIES.items():
+        lines = [
+            f"| `{c.id}` | `{c.kind}` | {c.description}{'' if c.flags else ' It is only listed.'} |"
+            for c in jobs.checks()
+            if c.family == family
+        ]
+        sections.append(
+            "\n".join([f"## {title}\n", "| Check | `kind` | Finds |", "|---|---|---|", *lines, ""])
+        )
+    return "\n".join(sections)
 
 
 def rows(options):
@@ -73,7 +110,8 @@ def page():
         also = ", ".join(f"[{title}](#{title.lower().replace(' ', '-')})" for title in links)
         usage = " ".join(["polydrift", name, *arguments])
         sections.append(
-            f"## {name}\n\n`{usage}`\n\n{command.help}\n\n{rows(own)}\n\nAlso: {also}.\n"
+            f"## {name}\n\n`{usage}`\n\n{command.help}\n\n{rows(own)}\n\n"
+            + f"Also: {also}.\n" * bool(also)
         )
     sections.append("## Shared settings\n")
     sections += [f"### {title}\n\n{table}\n" for title, table in shared.items()]
@@ -82,3 +120,4 @@ def page():
 
 if __name__ == "__main__":
     PAGE.write_text(page(), encoding="utf-8")
+    CHECKS_PAGE.write_text(checks_page(), encoding="utf-8")

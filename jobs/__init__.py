@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from polydrift.jobs.check import check
     from polydrift.jobs.check_tree import check_tree
+    from polydrift.jobs.checks import checks
     from polydrift.jobs.compare import compare
     from polydrift.jobs.demo import demo
     from polydrift.jobs.diff import diff
@@ -40,6 +41,7 @@ __all__ = [
     "ServiceError",
     "check",
     "check_tree",
+    "checks",
     "compare",
     "demo",
     "diff",

@@ -40,7 +40,7 @@ def check_tree(tree: Url, settings: TreeCheckSettings) -> TreeCheck:
         log.warning("%s is not checked: it is a link that leads to no file.", link)
     differences = [
         replace(difference, flagged=True) if difference.kind in settings.fail_on else difference
-        for difference in Gate(revisions, settings.ignore).differences()
+        for difference in Gate(revisions, settings.options(settings.source_lang)).differences()
     ]
     passed = not any(difference.flagged for difference in differences)
     return TreeCheck(passed, commit, checkout.prefix, len(revisions.edited), differences)

@@ -37,7 +37,7 @@ class Comparison:
 def compare(source: Url, translation: Url, settings: CompareSettings) -> Comparison:
     """Where a translation differs from its source. A bilingual catalogue may be both."""
     files = _files([source, translation], settings)
-    options = Options(settings.langs[0], ignore=tuple(settings.ignore))
+    options = settings.options(settings.langs[0])
     knowledge = nothing_learned(settings.langs, options)
     if settings.model:
         knowledge = _learned(settings.locate(settings.model), settings.langs, options)

@@ -122,13 +122,8 @@ def options_of(settings: SignalSettings, source_lang: str | None) -> Options:
     history = isinstance(settings, HistorySettings) and settings.history
     passages = isinstance(settings, PassageSettings) and settings.passages
     encoder = str(settings.encoder) if settings.encoder else None
-    return Options(
-        source_lang,
-        ignore=tuple(settings.ignore),
-        history=history,
-        passages=passages,
-        encoder=encoder,
-    )
+    options = settings.options(source_lang)
+    return replace(options, history=history, passages=passages, encoder=encoder)
 
 
 def require_known(langs: list[str], model: StoredModel) -> None:

@@ -66,6 +66,8 @@ def difference_of(
     identity = [here.text, there.text] if finding.identity is None else finding.identity
     recurrence_id = _name("r", finding.lang, check.id, identity)
     in_document = _name("d", finding.doc_id, recurrence_id)
+    if finding.pattern is not None:
+        recurrence_id = _name("r", finding.lang, check.id, finding.pattern)
     seen[in_document] += 1
     return Difference(
         finding.doc_id,

@@ -51,6 +51,7 @@ def follow(page, client, **more_flags):
 
 def test_the_reference_is_current():
     assert generate_commands.PAGE.read_text() == generate_commands.page()
+    assert generate_commands.CHECKS_PAGE.read_text() == generate_commands.checks_page()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -8,6 +8,8 @@ HEADING, PARAGRAPH, ITEM, ROW, CODE = "heading", "paragraph", "item", "row", "co
 # A catalogue's message, and one that is marked as in need of review. Each line is a plural form.
 ENTRY, FUZZY = "entry", "fuzzy"
 LINK = "link"
+# The key of a paragraph in a block quotation.
+QUOTATION = ">"
 # In an entry's key it parts the context from the source string, as it does in gettext.
 CONTEXT_END = "\x04"
 

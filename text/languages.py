@@ -1,6 +1,7 @@
 """Language codes as users write them."""
 
 import re
+from functools import lru_cache
 
 # ISO 639-1; the longer codes that sites are commonly translated into; and the country codes that
 # are commonly used in a language's place. Most other three-letter codes are also the names of
@@ -33,3 +34,16 @@ def language_code(text: str) -> str:
 def base_language(code: str) -> str:
     """Without its script, region or variant: "sr@latin" is "sr"."""
     return re.split("[-@]", language_code(code))[0]
+
+
+@lru_cache(maxsize=10_000)
+def names_language(code: str, lang: str) -> bool:
+    """Return whether a site may use this code for the language, as `cn` or `zh-Hans` for `zh`."""
+    # Settings import this module, and are not to wait for CLDR.
+    from babel.core import get_global
+
+    code, base = language_code(code), base_language(lang)
+    if "-" in code:
+        return base_language(code) == base and re.fullmatch(KNOWN_CODE, code) is not None
+    country = str(get_global("likely_subtags").get(base, "")).rpartition("_")[2].lower()
+    return code in (base, country, *language_code(lang).split("-"))

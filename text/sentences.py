@@ -9,6 +9,12 @@ from icu4py.breakers import SentenceBreaker
 # cover seven languages, and take longer to load than a page takes to split.
 _ABBREVIATED = re.compile(r"(?:^|[\s(.])(?:([^\W\d_])|[A-Z][a-z]|Mrs|Prof|\d\d?)\. \Z")
 _LONGEST_ABBREVIATION = len(" Prof. ")
+_LAST_SIGN = re.compile(r"[.!?:…。！？：؟।][\W_]{0,5}$")
+
+
+def is_finished(text: str) -> bool:
+    """Return whether a text ends as a sentence or a lead-in does."""
+    return _LAST_SIGN.search(text) is not None
 
 
 def sentences(text: str) -> list[tuple[int, int]]:

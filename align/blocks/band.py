@@ -1,6 +1,7 @@
 """Where the path through two versions may run, so that its cost grows with their length only."""
 
 from bisect import bisect_left
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -35,17 +36,23 @@ def _landmarks(source: Strand, translation: Strand, n_keys: int) -> tuple[Ints, 
     both = (rows >= 0) & (columns >= 0)
     order = np.lexsort((-columns[both], rows[both]))
     rows, columns = rows[both][order], columns[both][order]
-    # Patience sorting: the lowest end of a chain of each length, and each pair's place in one.
+    chain = longest_rising(columns.tolist())
+    return rows[chain], columns[chain]
+
+
+def longest_rising(numbers: Sequence[int]) -> list[int]:
+    """Return the indexes of a longest increasing subsequence, found by patience sorting."""
+    # The lowest end of a chain of each length, and each number's place in one.
     ends: list[int] = []
     places = []
-    for column in columns.tolist():
-        places.append(bisect_left(ends, column))
-        ends[places[-1] : places[-1] + 1] = [column]
+    for number in numbers:
+        places.append(bisect_left(ends, number))
+        ends[places[-1] : places[-1] + 1] = [number]
     chain: list[int] = []
     for n in reversed(range(len(places))):
         if places[n] == len(ends) - len(chain) - 1:
             chain.append(n)
-    return rows[chain[::-1]], columns[chain[::-1]]
+    return chain[::-1]
 
 
 def _only_holders(side: Strand, n_keys: int) -> Ints:

@@ -92,6 +92,18 @@ class Pairing:
         """Of some blocks of the source, each with each of some of the translation."""
         return pair_scores(*self._sides, self._scoring, rows, columns)
 
+    def score(self, bead: Bead) -> float:
+        """Return the best score that two of a pair's blocks have with each other."""
+        return float(self.scores(*map(np.array, bead)).max())
+
+    def path_within(self, stretch: Bead) -> list[Bead]:
+        """Return the best path through some blocks of both versions."""
+        ours, theirs = map(_part, self._sides, stretch)
+        return [
+            Bead(stretch.source[s.start : s.stop], stretch.translation[t.start : t.stop])
+            for s, t in _steps(ours, theirs, self._scoring)
+        ]
+
     def _regrouped(self) -> list[Bead]:
         """One paragraph may stand for more blocks than a step takes: a list, say."""
         runs = [list(run) for _, run in groupby(self.path, all)]
@@ -123,6 +135,14 @@ class Pairing:
 def spanning(beads: Sequence[Bead]) -> Bead:
     first, last = beads[0], beads[-1]
     return Bead(*(range(a.start, b.stop) for a, b in zip(first, last, strict=True)))
+
+
+def _part(strand: Strand, blocks: range) -> Strand:
+    own, starts = slice(blocks.start, blocks.stop), strand.starts[blocks.start : blocks.stop + 1]
+    keys = strand.keys[starts[0] : starts[-1]]
+    return Strand(
+        strand.kinds[own], strand.lengths[own], starts - starts[0], keys, strand.losses[own]
+    )
 
 
 def _steps(source: Strand, translation: Strand, scoring: Scoring) -> Iterator[Bead]:

@@ -27,6 +27,7 @@ from polydrift.text.blocks import (
 from polydrift.text.code_comments import without_comments
 from polydrift.text.documents import Place
 from polydrift.text.links import Target
+from polydrift.text.scripts import HAN, HANGUL, KANA
 from polydrift.text.stems import stemmed
 
 # Blocks that `flat.by_sentences` makes: a paragraph's first sentence, and its later ones.
@@ -40,9 +41,9 @@ _CODE_TOKEN = re.compile(rb"\w+")
 # About how many Latin letters a character stands for, so that one ratio of lengths holds for a
 # block of Chinese prose and for one of Latin names.
 _WIDTHS = np.ones(0x10000)
-_WIDTHS[0x3040:0x3100] = 1.7  # kana
-_WIDTHS[0x3400:0xA000] = 3.6  # Han
-_WIDTHS[0xAC00:0xD7A4] = 2.3  # Hangul
+for _script, _width in (KANA, 1.7), (HAN, 3.6), (HANGUL, 2.3):
+    for _first, _last in re.findall("(.)-(.)", _script):
+        _WIDTHS[ord(_first) : ord(_last) + 1] = _width
 
 
 class Channel(IntEnum):
@@ -55,8 +56,13 @@ class Channel(IntEnum):
 
 
 class Skeleton:
-    def __init__(self, blocks: Sequence[Block], text: str | None = None) -> None:
-        """Blocks that are sentences come with the view's `text`, which a place quotes exactly."""
+    def __init__(
+        self, blocks: Sequence[Block], text: str | None = None, langs: tuple[str, ...] = ()
+    ) -> None:
+        """Blocks that are sentences come with the view's `text`, which a place quotes exactly.
+
+        Links that differ only in naming one of `langs` have one key.
+        """
         self.blocks, self._view_text = blocks, text
         self.texts = [unicodedata.normalize("NFKC", block.text) for block in blocks]
         self.kinds = np.array([_kind(block, text is not None) for block in blocks], np.int64)
@@ -68,7 +74,9 @@ class Skeleton:
         # A block is a "sentence" of these, and code is an empty one.
         spans = np.column_stack([ends[:-1], np.where(self.is_code, ends[:-1], ends[1:])])
         self.words = stemmed(self.whole_text, spans.tolist())
-        keys = [_keys(block, text) for block, text in zip(blocks, self.texts, strict=True)]
+        keys = self._keys = [
+            _keys(block, text, langs) for block, text in zip(blocks, self.texts, strict=True)
+        ]
         # The keys that need no translating, each with the number of its block.
         self.keys: Ints = np.fromiter((key for own in keys for key in own), np.int64)
         self.holders: Ints = np.repeat(np.arange(len(keys)), np.fromiter(map(len, keys), np.int64))
@@ -85,11 +93,6 @@ class Skeleton:
         return list(sections(self.blocks))
 
     @cached_property
-    def link_names(self) -> set[str]:
-        literals = self.literals(range(len(self)))
-        return {Target.of(text).name for kind, text in literals if kind == LINK}
-
-    @cached_property
     def prose_length(self) -> float:
         return float(self.lengths[~self.is_code].sum())
 
@@ -99,8 +102,15 @@ class Skeleton:
     def text(self, blocks: range) -> str:
         return " ".join(self.texts[blocks.start : blocks.stop])
 
-    def literals(self, blocks: range) -> list[Literal]:
+    def keys_of(self, blocks: range) -> set[int]:
+        return {key for n in blocks for key in self._keys[n]}
+
+    def all_literals(self, blocks: range) -> list[Literal]:
         return [literal for n in blocks for literal in self.blocks[n].literals]
+
+    def literals(self, blocks: range, kind: str) -> list[str]:
+        """Return some blocks' inline code or their link targets."""
+        return [text for own, text in self.all_literals(blocks) if own == kind]
 
     def is_running_text(self, blocks: range) -> bool:
         return _RUNNING_TEXT.issuperset(self.kinds[blocks.start : blocks.stop].tolist())
@@ -146,14 +156,18 @@ def _lengths(text: str, ends: Ints) -> Floats:
     return np.diff(np.cumsum(_WIDTHS.take(characters, mode="clip"))[ends], prepend=0)
 
 
-def _keys(block: Block, text: str) -> list[int]:
+def _keys(block: Block, text: str, langs: tuple[str, ...]) -> list[int]:
     if block.kind == CODE:
         tokens = _CODE_TOKEN.findall(without_comments(text).encode(errors="replace"))
         return _hashed(Channel.CODE_TOKEN, tokens)
-    if not block.literals and not block.key:
+    # The first cell of a row mostly names what it is about.
+    name = text.partition("\t")[0] if block.kind == ROW else block.key
+    if not block.literals and not name:
         return []
-    literals = [Target.of(text).name if kind == LINK else text for kind, text in block.literals]
-    return _hashed(Channel.LITERAL, (t.encode() for t in (*literals, block.key) if t))
+    literals = [
+        Target.of(text, langs).name if kind == LINK else text for kind, text in block.literals
+    ]
+    return _hashed(Channel.LITERAL, (t.encode(errors="replace") for t in (*literals, name) if t))
 
 
 def _hashed(channel: Channel, keys: Iterable[bytes]) -> list[int]:

@@ -9,7 +9,17 @@ from lxml import etree
 
 from polydrift.ingest.trees.marks import BLOCK_END, LINE_MARK, link_target, without_targets
 from polydrift.ingest.wrapping import one_line
-from polydrift.text.blocks import CODE, HEADING, ITEM, LINK, PARAGRAPH, ROW, Block, Literal
+from polydrift.text.blocks import (
+    CODE,
+    HEADING,
+    ITEM,
+    LINK,
+    PARAGRAPH,
+    QUOTATION,
+    ROW,
+    Block,
+    Literal,
+)
 
 _BLOCK = re.compile(
     "address|article|aside|blockquote|body|caption|center|d[dlt]|details|div|fieldset|figcaption"
@@ -23,6 +33,8 @@ _LANGUAGE = re.compile(r"(?:^|\s)(?:lang(?:uage)?|highlight)-([\w+#][\w+#-]*)")
 _KINDS = {"pre": CODE, "title": "title", "li": ITEM, "tr": ROW} | {
     f"h{level}": HEADING for level in range(1, 7)
 }
+# Quotation marks also set off the page's own remarks.
+_REMARK = re.compile(r"\W*(?:note|tip|important|caution)\b|\[!", re.I)
 _TARGETS = {"a": "href", "img": "src"}
 
 
@@ -52,6 +64,7 @@ class _Context(NamedTuple):
     unseen: bool = False
     # 2 within <main>, 1 within <article> alone.
     scope: int = 0
+    is_quoted: bool = False
 
 
 class _Reader:
@@ -73,7 +86,7 @@ class _Reader:
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         self._boundary(tag)
-        kind, level, unseen, scope = self._stack[-1]
+        kind, level, unseen, scope, is_quoted = self._stack[-1]
         own = _KINDS.get(tag)
         if own in (CODE, HEADING, "title") or (own and kind in (PARAGRAPH, ITEM)):
             kind, level = own, int(tag[1]) if own == HEADING else 0
@@ -90,7 +103,7 @@ class _Reader:
             or role in _UNSEEN_ROLES
             or not _UNSEEN_CLASSES.isdisjoint(classes.split())
         )
-        self._stack.append(_Context(kind, level, unseen, scope))
+        self._stack.append(_Context(kind, level, unseen, scope, is_quoted or tag == "blockquote"))
         if unseen:
             return
         if kind == CODE:
@@ -132,7 +145,7 @@ class _Reader:
         self._boundary("p")
 
     def _boundary(self, tag: str) -> None:
-        kind, level, unseen, scope = self._stack[-1]
+        kind, level, unseen, scope, _ = self._stack[-1]
         if tag in ("br", "td", "th"):
             self.data("\n" if kind == CODE else " ")
         elif _BLOCK.fullmatch(tag) and not unseen and (kind != CODE or tag == "pre"):
@@ -156,5 +169,7 @@ class _Reader:
         self._opens_item = False
         if text or self._literals:
             key = self._key if kind in (HEADING, CODE) else None
+            if kind == PARAGRAPH and self._stack[-1].is_quoted and not _REMARK.match(text):
+                key = QUOTATION
             block = Block(kind, text, 0, 0, self._lines[0], last, level, key, tuple(self._literals))
             self.blocks.append((scope, block))

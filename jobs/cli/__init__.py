@@ -12,7 +12,7 @@ from polydrift.jobs.cli.output import write_any_script
 _COMMANDS = {
     "Compute": ("demo", "run", "score", "ingest", "fetch", "tone", "evaluate", "compare"),
     "Read a run": ("top", "explain", "topics", "report"),
-    "Operate": ("init", "status", "diff", "check", "publish"),
+    "Operate": ("init", "status", "diff", "check", "checks", "publish"),
 }
 
 app = typer.Typer(name="polydrift", no_args_is_help=True, pretty_exceptions_enable=False)

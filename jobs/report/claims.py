@@ -7,8 +7,8 @@ from functools import cached_property
 
 import pyarrow as pa
 
+from polydrift.align.blocks.aligned import aligner
 from polydrift.align.knowledge import Knowledge
-from polydrift.checks.translation.pages import aligned_pairs
 from polydrift.jobs.report import records
 from polydrift.jobs.report.coverage import changed_langs
 from polydrift.jobs.report.facing import independent, keyed, translated
@@ -150,7 +150,7 @@ class Claimant:
         }
 
     def _offer_texts(self, room: Room) -> None:
-        doc_id, align = self.explanation.doc_id, aligned_pairs(self.knowledge)
+        doc_id, align = self.explanation.doc_id, aligner(self.knowledge)
         texts: dict[str, Sequence[Block]] = {}
         strongest: dict[tuple[str, int], Claim] = {}
         for (lang, other), differences in self._pairs.items():

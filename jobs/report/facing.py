@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from polydrift.align.blocks.aligned import Aligned
 from polydrift.align.blocks.pairing import Bead
-from polydrift.checks.translation.pages.hints import Aligned
 from polydrift.text.blocks import Block
 from polydrift.text.documents import Pair
 
@@ -29,11 +29,12 @@ def independent(pair: Pair) -> Facing:
 def translated(aligned: Aligned) -> Facing:
     """A block that has moved faces its partner, where the translation has it."""
     moves = {bead.translation.start: bead for bead in aligned.moves}
-    moved = {bead.source.start for bead in aligned.moves}
+    moved = {(side, n) for bead in aligned.moves for side in (0, 1) for n in bead[side]}
     rows = [
         bead if bead.source else moves.get(bead.translation.start, bead)
         for bead in aligned.path
-        if bead.translation or bead.source.start not in moved
+        if (bead.translation and bead.translation.start in moves)
+        or moved.isdisjoint((side, n) for side in (0, 1) for n in bead[side])
     ]
     cut = " in sentences" if aligned.source.is_in_sentences else ""
     blocks = aligned.source.blocks, aligned.translation.blocks

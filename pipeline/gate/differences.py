@@ -21,9 +21,9 @@ from polydrift.text.documents import Documents
 
 
 class Gate:
-    def __init__(self, revisions: Revisions, ignore: Sequence[str]) -> None:
+    def __init__(self, revisions: Revisions, options: Options) -> None:
         self._revisions, self._source_lang = revisions, revisions.langs[0]
-        self._options = Options(self._source_lang, ignore=tuple(ignore))
+        self._options = options
         self._edited = set(revisions.edited)
         self._doc_ids = sorted({file.doc_id for file in self._edited})
         # For each source that was renamed, its new file by its old document.

@@ -1,11 +1,17 @@
-"""What the signals look for, and what they pass over."""
+"""What the checks look for, and what they pass over."""
 
 import re
-from typing import Annotated
+from difflib import get_close_matches
+from typing import TYPE_CHECKING, Annotated, Any
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
-from polydrift.pipeline.settings.base import Path, Repeated, Settings
+from polydrift.pipeline.settings.base import Path, Repeated, Settings, _split_commas
+from polydrift.text.languages import language_code
+from polydrift.text.links import split_rewrite
+
+if TYPE_CHECKING:
+    from polydrift.align.knowledge import Options
 
 
 def _compiling(rules: list[str]) -> list[str]:
@@ -18,6 +24,27 @@ def _compiling(rules: list[str]) -> list[str]:
     return rules
 
 
+def _known_checks(value: Any) -> list[str]:
+    if not (named := [item.lower().partition(":") for item in _split_commas(value)]):
+        return []
+    from polydrift.checks.registry import CHECKS
+
+    for check, colon, lang in named:
+        if check not in CHECKS:
+            close = "".join(f" Try {c!r}." for c in get_close_matches(check, CHECKS, n=1))
+            raise ValueError(f"there is no check {check!r}.{close} `polydrift checks` lists them")
+        if colon and not lang.strip():
+            raise ValueError(f"name a language after {check}:, or leave the colon out")
+    return sorted({check + colon + language_code(lang) for check, colon, lang in named})
+
+
+def _two_sided(rules: list[str]) -> list[str]:
+    for rule in rules:
+        if "=" not in rule or not split_rewrite(rule)[0]:
+            raise ValueError(f"write {rule!r} as OLD=NEW, such as /docs/=/hilfe/")
+    return rules
+
+
 class IgnoreSettings(Settings):
     """Differences"""
 
@@ -26,6 +53,29 @@ class IgnoreSettings(Settings):
         title="REGEX",
         description="Pass over the differences whose text holds a match. Repeats.",
     )
+    disable: Annotated[list[str], BeforeValidator(_known_checks)] = Field(
+        default=[],
+        title="CHECK,...",
+        description="Turn these checks off. CHECK:LANG turns one off for one language. "
+        "`polydrift checks` lists them.",
+    )
+    link_rewrite: Annotated[Repeated, AfterValidator(_two_sided)] = Field(
+        default=[],
+        title="OLD=NEW",
+        description="A translation's links may have NEW where the source's have OLD. Repeats.",
+    )
+
+    def options(self, source_lang: str | None) -> "Options":
+        """Return what checks heed of these settings."""
+        # `--help` is not to wait for the checks.
+        from polydrift.align.knowledge import Options
+
+        return Options(
+            source_lang,
+            ignore=tuple(self.ignore),
+            disable=tuple(self.disable),
+            link_rewrites=tuple(self.link_rewrite),
+        )
 
 
 class SignalSettings(IgnoreSettings):

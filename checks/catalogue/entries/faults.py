@@ -12,7 +12,7 @@ from polydrift.checks.interface import BREAKS, CERTAIN, HINT, LIKELY
 from polydrift.text.blocks import FUZZY, Block
 from polydrift.text.common_words import same_language
 from polydrift.text.links import ADDRESS
-from polydrift.text.literals import unmatched_values
+from polydrift.text.literals import unmatched_numbers
 from polydrift.text.quoting import contrasted
 
 # Names, formats and commands rightly stay as they are, and have fewer plain words in a row.
@@ -67,10 +67,12 @@ def mistranslated(source: Block, entry: Block, source_lang: str, lang: str) -> F
         log_odds = LIKELY if _SENTENCE_END.search(text) else HINT
         return Fault("copied_entry", log_odds, f"is still in {source_lang}. Translate it.")
     faults = []
-    if lost := list(lost_markup(original, text)):
+    if lost := list(lost_markup(original, text, (source_lang, lang))):
         log_odds = LIKELY if any(own.is_fault for own in lost) else HINT
         faults.append(Fault("entry_markup", log_odds, _told("", [own.written for own in lost], [])))
-    ours, theirs = unmatched_values(_words(original), _words(text), source_lang, lang)
+    texts = _words(original), _words(text)
+    found = zip(texts, unmatched_numbers(*texts, source_lang, lang), strict=True)
+    ours, theirs = ([own[value.start : value.end] for value in left] for own, left in found)
     # An entry of one word or number is a setting, such as the first day of the week.
     if ours and theirs and " " in original:
         faults.append(Fault("entry_number", LIKELY, _told("", ours, theirs)))

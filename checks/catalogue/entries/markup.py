@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from polydrift.text.links import ADDRESS, Target
+from polydrift.text.links import ADDRESS, unmatched_links
 
 # Sphinx's entries hold reStructuredText or MyST as it stands in the page.
 _SPAN = re.compile(
@@ -31,7 +31,7 @@ def without_markup(text: str) -> str:
     return _SPAN.sub(" ", text) if "`" in text else text
 
 
-def lost_markup(source: str, translation: str) -> Iterator[Lost]:
+def lost_markup(source: str, translation: str, langs: tuple[str, str]) -> Iterator[Lost]:
     spans = list(_SPAN.finditer(translation))
     targets = {_target(span) for span in spans if span["body"]}
     for span in _SPAN.finditer(source):
@@ -41,12 +41,10 @@ def lost_markup(source: str, translation: str) -> Iterator[Lost]:
         elif not (_PROSE_ROLES.fullmatch(span["role"] or span["myst"]) or _target(span) in targets):
             # One that stands as plain text has only lost its link.
             yield Lost(span[0], _target(span) not in _squeezed(without_markup(translation)))
-    addresses = [Target.of(address) for address in ADDRESS.findall(translation)]
-    for address in ADDRESS.findall(source):
-        target = Target.of(address)
-        if not any(map(target.leads_to, addresses)):
-            # Another address in its place is mostly the same page in the reader's language.
-            yield Lost(address, is_fault=not addresses)
+    addresses = ADDRESS.findall(translation)
+    for address in unmatched_links(ADDRESS.findall(source), addresses, langs)[0]:
+        # Another address in its place is mostly the same page in the reader's language.
+        yield Lost(address, is_fault=not addresses)
     kept = set(_CLOSING_TAG.findall(translation.lower()))
     for tag in _CLOSING_TAG.findall(source):
         if tag.lower() not in kept:

@@ -4,7 +4,7 @@ import pytest
 from polydrift.align.blocks.band import FURTHEST, MARGIN, band
 from polydrift.align.blocks.pairing import Bead, align
 from polydrift.align.blocks.viterbi import Strand
-from polydrift.checks.translation.pages.wording import _strongest_stretches
+from polydrift.checks.translation.wording import _strongest_stretches
 from polydrift.text.blocks import PARAGRAPH, Block
 
 

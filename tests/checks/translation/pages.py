@@ -5,7 +5,9 @@ from dataclasses import replace
 import pyarrow as pa
 
 from polydrift.align.knowledge import Options
-from polydrift.checks.translation.pages import Alignment
+from polydrift.checks.registry import CHECKERS
+from polydrift.checks.translation import PageChecker
+from polydrift.checks.translation.team import TeamHabits
 from polydrift.ingest.structure import blocks_of
 from polydrift.ingest.trees import TreeFile, tree_views
 from polydrift.ingest.trees.formats import read_content
@@ -28,19 +30,24 @@ def flat(**texts):
     return pa.table({"doc_id": ["a"] * len(texts), "lang": [*texts], "text": [*texts.values()]})
 
 
-def found_in(views, learns=False, ignore=()):
+def found_in(views, learns=False, ignore=(), **options):
     """The first view is in the source language."""
     langs = list(dict.fromkeys(views["lang"].to_pylist()))
     documents = Documents.of(views, blocks_of, langs, langs[0])
-    knowledge = nothing_learned(langs, Options(langs[0], ignore))
+    knowledge = nothing_learned(langs, Options(langs[0], ignore, **options))
     if learns:
         pairs = [pair for _, pair in documents.pairs()]
         tables = {
-            lang: Alignment().learn(lang, [p for p in pairs if p.view.lang == lang], knowledge)
+            lang: TeamHabits().learn(lang, [p for p in pairs if p.view.lang == lang], knowledge)
             for lang in langs
         }
-        knowledge = replace(knowledge, learned=lambda signal, lang: tables[lang])
-    return examine(documents, knowledge, checkers=[Alignment()]).differences
+        knowledge = replace(
+            knowledge,
+            learned=lambda checker, lang: tables[lang] if checker == TeamHabits.name else {},
+        )
+    return examine(
+        documents, knowledge, [c for c in CHECKERS if isinstance(c, PageChecker)]
+    ).differences
 
 
 def differences(ignore=(), **versions):

@@ -14,7 +14,8 @@ def test_other_translations_are_witnesses():
     source, mended = (edited(text, "--bits`", "--size`") for text in (SOURCE, GERMAN))
     alone = confidence(differences(en=source, de=GERMAN))
     assert confidence(differences(en=source, de=GERMAN, nl=GERMAN)) > alone
-    assert 0 < confidence(differences(en=source, de=GERMAN, nl=mended)) < alone
+    # What a rule has found, no other language can speak against.
+    assert confidence(differences(en=source, de=GERMAN, nl=mended)) == alone
 
 
 def test_a_link_that_a_team_always_replaces_is_its_habit():

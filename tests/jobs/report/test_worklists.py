@@ -76,7 +76,7 @@ def test_differences_are_listed_the_surest_first(run):
 
 def test_every_finding_of_the_signals_is_found_by_its_kind(tmp_path):
     findings = [check for checker in CHECKERS for check in checker.checks if check.version_kind]
-    differences = [found("a", "de", f.kind, check=f.name) for f in findings]
+    differences = [found("a", "de", f.kind, check=f.id) for f in findings]
     run = made_run(tmp_path / "run", PAGES, differences)
     for kind in {finding.version_kind for finding in findings}:
         listed = jobs.top(run, differences=True, lang="de", kind=kind)

@@ -1,15 +1,20 @@
 """Blocks that only one version has."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple, TypeVar
 
+from polydrift.align.blocks.aligned import Aligned
 from polydrift.align.blocks.pairing import Bead, spanning
 from polydrift.align.blocks.skeleton import OPENING, SENTENCE, Skeleton
 from polydrift.align.blocks.viterbi import deviation
-from polydrift.checks.translation.pages.hints import Aligned, Hint
-from polydrift.text.blocks import CODE, HEADING, ITEM, PARAGRAPH, ROW, Block
+from polydrift.align.knowledge import Knowledge
+from polydrift.checks.interface import LIKELY, Check, Finding
+from polydrift.checks.translation import EXTRA, MISSING, PageChecker
+from polydrift.text.block_column import INCLUDE_LINES
+from polydrift.text.blocks import CODE, HEADING, ITEM, PARAGRAPH, QUOTATION, ROW, Block
+from polydrift.text.ignore import matches_any
 from polydrift.text.quoting import quoted
 
 State = TypeVar("State")
@@ -27,6 +32,9 @@ _NOUNS = {
 _SHORT = 45
 # In standard deviations. A greater one says no more.
 _MOST = 6.0
+# How much of a run the other version may have left over nearby, and by how many standard deviations
+# it may mend a neighbour's length, if it is to be surely missing.
+_LITTLE_REPLACED, _LITTLE_ABSORBED = 0.25, 1.0
 # In steps of the path: as far as a translator moves a phrase or a list item.
 _NEARBY = 2
 
@@ -43,24 +51,79 @@ class _Run(NamedTuple):
     opposite: Sequence[range]
 
 
-def gaps(aligned: Aligned, is_ignored: Callable[[Block], bool]) -> Iterator[Hint]:
-    for run in _runs(aligned, is_ignored):
-        skeleton = aligned.skeletons[run.side]
-        what, features = _described(skeleton, run.blocks), _features(aligned, run)
-        suffix = "_sentences" if skeleton.is_in_sentences else ""
-        nowhere = run.stretch[1 - run.side][:0]
-        if run.side:
-            message = f"The {aligned.source_lang} source does not have {what}. Remove it."
-            yield Hint(f"extra{suffix}", Bead(nowhere, run.blocks), message, features)
-        else:
-            message = f"The {aligned.lang} version lacks {what}. Translate it."
-            yield Hint(f"missing{suffix}", Bead(run.blocks, nowhere), message, features)
+class Blocks(PageChecker):
+    name = "blocks"
+    checks = (
+        Check("missing", *MISSING, "The source has blocks that the translation lacks."),
+        Check("missing_sentences", *MISSING, "In text with no markup, sentences are missing."),
+        Check("extra", *EXTRA, "The translation has blocks that the source lacks."),
+        Check("extra_sentences", *EXTRA, "In text with no markup, there are further sentences."),
+    )
+
+    def compare(self, aligned: Aligned, knowledge: Knowledge) -> Iterator[Finding]:
+        def is_ignored(block: Block) -> bool:
+            return block.ignored or matches_any(knowledge.options.ignore, block.text)
+
+        for run in _runs(aligned, is_ignored):
+            if not (_is_included(aligned, run) or _is_quoted_original(aligned, run)):
+                yield _finding(aligned, run)
+
+
+def _finding(aligned: Aligned, run: _Run) -> Finding:
+    skeleton, nowhere = aligned.skeletons[run.side], run.stretch[1 - run.side][:0]
+    what, features = _described(skeleton, run.blocks), _features(aligned, run)
+    if run.side:
+        check, bead = "extra", Bead(nowhere, run.blocks)
+        message = f"The {aligned.source_lang} source does not have {what}. Remove it."
+    else:
+        check, bead = "missing", Bead(run.blocks, nowhere)
+        message = f"The {aligned.lang} version lacks {what}. Translate it."
+    check += "_sentences" * skeleton.is_in_sentences
+    there, here = aligned.places(bead)
+    if _is_certain(skeleton, run, features):
+        log_odds = LIKELY + features["size"] / 2
+        return Finding.at(aligned.pair, check, message, here, there, log_odds=log_odds)
+    return Finding.at(aligned.pair, check, message, here, there, features)
+
+
+def _is_certain(skeleton: Skeleton, run: _Run, features: Mapping[str, float]) -> bool:
+    """Return whether it is a heading or more than a label, and nothing nearby can stand for it."""
+    if features["replaced"] > _LITTLE_REPLACED or features["absorbed"] > _LITTLE_ABSORBED:
+        return False
+    if skeleton.is_in_sentences:
+        return bool(features["is_paragraph"] and features["size"] and features["imbalance"] > 1)
+    has_heading = any(skeleton.blocks[n].level for n in run.blocks)
+    return has_heading or features["size"] > 0.5
+
+
+def _is_included(aligned: Aligned, run: _Run) -> bool:
+    """Return whether the other version takes text from another file at this place."""
+    other, blocks = aligned.skeletons[1 - run.side], run.stretch[1 - run.side]
+    views = aligned.pair.reference, aligned.pair.view
+    before = other.blocks[blocks.start - 1].line if blocks.start else 0
+    after = other.blocks[blocks.stop].last_line if blocks.stop < len(other) else math.inf
+    lines = views[1 - run.side].column("include_lines", INCLUDE_LINES) or ()
+    own_lines = views[run.side].column("include_lines", INCLUDE_LINES) or ()
+    return len(lines) > len(own_lines) and any((before or 0) <= n <= (after or 0) for n in lines)
+
+
+def _is_quoted_original(aligned: Aligned, run: _Run) -> bool:
+    """Return whether a quotation is given both in translation and in its own words."""
+    blocks = [aligned.translation.blocks[n] for n in run.blocks] if run.side else []
+    if not blocks or any(block.key != QUOTATION for block in blocks):
+        return False
+    first, last = max(run.blocks.start - len(blocks), 0), run.blocks.stop + len(blocks)
+    return not set(aligned.translation.texts[first:last]).isdisjoint(
+        text
+        for text, block in zip(aligned.source.texts, aligned.source.blocks, strict=True)
+        if block.key == QUOTATION
+    )
 
 
 def _runs(aligned: Aligned, is_ignored: Callable[[Block], bool]) -> Iterator[_Run]:
     """Ignored blocks form runs of their own, and so hide no others."""
     path = aligned.path
-    moved = {(side, bead[side].start) for bead in aligned.moves for side in (0, 1)}
+    moved = {(side, n) for bead in aligned.moves for side in (0, 1) for n in bead[side]}
     for is_pair, steps in _ranges([all(bead) for bead in path], 0):
         if is_pair:
             continue
@@ -99,7 +162,6 @@ def _features(aligned: Aligned, run: _Run) -> dict[str, float]:
         "size": math.log(max(length / _SHORT, 1)),
         "brevity": math.log(max(_SHORT / length, 1)) * (not any(map(_is_short_by_nature, blocks))),
         "share": length / own.length(range(len(own))),
-        "has_heading": float(any(block.kind == HEADING for block in blocks)),
         "has_code": float(any(block.kind == CODE for block in blocks)),
         "has_literal": float(any(block.literals for block in blocks)),
         "is_paragraph": float(all(block.kind != SENTENCE for block in edges)),

@@ -1,19 +1,21 @@
 """Paired blocks that do not say the same: by their lengths, their sentences and their words."""
 
 import math
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from polydrift.align.blocks.counterparts import Terms
+from polydrift.align.blocks.aligned import Aligned
 from polydrift.align.blocks.pairing import Bead
-from polydrift.checks.translation.pages.hints import Aligned, Hint
+from polydrift.align.blocks.renderings import Renderings, renderings
+from polydrift.align.blocks.team import Record
+from polydrift.align.knowledge import Knowledge
+from polydrift.checks.interface import LIKELY, Check, Finding
+from polydrift.checks.translation import CHANGED, EXTRA, MISSING, PageChecker
 from polydrift.kernels.arrays import Floats, Ints
-from polydrift.kernels.sparse_rows import Rows, look_up, row_numbers
+from polydrift.kernels.sparse_rows import look_up
 from polydrift.text.quoting import quoted
-from polydrift.text.sentences import sentences
+from polydrift.text.sentences import is_finished, sentences
 
 # A word's own record counts beside so many made-up ones, in which it is rendered this often.
 _MADE_UP, _RENDERED = 2.0, 0.1
@@ -25,61 +27,25 @@ _FREE_RENDERING = 4.0
 _WORD = 6
 # In standard deviations of length.
 _LEAST_DEVIATION, _MOST_DEVIATION = 2.0, 8.0
+# From here on no free translation explains the length of a block, or of a whole page.
+_FAR_DEVIATION, _FAR_SHORTFALL = 7.0, 6.0
 
 
-class Record(NamedTuple):
-    """How often each stem stood in a paired block, and had a counterpart in its partner."""
-
-    stem: Ints  # sorted
-    seen: Ints
-    rendered: Ints
-
-
-class Renderings(NamedTuple):
-    """For each word of one version."""
-
-    # The number of its pair among `Aligned.prose_pairs`, or -1.
-    pairs: Ints
-    is_rendered: NDArray[np.bool_]
-    # How likely a counterpart is in a block that has nothing to do with it.
-    chances: Floats
-
-
-def renderings(aligned: Aligned) -> tuple[Renderings, Renderings]:
-    """Of the source's words, and of the translation's."""
-    echoes = aligned.pairing.echoes
-    ours, theirs = (
-        _pair_numbers(len(skeleton), [bead[side] for bead in aligned.prose_pairs])
-        for side, skeleton in enumerate((aligned.source, aligned.translation))
-    )
-    return (
-        _renderings(echoes.source, ours, echoes.in_translation, theirs),
-        _renderings(echoes.translation, theirs, echoes.in_source, ours),
+class Wording(PageChecker):
+    name = "wording"
+    checks = (
+        Check("shortened", *MISSING, "A block says much less than its source, or breaks off."),
+        Check("lengthened", *EXTRA, "A block says much more than its source."),
+        Check("wording", *CHANGED, "Two blocks of about one length say different things."),
     )
 
-
-def _pair_numbers(n_blocks: int, pairs: Sequence[range]) -> Ints:
-    numbers = [-1] * n_blocks
-    for number, blocks in enumerate(pairs):
-        numbers[blocks.start : blocks.stop] = [number] * len(blocks)
-    return np.array(numbers, np.int64)
+    def compare(self, aligned: Aligned, knowledge: Knowledge) -> Iterable[Finding]:
+        return _findings(aligned) if aligned.prose_pairs else ()
 
 
-def _renderings(own: Terms, pairs: Ints, echoed: Rows, other_pairs: Ints) -> Renderings:
-    words = own.skeleton.words
-    pairs = pairs[words.sentence_of_words]
-    found = np.sort(other_pairs[row_numbers(echoed)] << 32 | echoed.indices)
-    wanted = pairs << 32 | words.terms
-    is_rendered = np.append(found, -1)[np.searchsorted(found, wanted)] == wanted
-    holders = np.bincount(echoed.indices, minlength=len(words.stems))[words.terms]
-    chances = (holders - is_rendered + 0.1) / (len(other_pairs) + 2)
-    return Renderings(pairs, is_rendered & (pairs >= 0), chances.clip(0.01))
-
-
-def wording(aligned: Aligned, records: tuple[Record, Record]) -> Iterator[Hint]:
-    skeletons = aligned.source, aligned.translation
-    if not aligned.prose_pairs:
-        return
+def _findings(aligned: Aligned) -> Iterator[Finding]:
+    skeletons, fold = aligned.skeletons, aligned.pair.view.fold
+    records = [aligned.team.record(name, fold) for name in ("source_words", "words")]
     lost, gained = (
         _strongest_stretches(
             _evidence(own, record, skeleton.words.stems[skeleton.words.terms]),
@@ -103,7 +69,6 @@ def wording(aligned: Aligned, records: tuple[Record, Record]) -> Iterator[Hint]:
     is_shorter = (deviations < 0) | (shortfalls > _LEAST_DEVIATION)
     features = {
         "deviation": np.abs(deviations).clip(max=_MOST_DEVIATION),
-        "is_far_off": np.abs(deviations) >= _MOST_DEVIATION,
         "shortfall": shortfalls.clip(0, _MOST_DEVIATION),
         "excess": np.log1p(np.abs(excess) / _WORD),
         "made_up": (made_up / (np.abs(excess) + 1)).clip(0, 1),
@@ -117,7 +82,7 @@ def wording(aligned: Aligned, records: tuple[Record, Record]) -> Iterator[Hint]:
         texts = [skeleton.text(blocks) for skeleton, blocks in aligned.sides(pairs[n])]
         if texts[0] != texts[1]:
             own = {name: float(values[n]) for name, values in features.items()}
-            yield _hint(aligned, pairs[n], texts, bool(is_shorter[n]), own)
+            yield _finding(aligned, pairs[n], texts, bool(is_shorter[n]), own)
 
 
 def _evidence(own: Renderings, record: Record, stems: Ints) -> Floats:
@@ -140,18 +105,40 @@ def _strongest_stretches(evidence: Floats, pairs: Ints, n_pairs: int) -> Floats:
     return strongest[:-1]
 
 
-def _hint(
+def _finding(
     aligned: Aligned,
     bead: Bead,
     texts: Sequence[str],
     is_shorter: bool,
     features: dict[str, float],
-) -> Hint:
+) -> Finding:
     ours, theirs = (len(sentences(text)) for text in texts)
     features["sentences"] = max(-2, min(2, ours - theirs if is_shorter else theirs - ours))
+    features["is_flat"] = aligned.source.is_in_sentences
     version = f"The {aligned.lang} version"
     where = f"{quoted(texts[0])} in the {aligned.source_lang} source"
-    if max(features["deviation"], features["shortfall"]) < _LEAST_DEVIATION:
-        return Hint("wording", bead, f"{version} seems not to say the same as {where}.", features)
+    there, here = aligned.places(bead)
     check, much = ("shortened", "less") if is_shorter else ("lengthened", "more")
-    return Hint(check, bead, f"{version} says {much} than {where}.", features)
+    message = f"{version} says {much} than {where}."
+    is_last = bead.translation.stop == len(aligned.translation)
+    if is_shorter and is_last and is_finished(texts[0]) and _breaks_off(aligned, texts[1]):
+        message = f"{version} breaks off in the middle of {where}. Translate the rest."
+    elif max(features["deviation"], features["shortfall"]) < _LEAST_DEVIATION:
+        message = f"{version} seems not to say the same as {where}."
+        return Finding.at(aligned.pair, "wording", message, here, there, features)
+    elif not _is_far_off(features):
+        return Finding.at(aligned.pair, check, message, here, there, features)
+    return Finding.at(aligned.pair, check, message, here, there, log_odds=LIKELY)
+
+
+def _breaks_off(aligned: Aligned, text: str) -> bool:
+    """Some languages, such as Thai, mark the end of no sentence."""
+    return not is_finished(text) and any(map(is_finished, aligned.translation.texts))
+
+
+def _is_far_off(features: dict[str, float]) -> bool:
+    """Return whether sentences make one block about three times as long as the other."""
+    is_whole_page = features["shortfall"] >= _FAR_SHORTFALL
+    is_of_sentences = features["sentences"] >= 2 and not features["is_flat"]
+    is_large = features["deviation"] >= _FAR_DEVIATION and features["made_up"] < 0.5
+    return is_large and (is_whole_page or is_of_sentences)

@@ -1,0 +1,103 @@
+"""A translation beside its source, with their blocks paired."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, cached_property, partial
+from itertools import groupby
+
+from polydrift.align.blocks.counterparts import Echoes, Terms
+from polydrift.align.blocks.flat_text import by_sentences, is_flat
+from polydrift.align.blocks.moves import with_moves
+from polydrift.align.blocks.pairing import Bead, Pairing
+from polydrift.align.blocks.skeleton import Skeleton
+from polydrift.align.blocks.team import TABLES, Team, own_words
+from polydrift.align.knowledge import Knowledge
+from polydrift.text.documents import Documents, Pair, Place, View
+from polydrift.text.words import WORD
+
+# In standard deviations: two blocks whose lengths are further apart may not say the same.
+_SURE_DEVIATION = 4.0
+
+
+class Aligned:
+    def __init__(self, pair: Pair, pairing: Pairing, team: Team) -> None:
+        self.pair, self.pairing, self.team = pair, pairing, team
+        self.source_lang, self.lang = pair.reference.lang, pair.view.lang
+        self.source, self.translation = pairing.source, pairing.translation
+        self.skeletons = self.source, self.translation
+        # Every block of both, in order. One that has moved is a gap there, and is among `moves`.
+        self.path, self.moves = with_moves(pairing)
+        self.pairs = [bead for bead in self.path if all(bead)] + self.moves
+
+    @cached_property
+    def prose_pairs(self) -> Sequence[Bead]:
+        return [bead for bead in self.pairs if not self.source.is_code[bead.source.start]]
+
+    @cached_property
+    def code_pairs(self) -> Sequence[Bead]:
+        return [bead for bead in self.pairs if self.source.is_code[bead.source.start]]
+
+    def sides(self, bead: Bead) -> Iterator[tuple[Skeleton, range]]:
+        """Yield the source with its blocks of the bead, and then the translation with its."""
+        return zip(self.skeletons, bead, strict=True)
+
+    def places(self, bead: Bead) -> tuple[Place, Place]:
+        """Return where the bead lies in the source, and where in the translation."""
+        return self.source.place(bead.source), self.translation.place(bead.translation)
+
+    def is_sure(self, bead: Bead) -> bool:
+        """Return whether a pair's blocks surely stand for each other.
+
+        They do if their lengths fit, and no block beside them is left that might be the partner.
+        """
+        return abs(self.pairing.deviation(bead)) < _SURE_DEVIATION and (
+            bead not in self._beside_gaps or self.pairing.score(bead) > 0
+        )
+
+    def has_own_words(self, text: str) -> bool:
+        """Return whether some code or address has words of the translation's language."""
+        return any(
+            word not in self._source_words
+            and (not word.isascii() or word in self._own_words or word in self.team.own_words)
+            for word in WORD.findall(text.casefold())
+        )
+
+    @cached_property
+    def _beside_gaps(self) -> set[Bead]:
+        gaps = (n for n, bead in enumerate(self.path) if not all(bead))
+        return {bead for n in gaps for bead in self.path[max(n - 1, 0) : n + 2]}
+
+    @cached_property
+    def _source_words(self) -> set[str]:
+        return set(WORD.findall(self.source.whole_text.casefold()))
+
+    @cached_property
+    def _own_words(self) -> set[str]:
+        return own_words(self.translation.blocks)
+
+
+def aligner(knowledge: Knowledge) -> Callable[[Pair], Aligned]:
+    """Return a function that aligns the translations of one document, reading its source once."""
+    terms = cache(partial(_terms, knowledge))
+
+    def aligned(pair: Pair) -> Aligned:
+        views, team = (pair.reference, pair.view), Team(knowledge.learned(TABLES, pair.view.lang))
+        in_sentences = all(is_flat(view.blocks) for view in views)
+        echoes = Echoes(*(terms(view, in_sentences) for view in views))
+        return Aligned(pair, Pairing(echoes, *team.proportion), team)
+
+    return aligned
+
+
+def aligned_documents(documents: Documents, knowledge: Knowledge) -> list[list[Aligned]]:
+    """Return the translated pages of each document, aligned with its source."""
+    translations = (pair for _, pair in documents.pairs() if pair.is_translation)
+    groups = groupby(translations, lambda pair: pair.view.doc_id)
+    return [list(map(aligner(knowledge), pairs)) for _, pairs in groups]
+
+
+def _terms(knowledge: Knowledge, view: View, in_sentences: bool) -> Terms:
+    if in_sentences:
+        skeleton = Skeleton(by_sentences(view.text, view.blocks), view.text)
+    else:
+        skeleton = Skeleton(view.blocks, langs=(view.lang,))
+    return Terms(skeleton, knowledge.glossary(view.lang), view.fold)

@@ -1,0 +1,64 @@
+"""Inline code that one of two paired blocks has, and the other has not."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from polydrift.align.blocks.aligned import Aligned
+from polydrift.align.blocks.pairing import Bead
+from polydrift.align.knowledge import Knowledge
+from polydrift.checks.interface import Check, Finding
+from polydrift.checks.translation import CHANGED, PageChecker, change
+from polydrift.text.blocks import CODE
+from polydrift.text.literals import FLAG, cells, code_spans, unmatched_code
+
+# Words with spaces between them, or a name in brackets, are an example and no identifier.
+_EXAMPLE = re.compile(r"[^\W\d_]+(?: [^\W\d_]+)+|[<{\[](?:[^\W\d_]|[ -])+[>}\]]")
+
+
+class InlineCode(PageChecker):
+    name = "inline_code"
+    checks = (Check("inline_code", *CHANGED, "Code within a sentence differs."),)
+
+    def compare(self, aligned: Aligned, knowledge: Knowledge) -> Iterator[Finding]:
+        for bead in aligned.prose_pairs:
+            ours, theirs = (own.literals(blocks, CODE) for own, blocks in aligned.sides(bead))
+            if ours != theirs and (finding := _finding(aligned, bead, ours, theirs)):
+                yield finding
+
+
+def _finding(
+    aligned: Aligned, bead: Bead, ours: Sequence[str], theirs: Sequence[str]
+) -> Finding | None:
+    there, here = aligned.places(bead)
+    texts = source, translation = there.text or "", here.text or ""
+    lost, gained = unmatched_code(ours, theirs, texts)
+    if not (lost or gained):
+        for texts in cells(source, translation):
+            in_source = [code for code in ours if code_spans(texts[0], [code])]
+            in_translation = [code for code in theirs if code_spans(texts[1], [code])]
+            if all(found := unmatched_code(in_source, in_translation, texts)):
+                lost, gained = lost + found[0], gained + found[1]
+    if not (lost or gained):
+        return None
+    doubts = {
+        # The other page has it nowhere, as when something is new or was renamed.
+        "is_new": any(code not in aligned.translation.whole_text for code in lost),
+        "is_translated": any(map(aligned.has_own_words, gained)),
+        "is_example": all(map(_EXAMPLE.fullmatch, lost + gained)),
+        "is_inflected": set(map(_uninflected, lost)) == set(map(_uninflected, gained)),
+    }
+    is_excused = doubts["is_translated"] or doubts["is_example"] or doubts["is_inflected"]
+    # A program knows its flags in one language only.
+    flags = [set(FLAG.findall(" ".join(own))) for own in (lost, gained)]
+    is_rule = lost and gained and aligned.is_sure(bead) and (flags[0] != flags[1] or not is_excused)
+    places = (
+        there._replace(spans=code_spans(source, lost)),
+        here._replace(spans=code_spans(translation, gained)),
+    )
+    identity = repr((lost, gained))
+    return change(aligned, "inline_code", places, None if is_rule else doubts, "`{}`", identity)
+
+
+def _uninflected(code: str) -> str:
+    """English prose puts a name in the plural, or capitalises it, and a translation undoes that."""
+    return code.casefold().removesuffix("s") if code.isalpha() else code

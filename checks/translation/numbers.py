@@ -1,0 +1,72 @@
+"""Numbers, dates and versions that one of two paired blocks has, and the other has not."""
+
+from collections.abc import Iterator, Sequence
+
+from polydrift.align.blocks.aligned import Aligned
+from polydrift.align.blocks.pairing import Bead
+from polydrift.align.knowledge import Knowledge
+from polydrift.checks.interface import Check, Finding
+from polydrift.checks.translation import CHANGED, PageChecker, change
+from polydrift.text.blocks import CODE
+from polydrift.text.literals import blanked, cells, code_spans, unmatched_numbers
+from polydrift.text.values import VERSION, Value
+from polydrift.text.values.numbers import FIGURE
+
+# Every language has words for these, and uses them where another has digits or nothing.
+_SMALL = 12
+
+
+class Numbers(PageChecker):
+    name = "numbers"
+    checks = (
+        Check("number", *CHANGED, "A number or a date differs."),
+        Check("version", *CHANGED, "A version number differs."),
+    )
+
+    def compare(self, aligned: Aligned, knowledge: Knowledge) -> Iterator[Finding]:
+        for bead in aligned.prose_pairs:
+            ours, theirs = (FIGURE.findall(own.text(blocks)) for own, blocks in aligned.sides(bead))
+            if ours != theirs and (finding := _finding(aligned, bead)):
+                yield finding
+
+
+def _finding(aligned: Aligned, bead: Bead) -> Finding | None:
+    places, langs = aligned.places(bead), (aligned.source_lang, aligned.lang)
+    # Code is the business of another check, whichever side has it in backticks.
+    code = [text for own, blocks in aligned.sides(bead) for text in own.literals(blocks, CODE)]
+    texts = [blanked(text := place.text or "", code_spans(text, code)) for place in places]
+    lost, gained = unmatched_numbers(texts[0], texts[1], *langs)
+    if not (lost or gained):
+        for source, translation in cells(*texts):
+            ours, theirs = unmatched_numbers(source, translation, *langs)
+            if ours and theirs:
+                lost, gained = lost + ours, gained + theirs
+    if not (lost or gained):
+        return None
+    marked = [
+        place._replace(spans=tuple((value.start, value.end) for value in own))
+        for place, own in zip(places, (lost, gained), strict=True)
+    ]
+    nearby = [own.text(range(max(b.start - 1, 0), b.stop + 1)) for own, b in aligned.sides(bead)]
+    doubts = {
+        "is_small": all(map(_is_small, lost + gained)),
+        "is_nearby": all(map(_are_in, (place.marked for place in marked), nearby[::-1])),
+        "is_flat": aligned.source.is_in_sentences,
+    }
+    # In flat text a sentence's figures often move to its neighbour's translation.
+    is_rule = (
+        lost
+        and gained
+        and aligned.is_sure(bead)
+        and not (doubts["is_flat"] and doubts["is_nearby"])
+    )
+    check = "version" if any(value.kind == VERSION for value in lost) else "number"
+    return change(aligned, check, marked, None if is_rule else doubts)
+
+
+def _are_in(written: Sequence[str], text: str) -> bool:
+    return set(FIGURE.findall(" ".join(written))) <= set(FIGURE.findall(text))
+
+
+def _is_small(value: Value) -> bool:
+    return value.kind != VERSION and all(a <= _SMALL and a % 1 == 0 for a in value.amounts[:1])

@@ -1,0 +1,83 @@
+"""Learning from each language's own pages what the other checks of translations rely on."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from polydrift.align.blocks.aligned import Aligned, aligner
+from polydrift.align.blocks.pair_scores import proportion_of
+from polydrift.align.blocks.pairing import USUAL_PROPORTION, WEIGHT_OF_USUAL
+from polydrift.align.blocks.renderings import renderings
+from polydrift.align.blocks.team import TABLES, own_words
+from polydrift.align.knowledge import Knowledge, Options, Tables
+from polydrift.checks.interface import Checker, Evidence
+from polydrift.kernels.arrays import Ints
+from polydrift.text.blocks import LINK
+from polydrift.text.documents import FOLDS, Documents, Pair
+from polydrift.text.words import WORD
+
+# It reads about this much of the source, but no fewer than half so many pages.
+_LEARNED_CHARACTERS, _FEWEST_PAGES = 2_000_000, 100
+# What a team does on so many pages is no slip.
+_PAGES_OF_A_HABIT = 3
+
+
+class TeamHabits(Checker):
+    name = TABLES
+
+    def applies(self, options: Options) -> bool:
+        return options.source_lang is not None
+
+    def learn(self, lang: str, pairs: Sequence[Pair], knowledge: Knowledge) -> Tables:
+        translations = [pair for pair in pairs if pair.is_translation]
+        size = sum(len(pair.reference.text) for pair in translations)
+        step = 1 + min(size // _LEARNED_CHARACTERS, len(translations) // _FEWEST_PAGES)
+        if not (pages := [aligner(knowledge)(pair) for pair in translations[::step]]):
+            return {}
+        source, translation = np.hstack([page.pairing.sure_lengths() for page in pages])
+        proportion = proportion_of(source, translation, USUAL_PROPORTION, WEIGHT_OF_USUAL)
+        words = set().union(*(own_words(page.translation.blocks) for page in pages))
+        for page in pages:
+            words -= _link_words(page, 0).union(WORD.findall(page.source.whole_text.casefold()))
+        n_localised = sum(not words.isdisjoint(_link_words(page, 1)) for page in pages)
+        of_sources, of_translations = zip(*map(_coded_words, pages), strict=True)
+        return {
+            "proportion": pa.Table.from_pylist([proportion._asdict()]),
+            "own_words": pa.table({"word": pa.array(sorted(words), pa.string())}),
+            "habits": pa.table({"translates_addresses": [n_localised >= _PAGES_OF_A_HABIT]}),
+            "source_words": _records(np.concatenate(of_sources)),
+            "words": _records(np.concatenate(of_translations)),
+        }
+
+    def measure(self, documents: Documents, knowledge: Knowledge) -> Evidence:
+        return Evidence()
+
+
+def _link_words(page: Aligned, side: int) -> set[str]:
+    """Return the words in one side's addresses, but for their fragments."""
+    skeleton = page.skeletons[side]
+    links = skeleton.literals(range(len(skeleton)), LINK)
+    return set(WORD.findall(" ".join(link.partition("#")[0] for link in links).casefold()))
+
+
+def _coded_words(page: Aligned) -> list[Ints]:
+    """Return each side's paired words, each a number of its stem, fold and being rendered."""
+    coded = []
+    for skeleton, own in zip(page.skeletons, renderings(page), strict=True):
+        stems = skeleton.words.stems[skeleton.words.terms].astype(np.int64)
+        coded.append((stems * FOLDS + page.pair.view.fold << 1 | own.is_rendered)[own.pairs >= 0])
+    return coded
+
+
+def _records(words: Ints) -> pa.Table:
+    words, times = np.unique(words, return_counts=True)
+    stems, rows = np.unique(words // (2 * FOLDS), return_inverse=True)
+    counts = np.zeros((len(stems), FOLDS, 2), np.int32)
+    counts[rows, words // 2 % FOLDS, words % 2] = times
+    others = counts.sum(1, np.int32, keepdims=True) - counts
+    columns = {"stem": stems}
+    for fold in range(FOLDS):
+        columns[f"seen_{fold}"] = others[:, fold].sum(1, np.int32)
+        columns[f"rendered_{fold}"] = others[:, fold, 1]
+    return pa.table(columns)
