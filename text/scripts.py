@@ -8,6 +8,9 @@ HIRAGANA = "ぁ-\u309aゝ-ゟ"
 KATAKANA = "ァ-ヺー-ヿｦ-ﾟ"
 KANA = HIRAGANA + KATAKANA
 HANGUL = "가-힣"
+TIBETAN = "\u0f00-\u0fff"
+# The letters of the two scripts in which prepositions are prefixes.
+HEBREW, ARABIC = "\u05d0-\u05f2", "\u0620-\u064a"
 # Thai, Lao, Burmese and Khmer, in which only a dictionary finds the words.
 SOUTHEAST_ASIAN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
 # The punctuation and the full-width forms of Chinese and Japanese.

@@ -11,14 +11,14 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from polydrift.ingest.wikitext import blocks, inline, tables, tags
-from polydrift.ingest.wikitext.definitions import definition_of
+from polydrift.ingest.wikitext import inline, layout, tables, tags
+from polydrift.ingest.wikitext.expansion import Expansion
 from polydrift.ingest.wikitext.links import Links, title_of
-from polydrift.ingest.wikitext.marks import unmarked
+from polydrift.ingest.wikitext.markers import unmarked
 from polydrift.ingest.wikitext.namespaces import canonical_namespaces
 from polydrift.ingest.wikitext.outline import Outline, blocks_column, links_column
-from polydrift.ingest.wikitext.register import Definitions, Register
-from polydrift.ingest.wikitext.templates import Expansion
+from polydrift.ingest.wikitext.template_pages import definition_of
+from polydrift.ingest.wikitext.template_registry import Definitions, TemplateRegistry
 from polydrift.text.block_column import stored_blocks
 from polydrift.text.blocks import Block
 from polydrift.text.fields import FIELDS, Field
@@ -63,7 +63,7 @@ class Cleaner:
         prefixes = canonical_namespaces(lang, namespaces)
         self._lang, self._capitalizes = lang, capitalizes
         self._links = Links(lang, prefixes)
-        self._register = Register(lang, prefixes, definitions)
+        self._registry = TemplateRegistry(lang, prefixes, definitions)
 
     def prose(self, wikitext: str, title: str = "") -> str:
         return self.article(wikitext, title).text
@@ -76,8 +76,8 @@ class Cleaner:
         """The passes after `without_notes`."""
         if not text:
             return Article("", Outline(), [], False)
-        expansion = Expansion(self._register, self._lang, title, len(text), self.dropped)
-        text, outline = blocks.lay_out(self._without_markup(expansion.of_page(text)))
+        expansion = Expansion(self._registry, self._lang, title, len(text), self.dropped)
+        text, outline = layout.lay_out(self._without_markup(expansion.of_page(text)))
         fields = [
             field
             for written in expansion.fields
@@ -101,7 +101,7 @@ class Cleaner:
             return written
         text = expansion.of_value(text) if "{{" in text else text
         text = self._without_markup("\n" + (_LINE_BREAK.sub("\n", text) if "<" in text else text))
-        value, outline = blocks.lay_out(text, paragraph_gap="\n")
+        value, outline = layout.lay_out(text, paragraph_gap="\n")
         titles = (title_of(target, self._capitalizes) for target in outline.targets)
         links = tuple(map(Wikilink, titles, outline.edges[::2], outline.edges[1::2]))
         return Field(template, name, value, links)

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from polydrift.ingest.wikitext.marks import unmarked
+from polydrift.ingest.wikitext.brackets import outermost
+from polydrift.ingest.wikitext.markers import unmarked
 from polydrift.ingest.wikitext.namespaces import folded
-from polydrift.ingest.wikitext.nesting import outermost
-from polydrift.ingest.wikitext.register import LONGEST_NAME, Register
-from polydrift.ingest.wikitext.syntax import arguments_of
+from polydrift.ingest.wikitext.parse_tree import arguments_of
+from polydrift.ingest.wikitext.template_registry import LONGEST_NAME, TemplateRegistry
 from polydrift.text.fields import Field
 
 FEWEST_FIELDS = 3
@@ -17,12 +17,12 @@ _NUMBERED = re.compile(r"\d")
 _LETTERS = re.compile(r"[^\W\d]")
 
 
-def fields_in(call: str, register: Register, depth: int = 0) -> Iterator[Field]:
+def fields_in(call: str, registry: TemplateRegistry, depth: int = 0) -> Iterator[Field]:
     """The filled fields of `{{name|...}}`, still as wikitext. None if it is no infobox.
 
     An infobox that is the value of a field, or is wrapped in another template, gives its own.
     """
-    template = register.find(call[2 : LONGEST_NAME + 2].partition("|")[0].removesuffix("}}"))
+    template = registry.find(call[2 : LONGEST_NAME + 2].partition("|")[0].removesuffix("}}"))
     if (template.rule and not template.is_infobox) or not template.name:
         return
     arguments = arguments_of(call) or []
@@ -34,7 +34,7 @@ def fields_in(call: str, register: Register, depth: int = 0) -> Iterator[Field]:
             continue
         if value.startswith("{{") and depth < _DEEPEST and _spreads_over_lines(value):
             calls = (value[start:end] for start, end in outermost(value, "{{", "}}"))
-            inner = [field for call in calls for field in fields_in(call, register, depth + 1)]
+            inner = [field for call in calls for field in fields_in(call, registry, depth + 1)]
             if inner:
                 yield from inner
                 continue

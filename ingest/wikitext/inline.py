@@ -2,8 +2,8 @@
 
 import re
 
-from polydrift.ingest.wikitext.marks import JOINT
-from polydrift.ingest.wikitext.nesting import holds
+from polydrift.ingest.wikitext.brackets import holds
+from polydrift.ingest.wikitext.markers import JOINT
 
 _QUOTES = re.compile(r"(''+)")
 _SWITCH = re.compile(r"__([^\W_]++(?:_[^\W_]++){0,7}+)__(?!</(?:code|tt)>)")

@@ -6,9 +6,17 @@ from collections.abc import Mapping
 from mwconstants import WIKIPEDIA_LANGUAGES
 
 from polydrift.ingest.dumps.titles import canonical_title
-from polydrift.ingest.wikitext.marks import BLANK, HOLE, LABEL, LINK_END, LINK_MARKS, TARGET, aside
+from polydrift.ingest.wikitext.brackets import holds, outermost, splice
+from polydrift.ingest.wikitext.markers import (
+    BLANK,
+    HOLE,
+    LABEL,
+    LINK_END,
+    LINK_MARKS,
+    TARGET,
+    annotation,
+)
 from polydrift.ingest.wikitext.namespaces import folded
-from polydrift.ingest.wikitext.nesting import holds, outermost, splice
 from polydrift.text.blocks import LINK
 
 _LANGUAGES = frozenset(WIKIPEDIA_LANGUAGES)
@@ -28,28 +36,35 @@ _EXTERNAL = re.compile(
     rf"\[((?:{HOLE}(?= \w)|(?i:https?:|ftps?:|ircs?:|git:|telnet:)?//|mailto:|news:|urn:)"
     rf"[^\s\[\]<>\"{TARGET}]*+)[ \t]*+((?:[^\[\]\n]++|\[[^\[\]\n]*+\])*+)\]?"
 )
-_TITLE = rf"[^\[\]|:\n<{HOLE}]"
 _PLAIN = re.compile(
-    rf"\[\[(?=([^\[\]|:\n<{HOLE}#]{_TITLE}*+)[|\]])(?:\1\|(?!\]))?+([^\[\]|\n{HOLE}]++)\|?\]\]"
+    rf"\[\[([^\[\]|:\n<{HOLE}#][^\[\]|:\n<{HOLE}]*+)(?:\|([^\[\]|\n{HOLE}]++))?+\]\]"
 )
+SPACES = re.compile(r"  +")
 _UNCLOSED = re.compile(r"\[\[++([^\[\]\n]*+)\]?")
 _NO_TITLE = re.compile(rf"[\[\]{{}}<>\n{HOLE}{LINK_MARKS}]|\A[\s:]*+(?:#|\Z)")
-_MARKED = re.compile(rf"{TARGET}([^{LINK_MARKS}]*+){LABEL}([^{LINK_MARKS}]*+){LINK_END}")
-_STRAY = re.compile(rf"({_MARKED.pattern})|{TARGET}[^{LINK_MARKS}]*+{LABEL}|[{LINK_MARKS}]")
-_LOOSE = re.compile(rf"({TARGET}[^{LINK_MARKS}]*+{LABEL})(\s*+)([^{LINK_MARKS}]*+){LINK_END}")
+_MARKED = re.compile(rf"{TARGET}([^{LINK_MARKS}]*+){LABEL}([^{LINK_END}]*+){LINK_END}?")
+_OPENING = rf"{TARGET}[^{LINK_MARKS}]*+{LABEL}"
+_STRAY = re.compile(rf"({_OPENING}[^{LINK_MARKS}]*+{LINK_END})|{_OPENING}|[{LINK_MARKS}]")
+_LOOSE = re.compile(rf"({_OPENING})(\s*+)([^{LINK_MARKS}]*+){LINK_END}")
 
 
 def mark_plain_links(text: str) -> str:
     """Return the text with marks for the links that name no namespace or wiki: nearly all."""
     # Splitting and interleaving need no call into Python for each link.
     pieces = _PLAIN.split(text)
+    pieces[2::3] = [
+        label or target for target, label in zip(pieces[1::3], pieces[2::3], strict=True)
+    ]
     marked = ["", TARGET, "", LABEL, "", LINK_END] * (len(pieces) // 3) + [""]
     marked[::2] = pieces
     return "".join(marked)
 
 
 def split_at_links(line: str) -> tuple[str, list[str], list[str]]:
-    """Return a line without marks, its links' targets, and its text cut before and after each."""
+    """Return a line without marks or extra spaces, its links' targets, and its pieces.
+
+    The pieces are its text, cut before and after each label.
+    """
     pieces = _MARKED.split(line)
     targets = pieces[1::3]
     del pieces[1::3]
@@ -57,7 +72,7 @@ def split_at_links(line: str) -> tuple[str, list[str], list[str]]:
     if TARGET in text or LINK_END in text or LABEL in text:  # a pass has cut a link in two
         return split_at_links(_STRAY.sub(lambda mark: mark[1] or "", line))
     if "  " in text or len(text.strip()) < len(text):
-        tight = " ".join(filter(None, _LOOSE.sub(_tightened, line).strip().split(" ")))
+        tight = SPACES.sub(" ", line if "  " in line else _LOOSE.sub(_tightened, line)).strip()
         if tight != line:
             return split_at_links(tight)
     return text, targets, pieces
@@ -87,7 +102,7 @@ class Links:
 
     def resolve(self, text: str) -> str:
         text = mark_plain_links(text)
-        text = _EXTERNAL.sub(lambda link: (link[2] or HOLE) + aside(LINK, link[1]), text)
+        text = _EXTERNAL.sub(lambda link: (link[2] or HOLE) + annotation(LINK, link[1]), text)
         spans = [
             (start, end + _closes_bracket(text, start, end))
             for start, end in outermost(text, "[[", "]]")

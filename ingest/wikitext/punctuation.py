@@ -2,7 +2,7 @@
 
 import re
 
-from polydrift.ingest.wikitext.marks import HOLE
+from polydrift.ingest.wikitext.markers import HOLE
 
 _OPENERS = "(（[「『«“《"
 _CLOSERS = ")）]」』»”》"

@@ -3,8 +3,8 @@
 import re
 from itertools import repeat
 
-from polydrift.ingest.wikitext.marks import BLANK
-from polydrift.ingest.wikitext.nesting import Span, outermost, splice
+from polydrift.ingest.wikitext.brackets import Span, outermost, splice
+from polydrift.ingest.wikitext.markers import BLANK
 
 _TABLE_EDGE = re.compile(rf"\n(?:[:{BLANK}]*+(?:<[^<>\n]*+>[ ]*+)*+(\{{\|)|[{BLANK}]*+(\|\}})|==)")
 _ROWS = re.compile(rf"\n[:{BLANK}]*+(?:[|!]|\{{\|).*+(?:\n[{BLANK}]*+[|!].*+)*+")

@@ -3,7 +3,14 @@
 import re
 from functools import cache
 
-from polydrift.ingest.wikitext.marks import HOLE, JOINT, LISTING, LISTING_LINE, aside, literal
+from polydrift.ingest.wikitext.markers import (
+    HOLE,
+    JOINT,
+    LISTING,
+    LISTING_LINE,
+    annotation,
+    literal,
+)
 from polydrift.text.blocks import CODE
 
 _NOTES = "ref|references|includeonly|indicator|section|templatestyles|templatedata"
@@ -85,12 +92,12 @@ def _verbatim(name: str, opener: re.Match[str], closer: re.Match[str]) -> str:
     if name == "pre":
         ends_line = closer.end() == len(page) or _REST_OF_LINE.match(page, closer.end())
         if page[opener.start() - 1] in "\n:" and ends_line:
-            line = aside(LISTING_LINE)
-            return aside(LISTING, "\n" + code) + line + shown.replace("\n", "\n" + line)
+            line = annotation(LISTING_LINE)
+            return annotation(LISTING, "\n" + code) + line + shown.replace("\n", "\n" + line)
     elif not _INLINE_CODE.search(opener[0]):
         language = _LANGUAGE.search(opener[0])
-        return HOLE + aside(LISTING, f"{language[1].lower() if language else ''}\n{code}")
-    return shown + aside(CODE, literal(code.strip()))
+        return HOLE + annotation(LISTING, f"{language[1].lower() if language else ''}\n{code}")
+    return shown + annotation(CODE, literal(code.strip()))
 
 
 @cache
@@ -112,7 +119,7 @@ def resolve_html(text: str) -> str:
     if "<" not in text:
         return text
     text = _UNSEEN.sub("", text)
-    text = _CODE_SPAN.sub(lambda code: code[0] + aside(CODE, code[2]), text)
+    text = _CODE_SPAN.sub(lambda code: code[0] + annotation(CODE, code[2]), text)
     # Without this, 10<sup>6</sup> would read 106.
     text = _SCRIPT.sub(lambda script: script[2].translate(_SCRIPTS[script[1]]), text)
     return _HTML.sub(lambda tag: "\n\n" if tag["block"] else " " if tag["br"] else "", text)

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from functools import lru_cache
 
-from polydrift.ingest.wikitext.definitions import DISAMBIGUATION
-from polydrift.ingest.wikitext.functions import FUNCTIONS, chosen_case
-from polydrift.ingest.wikitext.marks import HOLE, UNKNOWN
+from polydrift.ingest.wikitext.markers import HOLE, UNKNOWN
 from polydrift.ingest.wikitext.namespaces import folded
-from polydrift.ingest.wikitext.register import LONGEST_NAME, Register, Template
-from polydrift.ingest.wikitext.rules import given
-from polydrift.ingest.wikitext.syntax import Nodes, Part
+from polydrift.ingest.wikitext.parse_tree import Nodes, Part
+from polydrift.ingest.wikitext.parser_functions import FUNCTIONS, chosen_case
+from polydrift.ingest.wikitext.template_pages import DISAMBIGUATION
+from polydrift.ingest.wikitext.template_registry import LONGEST_NAME, Template, TemplateRegistry
+from polydrift.ingest.wikitext.template_rules import given
 
 # Work is counted in steps, so that a result never depends on the machine. A step is a pair of
 # braces or `_STEP_CHARACTERS` of output, and takes a few microseconds.
@@ -34,8 +34,8 @@ class _LimitError(Exception):
 class Transclusion:
     """The calls of one article, which share an allowance of work."""
 
-    def __init__(self, register: Register, title: str, length: int) -> None:
-        self._register = register
+    def __init__(self, registry: TemplateRegistry, title: str, length: int) -> None:
+        self._registry = registry
         self._title = title
         self._allowance = _STEPS_OF_A_PAGE + _STEPS_OF_A_CHARACTER * length
         self._steps = 0
@@ -55,7 +55,7 @@ class Transclusion:
     def _page(self, template: Template, arguments: Frame, depth: int) -> str:
         if template.is_box:
             return "<table>"
-        nodes = self._register.nodes(template.title) if template.has_page else None
+        nodes = self._registry.nodes(template.title) if template.has_page else None
         return UNKNOWN if nodes is None else self._text(nodes, arguments, depth)
 
     def _text(self, nodes: Nodes, frame: Frame, depth: int) -> str:
@@ -85,7 +85,7 @@ class Transclusion:
     def _call(self, parts: list[Part], frame: Frame, depth: int) -> str:
         name = self._text(parts[0].value, frame, depth).strip()
         if ":" in name:
-            name = name if name[0] == "#" else self._register.bare(name).lstrip()
+            name = name if name[0] == "#" else self._registry.bare(name).lstrip()
             prefix, _, first = name.partition(":")
             if (function := _function_name(prefix)) is not None:
                 return self._function(function, first.strip(), parts, frame, depth)
@@ -93,7 +93,7 @@ class Transclusion:
             return _VARIABLES[name]
         if name in _PAGE_NAMES:
             return self._title
-        template = self._register.find(name[:LONGEST_NAME])
+        template = self._registry.find(name[:LONGEST_NAME])
         if not template.has_page and template.rule is None:
             return UNKNOWN
         arguments, position = {}, 0

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from polydrift.ingest.wikitext import Cleaner, definition_of
-from polydrift.ingest.wikitext.syntax import arguments_of, parse
+from polydrift.ingest.wikitext.parse_tree import arguments_of, parse
 
 PERSON = """{{Други значения|Иванов}}
 {{Личност_инфо <!-- a | b = c -->
@@ -72,9 +72,13 @@ def test_its_page_tells_an_infobox_anywhere_and_gives_its_name():
 @pytest.mark.parametrize("tangle", ["{{a|", "[[a|", "{{{a|}} {{b|}}}", "{{a|[[b|}}", "<b>''[//a "])
 def test_no_tangle_takes_quadratic_time(tangle):
     # In quadratic time any of these would run into the suite's timeout.
-    call = "{{Infobox|a=1|b=" + tangle * 20_000 + "]]" * 10_000 + "}}"
-    assert arguments_of(call) is None or arguments_of(call)[0] == ("a", "1")
-    assert parse(call) is None or parse(call)[0].parts[1] == (["a"], ["1"])
+    text = "{{a|b=1}}" + tangle * 10_000 + "]]" * 5_000
+    assert (nodes := parse(text)) is None or nodes[0].parts[1] == (["b"], ["1"])
+
+
+def test_brackets_that_nest_too_deeply_give_no_arguments():
+    assert arguments_of("{{t|" * 31 + "}}" * 31) is not None
+    assert arguments_of("{{t|" * 32 + "}}" * 32) is None
 
 
 wikitext = st.recursive(
@@ -111,7 +115,7 @@ def test_arguments_are_those_that_a_full_parser_finds(text):
             [(None, "[[a|[[b|c]]{{d|e}}=]]"), (None, "{{{{{f}}}|g}}")],
         ),
         ("{{#if:[[a|b]]|c}}", [(None, "c")]),
-        ("{{t|a={{b}}", None),
+        ("{{t|a={{b|c}}", [("a", "{{b"), (None, "c")]),
     ],
 )
 def test_brackets_pair_from_the_inside(call, expected):

@@ -3,10 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from polydrift.ingest.wikitext import Cleaner, syntax
-from polydrift.ingest.wikitext.braces import plain_marks
-from polydrift.ingest.wikitext.library_braces import library_marks
-from polydrift.ingest.wikitext.nesting import outermost
+from polydrift.ingest.wikitext import Cleaner
+from polydrift.ingest.wikitext.brackets import outermost
 
 CLEANER = Cleaner("en", {})
 PAGE_LIMIT = 2 * 1024 * 1024
@@ -58,19 +56,6 @@ def test_templates_are_where_a_full_parser_finds_them(text):
     parsed = mwparserfromhell.parse(text).filter_templates(recursive=False)
     found = [text[start:end] for start, end in outermost(text, "{{", "}}")]
     assert found == [str(template) for template in parsed]
-
-
-def around(inner):
-    shapes = ["{{t|%s}}", "{{t|k=%s|x}}", "{{{p|%s}}}", "{{{p|%s|x}}}", "%s = '' <b>", "%s [[d|e]]"]
-    return st.tuples(st.sampled_from(shapes), inner).map(lambda two: two[0] % f" {two[1]} ")
-
-
-@given(st.recursive(st.sampled_from(["a", "é=", "[[d|e=f]]"]), around))
-def test_both_ways_of_pairing_braces_give_one_tree(text):
-    library, plain = (
-        syntax._nodes(text, (0, len(text), marks(text))) for marks in (library_marks, plain_marks)
-    )
-    assert library == plain
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import pytest
 
 from polydrift.ingest.wikitext import Cleaner, definition_of
-from polydrift.ingest.wikitext.arithmetic import calculate
+from polydrift.ingest.wikitext.expressions import calculate
 
 
 def cleaner(pages, redirects=None):

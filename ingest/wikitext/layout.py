@@ -1,14 +1,14 @@
 """The last pass: lines to plain text, and to its headings, paragraphs, list items and code."""
 
 import html
-import re
+from collections.abc import Sequence
 from functools import lru_cache
 from html.entities import html5
 from itertools import accumulate
 
-from polydrift.ingest.wikitext.links import split_at_links
-from polydrift.ingest.wikitext.marks import (
-    ASIDE,
+from polydrift.ingest.wikitext.links import SPACES, split_at_links
+from polydrift.ingest.wikitext.markers import (
+    ANNOTATION,
     BLANK,
     ENTITY,
     HOLE,
@@ -18,7 +18,7 @@ from polydrift.ingest.wikitext.marks import (
     LISTING,
     LISTING_LINE,
     TARGET,
-    without_asides,
+    split_annotations,
 )
 from polydrift.ingest.wikitext.outline import CODE, HEADING, ITEM, PARAGRAPH, WIDTH, Outline
 from polydrift.ingest.wikitext.punctuation import close_holes
@@ -29,7 +29,6 @@ _DEEPEST_HEADING = 6
 _LINE_MARKUP = frozenset("=*#:;-" + HOLE)
 _LIST_MARKS = "*#:;"
 _UNSEEN = dict.fromkeys(map(ord, "\xad\u200e\u200f\u2060\ufeff"), "")
-_SPACES = re.compile(r"  +")
 
 
 def lay_out(text: str, paragraph_gap: str = "\n\n") -> tuple[str, Outline]:
@@ -42,55 +41,52 @@ def lay_out(text: str, paragraph_gap: str = "\n\n") -> tuple[str, Outline]:
         if not line or line == HOLE:
             previous = _BREAK
             continue
-        asides = None
-        if ASIDE in line:
-            line, asides = without_asides(line)
+        annotations = None
+        if ANNOTATION in line:
+            line, annotations = split_annotations(line)
         line = line.strip()
         kind, level = PARAGRAPH, 0
         if line[:1] in _LINE_MARKUP:
             kind, level, line = _without_line_markup(line)
-        line, pieces = line and plain(line), None
-        if TARGET in line or LINK_END in line or LABEL in line:
-            line, targets, pieces = split_at_links(line)
+        line, targets, pieces = plain(line)
         if line:
             goes_on = kind == previous and kind in (PARAGRAPH, ITEM)
             gap = "" if not end else "\n" if goes_on else paragraph_gap
             parts += (gap, line)
             start = end + len(gap)
             end, previous = start + len(line), kind
-            if pieces:
+            if targets:
                 outline.targets += targets
                 outline.edges += [*accumulate(map(len, pieces), initial=start)][1:-1]
-            if asides and (LISTING_LINE, "") in asides:
-                _add_preformatted(outline, asides, start, end)
+            if annotations and (LISTING_LINE, "") in annotations:
+                _add_preformatted(outline, annotations, start, end)
                 continue
             if goes_on and kind == numbers[-WIDTH] == PARAGRAPH:
                 numbers[-1] = end
             else:
                 numbers += (PARAGRAPH if kind == _BREAK else kind, level, start, end)
-            if asides:
-                _add_literals(outline, asides)
+            if annotations:
+                _add_literals(outline, annotations)
         elif kind != ITEM:
             previous = _BREAK
-        if asides:
-            _add_listings(outline, asides, end)
+        if annotations:
+            _add_listings(outline, annotations, end)
     return "".join(parts), outline
 
 
-def _add_literals(outline: Outline, asides: list[tuple[str, str]]) -> None:
-    for kind, written in asides:
+def _add_literals(outline: Outline, annotations: list[tuple[str, str]]) -> None:
+    for kind, written in annotations:
         # An address with a hole in it is not known.
         if kind in (blocks.CODE, blocks.LINK) and HOLE not in written:
-            text = plain(without_asides(written)[0] if ASIDE in written else written)
-            text = split_at_links(text)[0] if TARGET in text else text
+            text = plain(split_annotations(written)[0] if ANNOTATION in written else written)[0]
             entry = len(outline) - 1, kind, text
             # Inline code in two sets of tags is told twice.
             if text and outline.literals[-1:] != [entry]:
                 outline.literals.append(entry)
 
 
-def _add_listings(outline: Outline, asides: list[tuple[str, str]], place: int) -> None:
-    for kind, text in asides:
+def _add_listings(outline: Outline, annotations: list[tuple[str, str]], place: int) -> None:
+    for kind, text in annotations:
         if kind == LISTING:
             language, _, code = text.partition("\n")
             outline.listings.append((len(outline), code, language or None))
@@ -98,10 +94,10 @@ def _add_listings(outline: Outline, asides: list[tuple[str, str]], place: int) -
 
 
 def _add_preformatted(
-    outline: Outline, asides: list[tuple[str, str]], start: int, end: int
+    outline: Outline, annotations: list[tuple[str, str]], start: int, end: int
 ) -> None:
     """Stretch the block of a <pre> over one more of its lines."""
-    _add_listings(outline, asides, start)
+    _add_listings(outline, annotations, start)
     numbers = outline.numbers
     if not numbers or numbers[-WIDTH] != CODE:
         numbers += (CODE, 0, start, start)
@@ -123,17 +119,17 @@ def _without_line_markup(line: str) -> tuple[int, int, str]:
     return PARAGRAPH, 0, line
 
 
-def plain(line: str) -> str:
-    """A line without marks and entities."""
+def plain(line: str) -> tuple[str, Sequence[str], Sequence[str]]:
+    """Return a line without marks and entities, and its links as `split_at_links` does."""
     if JOINT in line:
         line = (line.replace(f"({JOINT})", HOLE) if "(" in line else line).replace(JOINT, "")
     if HOLE in line:
         line = close_holes(line)
     if "&" in line:
         line = ENTITY.sub(lambda entity: _character(entity[0]), line)
-    if "  " in line:
-        line = _SPACES.sub(" ", line)
-    return line.strip()
+    if TARGET in line or LINK_END in line or LABEL in line:
+        return split_at_links(line.strip())
+    return (SPACES.sub(" ", line) if "  " in line else line).strip(), (), ()
 
 
 @lru_cache(maxsize=4096)

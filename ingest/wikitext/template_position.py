@@ -1,22 +1,20 @@
-"""Where a template stands, which says much of what it is in any language."""
+"""Classify a template as inline, a note or a box by its surroundings, in any language."""
 
 import re
 from enum import Enum, auto
 
-from polydrift.ingest.wikitext.marks import HOLE, JOINT
+from polydrift.ingest.wikitext.markers import HOLE, JOINT
+from polydrift.text.scripts import ARABIC, HEBREW, TIBETAN, UNSPACED, WIDE_SIGNS
 
-# Scripts that put no space between words: Thai, Lao, Tibetan, Myanmar, Khmer, and CJK.
-_UNSPACED = re.compile(
-    r"[\u0e00-\u109f\u1780-\u17ff\u3000-\u9fff\uff00-\uffef\U00020000-\U0003ffff]"
-)
+_UNSPACED = re.compile(f"[{UNSPACED}{TIBETAN}{WIDE_SIGNS}]")
 _STOPS = ".!?。！？।؟"
 _TRANSPARENT = re.compile(rf"[{HOLE}{JOINT}]|''++|</?(?!br)[a-z]++[^<>]*+>")
 _OPEN = re.compile(
-    r"""(?:[\s(«„“‘（「『《/~=|:–—−+*†$€£¥±≈>-]  # a space, an opening bracket or a sign
+    rf"""(?:[\s(«„“‘（「『《/~=|:–—−+*†$€£¥±≈>-]  # a space, an opening bracket or a sign
          | &\#?\w+;
          | [\s(]["']                               # an opening quote
-         | \b\w{1,2}['’]                           # an elided article
-         | \b[\u05d0-\u064a]{1,2}ـ?                # a prefix in Hebrew or Arabic
+         | \b\w{{1,2}}['’]                           # an elided article
+         | \b[{HEBREW}{ARABIC}]{{1,2}}ـ?                # a prefix in Hebrew or Arabic
         )\Z""",
     re.VERBOSE,
 )
@@ -27,11 +25,11 @@ _NEXT = re.compile(
 # The characters before a template that tell its place.
 _CONTEXT = 48
 
-# The arguments of `footing_of`.
+# The arguments of `position_of`.
 Surroundings = tuple[list[str], str, int]
 
 
-class Footing(Enum):
+class Position(Enum):
     # On a line that has no text: a box or a banner.
     ALONE = auto()
     # Beside a sentence, or joined to the end of a word: a note, a hatnote or a request to editors.
@@ -55,8 +53,8 @@ def _before(parts: list[str]) -> str:
     return before
 
 
-def footing_of(parts: list[str], text: str, end: int) -> Footing:
-    """`parts` are the text so far, and the template ends at `end` of `text`.
+def position_of(parts: list[str], text: str, end: int) -> Position:
+    """Return the position of the template that follows `parts`, and ends at `end` of `text`.
 
     Unless `text` is a page, which begins with a line break, it is a value: all of it is to be read.
     """
@@ -68,29 +66,31 @@ def footing_of(parts: list[str], text: str, end: int) -> Footing:
     bare = lead.rstrip(" \t")
     is_page = text[0] == "\n"
     if not bare and not is_page:
-        return Footing.WITHIN
+        return Position.WITHIN
     _, newline, line = bare.rpartition("\n")
     ends_line = after in ("", "\n", "{")
     opens_sentence = after.isupper() or after == "[" or (quotes != "" and "''" not in before[-5:])
     if not bare or (newline and not line.strip("*#:; ")):
         if not is_page:
-            return Footing.WITHIN
+            return Position.WITHIN
         if line:  # an item that opens with a template is mostly a flag, or a link with its id
-            return Footing.DOUBTFUL
+            return Position.DOUBTFUL
         if after == "\n" and text[found.end() : found.end() + 1].islower():
-            return Footing.DOUBTFUL  # in a sentence that is wrapped over lines
-        return Footing.ALONE if ends_line else Footing.BESIDE if opens_sentence else Footing.WITHIN
+            return Position.DOUBTFUL  # in a sentence that is wrapped over lines
+        return (
+            Position.ALONE if ends_line else Position.BESIDE if opens_sentence else Position.WITHIN
+        )
     if bare[-1] in _STOPS and _UNSPACED.match(bare[-1]):
-        return Footing.BESIDE if ends_line else Footing.DOUBTFUL
+        return Position.BESIDE if ends_line else Position.DOUBTFUL
     if bare[-1] in _STOPS and lead != bare:
         if _ABBREVIATION.search(bare):
-            return Footing.DOUBTFUL if ends_line else Footing.WITHIN
-        return Footing.BESIDE if ends_line or opens_sentence else Footing.WITHIN
+            return Position.DOUBTFUL if ends_line else Position.WITHIN
+        return Position.BESIDE if ends_line or opens_sentence else Position.WITHIN
     if bare[-1] == "]" and not bare.endswith("]]") and ends_line:  # a remark on a link
-        return Footing.BESIDE
+        return Position.BESIDE
     if _OPEN.search(lead[-10:]):
-        return Footing.WITHIN
+        return Position.WITHIN
     if _UNSPACED.match(lead[-1]):
-        return Footing.DOUBTFUL if ends_line or after in _STOPS + "、，" else Footing.WITHIN
+        return Position.DOUBTFUL if ends_line or after in _STOPS + "、，" else Position.WITHIN
     goes_on = after != "" and after in ",;)–—"
-    return Footing.DOUBTFUL if goes_on and _ABBREVIATION.search(bare) else Footing.BESIDE
+    return Position.DOUBTFUL if goes_on and _ABBREVIATION.search(bare) else Position.BESIDE

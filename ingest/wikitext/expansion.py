@@ -3,16 +3,21 @@
 import re
 from collections import Counter
 
-from polydrift.ingest.wikitext import shapes
-from polydrift.ingest.wikitext.definitions import DISAMBIGUATION, is_box, seen
-from polydrift.ingest.wikitext.footing import Footing, Surroundings, footing_of, starts_line
-from polydrift.ingest.wikitext.functions import FUNCTIONS, switch
+from polydrift.ingest.wikitext import argument_shapes
+from polydrift.ingest.wikitext.brackets import holds, outermost
 from polydrift.ingest.wikitext.infoboxes import FEWEST_FIELDS, fields_in
-from polydrift.ingest.wikitext.marks import EQUALS, ERROR, HOLE, JOINT, PIPE, literal
+from polydrift.ingest.wikitext.markers import EQUALS, ERROR, HOLE, JOINT, PIPE, literal
 from polydrift.ingest.wikitext.namespaces import folded
-from polydrift.ingest.wikitext.nesting import holds, outermost
-from polydrift.ingest.wikitext.register import LONGEST_NAME, Register, Template
-from polydrift.ingest.wikitext.rules import disambiguation, given, unseen
+from polydrift.ingest.wikitext.parser_functions import FUNCTIONS, switch
+from polydrift.ingest.wikitext.template_pages import DISAMBIGUATION, is_box, seen
+from polydrift.ingest.wikitext.template_position import (
+    Position,
+    Surroundings,
+    position_of,
+    starts_line,
+)
+from polydrift.ingest.wikitext.template_registry import LONGEST_NAME, Template, TemplateRegistry
+from polydrift.ingest.wikitext.template_rules import disambiguation, given, unseen
 from polydrift.ingest.wikitext.transclusion import Transclusion
 from polydrift.text.fields import Field
 
@@ -22,7 +27,7 @@ _PARAMETER = re.compile(r"\{\{\{[^{}|]*+(?:\|([^{}]*+))?\}\}\}")
 _PAGE_NAME = re.compile(r"\{\{\s*+(?:FULL|BASE|SUB)?PAGENAME(?:BASE)?\s*+\}\}")
 _UNCLOSED = re.compile(r"\{\{++(?:(?:[^|{\n]*+\|)++(?:[\w ]++=\S*+)?|[^|{\n]*+(?=\n\s*+\|))?")
 _OWN_PIPES = re.compile(r"\[\[[^\[\]]*+(?:\[\[[^\[\]]*+\]\][^\[\]]*+)*+\]\]|-\{[^{}]*+\}-")
-_APART = (Footing.ALONE, Footing.BESIDE)
+_APART = (Position.ALONE, Position.BESIDE)
 # Outside a sentence, what opens with an indent, small type, italics or an icon is a notice.
 _NOTICE = re.compile(rf"[\s{HOLE}{JOINT}]*+(?::|''(?!')|<(?:i|em|small)\b|\[\[[^\[\]|:]*+:)")
 
@@ -31,14 +36,14 @@ class Expansion:
     """The templates of one article. Those that show nothing are counted in `dropped`."""
 
     def __init__(
-        self, register: Register, lang: str, title: str, length: int, dropped: Counter[str]
+        self, registry: TemplateRegistry, lang: str, title: str, length: int, dropped: Counter[str]
     ) -> None:
         # The infoboxes met so far, with values that are still wikitext.
         self.fields: list[Field] = []
         self.is_disambiguation = False
-        self._register, self._lang, self._dropped = register, lang, dropped
+        self._registry, self._lang, self._dropped = registry, lang, dropped
         self._title = literal(title)
-        self._pages = Transclusion(register, self._title, length)
+        self._pages = Transclusion(registry, self._title, length)
 
     def of_page(self, text: str) -> str:
         """`text` begins with a line break."""
@@ -59,7 +64,7 @@ class Expansion:
 
     def _expand(self, text: str, depth: int) -> str:
         parts: list[str] = []
-        find = self._register.find
+        find = self._registry.find
         position, in_table = 0, False
         is_page = not depth and text.startswith("\n")
         lead_end = (text.find("\n==") + 1 or len(text)) if is_page else 0
@@ -89,7 +94,7 @@ class Expansion:
         if not template.is_infobox and (call.count("=") < FEWEST_FIELDS or not starts_line(parts)):
             return False
         count = len(self.fields)
-        self.fields += fields_in(call, self._register)
+        self.fields += fields_in(call, self._registry)
         return len(self.fields) > count
 
     def _function(self, body: str, depth: int) -> str | None:
@@ -115,12 +120,12 @@ class Expansion:
         elif words is None and rule and rule is not unseen:
             words = rule(given(arguments or self._arguments(rest, depth), name))
         elif words is None and not rule and rest and template.may_have_shape:
-            footing = footing_of(*around)
-            if footing in (Footing.WITHIN, Footing.DOUBTFUL):
+            position = position_of(*around)
+            if position in (Position.WITHIN, Position.DOUBTFUL):
                 values = given(arguments or self._arguments(rest, depth), name)
-                words = shapes.figure_in(values, self._lang)
-                if not words and footing is Footing.WITHIN:
-                    words = shapes.words_in(values)
+                words = argument_shapes.figure_in(values, self._lang)
+                if not words and position is Position.WITHIN:
+                    words = argument_shapes.words_in(values)
         if not words:
             if template.name:
                 self._dropped[template.name] += 1
@@ -136,7 +141,7 @@ class Expansion:
         self.is_disambiguation |= DISAMBIGUATION in output
         if not is_box(output):
             words = seen(output)
-            if not (words and _NOTICE.match(words) and footing_of(*around) in _APART):
+            if not (words and _NOTICE.match(words) and position_of(*around) in _APART):
                 return words
         return None if template.rule else ""
 

@@ -2,7 +2,7 @@
 
 import re
 
-from polydrift.ingest.wikitext.marks import ERROR, HOLE, JOINT, UNKNOWN, unmarked
+from polydrift.ingest.wikitext.markers import ERROR, HOLE, JOINT, UNKNOWN, unmarked
 from polydrift.ingest.wikitext.tags import resolve_extensions
 
 # Definitions that stand in for a page. Most template pages are boxes, which take no space.

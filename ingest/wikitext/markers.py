@@ -13,9 +13,9 @@ UNKNOWN, ERROR = "\x13", "\x14"
 TARGET, LABEL, LINK_END = "\x10", "\x11", "\x12"
 LINK_MARKS = TARGET + LABEL + LINK_END
 # Around what belongs to a line's block and not to its text.
-ASIDE, _ASIDE_END = "\x17", "\x18"
-_ASIDE = re.compile(f"{ASIDE}([0-9a-fA-F]*+)({_ASIDE_END}?)")
-# Kinds of aside besides literals: a code block with its language, and a line that shows that code.
+ANNOTATION, _ANNOTATION_END = "\x17", "\x18"
+_ANNOTATION = re.compile(f"{ANNOTATION}([0-9a-fA-F]*+)({_ANNOTATION_END}?)")
+# Kinds of annotation besides literals: a code block with its language, and a line of that code.
 LISTING, LISTING_LINE = "listing", "line"
 
 ENTITY = re.compile(r"&(?:[A-Za-z][A-Za-z0-9]{1,31}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});")
@@ -23,7 +23,17 @@ _SIGN = re.compile(rf"({ENTITY.pattern})|[<>\[\]{{}}|'=*#:;!_-]")
 
 
 def unmarked(text: str) -> str:
-    for mark in (HOLE, JOINT, PIPE, EQUALS, UNKNOWN, ERROR, ASIDE, _ASIDE_END, *LINK_MARKS):
+    for mark in (
+        HOLE,
+        JOINT,
+        PIPE,
+        EQUALS,
+        UNKNOWN,
+        ERROR,
+        ANNOTATION,
+        _ANNOTATION_END,
+        *LINK_MARKS,
+    ):
         if mark in text:  # many times faster than a replace() that finds nothing
             text = text.replace(mark, "")
     return text
@@ -34,17 +44,17 @@ def literal(text: str) -> str:
     return _SIGN.sub(lambda sign: sign[1] or f"&#{ord(sign[0])};", text)
 
 
-def aside(kind: str, text: str = "") -> str:
+def annotation(kind: str, text: str = "") -> str:
     """Carry text to the last pass, in hexadecimal so that no pass before it finds markup there."""
-    return ASIDE + f"{kind} {text}".encode().hex() + _ASIDE_END
+    return ANNOTATION + f"{kind} {text}".encode().hex() + _ANNOTATION_END
 
 
-def without_asides(line: str) -> tuple[str, list[tuple[str, str]]]:
-    """The line, and the kind and text of each aside that no parser function has cut short."""
-    pieces = _ASIDE.split(line)
-    asides = []
+def split_annotations(line: str) -> tuple[str, list[tuple[str, str]]]:
+    """The line, and the kind and text of each annotation that no parser function has cut short."""
+    pieces = _ANNOTATION.split(line)
+    annotations = []
     for digits, end in zip(pieces[1::3], pieces[2::3], strict=True):
         if end:
             kind, _, text = bytes.fromhex(digits).decode().partition(" ")
-            asides.append((kind, text))
-    return "".join(pieces[::3]), asides
+            annotations.append((kind, text))
+    return "".join(pieces[::3]), annotations

@@ -8,9 +8,8 @@ from functools import lru_cache
 
 NUMBER = re.compile(r"[-−+]?[\d.,٫٬ ]*+(?<=\d)[\d/+e-]*+")
 # A symbol or a short word. After a number, a longer or capitalised one is a title with its id.
-_UNIT = re.compile(
-    r"[^\W\d][^\s\d]{0,2}\d?|[a-zа-яα-ω][^\s|]{0,11}|[%°€$£¥]\S{0,3}|\w{1,3}/\w{1,4}|\[\[.*\]\]"
-)
+_UNIT = re.compile(r"[^\W\d][^\s\d]{0,2}\d?|[%°€$£¥]\S{0,3}|\w{1,3}/\w{1,4}|\[\[.*\]\]")
+_SHORT_WORD = re.compile(r"[^\s|]{1,12}")
 _RANGES = {"-": "–", "–": "–", "to(-)": "to", "and(-)": "and", "x": "×", "+/-": "±"}
 _UNITS = {"C": "°C", "F": "°F", "km2": "km²", "m2": "m²", "m3": "m³", "sqmi": "sq mi"}
 _ANGLE = r"([\d.]++)(?:\|([\d.]++))?(?:\|([\d.]++))?\|++"
@@ -86,7 +85,9 @@ def coordinates_in(values: Sequence[str]) -> str | None:
 def is_measure(values: Sequence[str]) -> bool:
     if len(values) < 2 or not NUMBER.fullmatch(values[0]):
         return False
-    return values[1] in _RANGES or _UNIT.fullmatch(values[1]) is not None
+    unit = values[1]
+    is_word = unit[:1].islower() and _SHORT_WORD.fullmatch(unit)
+    return bool(is_word or unit in _RANGES or _UNIT.fullmatch(unit))
 
 
 def measure(values: Sequence[str]) -> str:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Iterable
 
-from polydrift.ingest.wikitext.arithmetic import calculate
-from polydrift.ingest.wikitext.marks import BLANK, EQUALS, ERROR
+from polydrift.ingest.wikitext.expressions import calculate
+from polydrift.ingest.wikitext.markers import BLANK, EQUALS, ERROR
 
 # The argument at a position, or "". A branch that is not taken is never asked for.
 Parts = Callable[[int], str]

@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from polydrift.ingest.wikitext.definitions import BOX, INFOBOX, REDIRECT
-from polydrift.ingest.wikitext.marks import unmarked
+from polydrift.ingest.wikitext.markers import unmarked
 from polydrift.ingest.wikitext.namespaces import folded
-from polydrift.ingest.wikitext.rules import Rule, Rules
-from polydrift.ingest.wikitext.syntax import Nodes, parse
+from polydrift.ingest.wikitext.parse_tree import Nodes, parse
+from polydrift.ingest.wikitext.template_pages import BOX, INFOBOX, REDIRECT
+from polydrift.ingest.wikitext.template_rules import Rule, Rules
 
 # From a template's title, without its namespace, to `definition_of` its page if there is one.
 Definitions = Callable[[str], str | None]
@@ -29,7 +29,7 @@ class Template(NamedTuple):
     may_have_shape: bool
 
 
-class Register:
+class TemplateRegistry:
     def __init__(self, lang: str, namespaces: Mapping[str, str], definitions: Definitions) -> None:
         self._rules = Rules(lang)
         self._definitions = definitions

@@ -5,9 +5,9 @@ import unicodedata
 
 from mwconstants import WIKIPEDIA_LANGUAGES
 
-from polydrift.ingest.wikitext import figures
-from polydrift.ingest.wikitext.figures import NUMBER
-from polydrift.ingest.wikitext.rules import Arguments, glossed, in_order
+from polydrift.ingest.wikitext import quantities
+from polydrift.ingest.wikitext.quantities import NUMBER
+from polydrift.ingest.wikitext.template_rules import Arguments, glossed, in_order
 
 _LANGUAGES = frozenset(WIKIPEDIA_LANGUAGES) | {"grc", "nb", "yue"}
 _ADDRESS = re.compile(r"//|\.(?:jpe?g|png|svg|gif|og[gav]|mp3|wav|webm|pdf)$", re.I)
@@ -33,10 +33,10 @@ def figure_in(arguments: Arguments, lang: str) -> str | None:
         values = named
     elif values[0] in _LANGUAGES:
         values = values[1:]
-    if shown := figures.coordinates_in(values) or figures.date_in(values, lang):
+    if shown := quantities.coordinates_in(values) or quantities.date_in(values, lang):
         return shown
     values = [value for value in values if value]
-    return figures.measure(values) if figures.is_measure(values) else None
+    return quantities.measure(values) if quantities.is_measure(values) else None
 
 
 def words_in(arguments: Arguments) -> str:

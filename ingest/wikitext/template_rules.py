@@ -8,8 +8,8 @@ from functools import cache, partial
 from importlib.resources import files
 from typing import Any
 
-from polydrift.ingest.wikitext import figures
-from polydrift.ingest.wikitext.marks import BLANK
+from polydrift.ingest.wikitext import quantities
+from polydrift.ingest.wikitext.markers import BLANK
 from polydrift.ingest.wikitext.namespaces import folded
 
 Arguments = dict[str, str]
@@ -134,7 +134,7 @@ def _positional(arguments: Arguments) -> list[str]:
 
 def _date(lang: str, arguments: Arguments) -> str:
     values = in_order(arguments) or [arguments.get(name, "") for name in ("year", "month", "day")]
-    return figures.date_in(values, lang) or next(filter(None, values), "")
+    return quantities.date_in(values, lang) or next(filter(None, values), "")
 
 
 def _fraction(arguments: Arguments) -> str:
@@ -143,7 +143,7 @@ def _fraction(arguments: Arguments) -> str:
 
 
 _NAMED: dict[str, Rule] = {
-    "quantity": lambda arguments: figures.measure(_positional(arguments)),
+    "quantity": lambda arguments: quantities.measure(_positional(arguments)),
     "fraction": _fraction,
     "glossed": lambda arguments: glossed(_positional(arguments)),
     "unseen": unseen,
