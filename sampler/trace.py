@@ -41,7 +41,8 @@ def unconverged(trace: Sequence[TracePoint], plan: Plan) -> str | None:
     middle = (plan.burn_in + plan.sweeps) / 2
     first, last = min(trace, key=lambda point: abs(point.sweep - middle)), trace[-1]
     span = f"from sweep {first.sweep} to {last.sweep}"
-    if (rise := last.log_likelihood - first.log_likelihood) > _LIKELIHOOD_RISE:
+    allowed = max(_LIKELIHOOD_RISE, (plan.settled_rise or 0) * (last.sweep - first.sweep))
+    if (rise := last.log_likelihood - first.log_likelihood) > allowed:
         return f"The log likelihood still rose by {rise:.2f} a token {span}, {advice}."
     if abs(last.split_share - first.split_share) > _SPLIT_CHANGE:
         shares = f"{first.split_share:.0%} to {last.split_share:.0%}"
