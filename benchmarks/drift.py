@@ -8,6 +8,7 @@ Each site is scored with weights that were fitted on the other, and on Kyoto.
 import time
 import tracemalloc
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import gate
@@ -16,30 +17,28 @@ import pandas as pd
 import pyarrow as pa
 from drift_corpora import (
     KINDS,
+    PAGE_CHECKERS,
     SITES,
     VERSION,
     Labelled,
     is_on_edit,
     kyoto,
     overlaps,
+    page_findings,
     parser,
     site,
     work_folder,
 )
-from fit_alignment import Findings, fit, planted
+from fit_alignment import WEIGHTS, Weights, fit, planted
 from fitting import log_odds
 from markdown_table import markdown_table
 from scipy.special import expit
 
 from polydrift.align.knowledge import Options
-from polydrift.checks.registry import checkers_for
-from polydrift.checks.translation.pages import Alignment
 from polydrift.ingest.structure import blocks_of
 from polydrift.kernels.logistic import BIAS
 from polydrift.pipeline.evaluation.metrics import auc
-from polydrift.scoring.combining import suspects_column
 from polydrift.scoring.examination import nothing_learned
-from polydrift.scoring.weights import by_check, shipped_weights
 from polydrift.text.documents import Documents
 
 FLAT_DOCUMENTS = 1000
@@ -47,30 +46,27 @@ LONG_PAGE = 20_000
 LISTED, FLAGGED = 0.2, 0.5
 
 
-def weighed(clues: pd.DataFrame, weights: Findings) -> pd.DataFrame:
-    parts = (log_odds(own, weights[finding]) for finding, own in clues.groupby("finding"))
-    return clues.assign(log_odds=pd.concat(parts))
+def weighed(findings: pd.DataFrame, weights: Weights) -> pd.DataFrame:
+    estimates = findings[findings["stated"].isna()].groupby("check")
+    estimated = pd.concat(log_odds(own, weights.get(check, {})) for check, own in estimates)
+    return findings.assign(log_odds=findings["stated"].fillna(estimated))
 
 
-def odds(corpus: Labelled, clues: pd.DataFrame) -> pd.Series:
-    """Of each version, as `signals.joining` has them."""
-    ranks = clues.groupby([*VERSION, "finding"])["log_odds"].rank("first", ascending=False)
-    sums = clues.assign(odds=np.exp(clues["log_odds"]) / ranks).groupby(VERSION)["odds"].sum()
+def odds(corpus: Labelled, findings: pd.DataFrame) -> pd.Series:
+    """Return those of each version, as `scoring.combining` has them."""
+    findings = findings[~(findings["stated"] < 0)]
+    ranks = findings.groupby([*VERSION, "check"])["log_odds"].rank("first", ascending=False)
+    sums = (np.exp(findings["log_odds"]) / ranks).groupby([findings[c] for c in VERSION]).sum()
     return sums.reindex(corpus.labels.index, fill_value=0)
 
 
-def odds_of_other_signals(corpus: Labelled) -> pd.Series:
-    """No label of a site has reached their weights."""
-    evidence = pd.read_parquet(corpus.run / "evidence").set_index(VERSION)
-    weights, total = by_check(shipped_weights()), pd.Series(0.0, evidence.index)
-    for finding in (
-        f for signal in checkers_for(corpus.knowledge.options) for f in signal.findings
-    ):
-        if finding.is_of_view:
-            own = {finding.counted_by: 1.0} if finding.counted_by else weights[finding.name]
-            own = {name: w for name, w in own.items() if name == BIAS or name in evidence}
-            total += np.exp(log_odds(evidence, own)) * evidence[suspects_column(finding.name)]
-    return total.reindex(corpus.labels.index, fill_value=0)
+def odds_of_other_checks(corpus: Labelled) -> pd.Series:
+    """Return those of what the run lists besides. No label of a site has reached their weights."""
+    listed = pd.read_parquet(corpus.run / "differences").query("kind not in ('absent', 'orphan')")
+    own = [check.id for checker in PAGE_CHECKERS for check in checker.checks]
+    confidences = listed[~listed["check"].isin(own)].set_index(VERSION)["confidence"]
+    sums = (confidences / (1 - confidences)).groupby(VERSION).sum()
+    return sums.reindex(corpus.labels.index, fill_value=0)
 
 
 def paragraph_counts(corpus: Labelled) -> pd.Series:
@@ -88,20 +84,20 @@ def separation(corpus: Labelled, scores: pd.Series) -> list[str]:
     return ["{:.3f} ± {:.3f}".format(*auc(stale, current)), *flagged]
 
 
-def location(corpus: Labelled, clues: pd.DataFrame) -> list[str]:
-    clues = clues[clues["finding"].map(KINDS).isin(["missing", "changed"])]
+def location(corpus: Labelled, findings: pd.DataFrame) -> list[str]:
+    findings = findings[findings["check"].map(KINDS).isin(["missing", "changed"])]
     figures = []
     for least in LISTED, FLAGGED:
-        shown = clues[expit(clues["log_odds"]) >= least].groupby(VERSION)["clue"].agg(list)
+        shown = findings[expit(findings["log_odds"]) >= least].groupby(VERSION)["finding"].agg(list)
         located = [
-            any(overlaps(clue.reference_place, edit) for clue in shown.get(version, []))
+            any(overlaps(finding.reference_place, edit) for finding in shown.get(version, []))
             for version, edits in corpus.labels.query("label == 'stale'")["edits"].items()
             for edit in edits
             if edit["material"] and edit["what"].endswith("added")
         ]
         figures.append(np.mean(located))
     for labels in ["stale"], ["stale", "current"]:
-        flagged = clues[(clues["log_odds"] >= 0) & clues["label"].isin(labels)]
+        flagged = findings[(findings["log_odds"] >= 0) & findings["label"].isin(labels)]
         figures.append(flagged.apply(is_on_edit, axis=1).mean())
     return [f"{figure:.1%}" for figure in figures]
 
@@ -110,9 +106,9 @@ def sites(work: Path) -> Iterator[str]:
     places = []
     for name, other in zip(SITES, SITES[::-1], strict=True):
         corpus, weights = site(name, work), fit([site(other, work), *planted(work)])
-        clues = weighed(corpus.clues, weights)
-        in_run = odds(corpus, clues) + odds_of_other_signals(corpus)
-        alone = odds(corpus, weighed(corpus.lone_clues, weights))
+        findings = weighed(corpus.findings, weights)
+        in_run = odds(corpus, findings) + odds_of_other_checks(corpus)
+        alone = odds(corpus, weighed(corpus.lone_findings, weights))
         scores = {
             "Counting paragraphs": paragraph_counts(corpus),
             f"`priority`, fitted on {other}": in_run / (1 + in_run),
@@ -120,9 +116,22 @@ def sites(work: Path) -> Iterator[str]:
         }
         rows = ([method, *separation(corpus, own)] for method, own in scores.items())
         yield markdown_table([name, "AUC", "Stale flagged", "Current flagged"], rows)
-        places.append([name, *location(corpus, clues)])
+        places.append([name, *location(corpus, findings)])
     header = ["Added blocks listed", "Flagged", "Flags on an edit, stale pages", "All pages"]
     yield markdown_table(["Site", *header], places)
+
+
+def ablation(work: Path) -> Iterator[str]:
+    """What each feature adds to the AUC of each site, and of flat text, when fitted on others."""
+    held_out = [(site(a, work), [site(b, work), *planted(work)]) for a, b in (SITES, SITES[::-1])]
+    held_out.append((kyoto(work, False, 0, FLAT_DOCUMENTS), held_out[0][1]))
+    rows = []
+    for feature in [None, *dict.fromkeys(w.feature for w in WEIGHTS if w.feature != BIAS)]:
+        rows.append([feature or "nothing"])
+        for corpus, others in held_out:
+            own = odds(corpus, weighed(corpus.findings, fit(others, without=feature)))
+            rows[-1].append(", ".join(separation(corpus, own / (1 + own))))
+    yield markdown_table(["Without", *SITES, "flat Kyoto"], rows)
 
 
 def flat(work: Path) -> Iterator[str]:
@@ -159,16 +168,16 @@ def speed(work: Path) -> Iterator[str]:
     ):
         # The first pass reads the blocks and loads the kernels.
         tracemalloc.start()
-        Alignment().measure(documents, knowledge)
+        page_findings(replace(documents, _shared={}), knowledge)
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         began = time.process_time()
-        Alignment().measure(documents, knowledge)
+        page_findings(replace(documents, _shared={}), knowledge)
         rows.append([name, f"{time.process_time() - began:.1f}", f"{peak / 1e6:.0f}"])
     yield markdown_table(["Aligning", "CPU seconds", "Peak MB"], rows)
 
 
-PARTS = {"sites": sites, "flat": flat, "speed": speed, "gate": gate.tables}
+PARTS = {"sites": sites, "ablation": ablation, "flat": flat, "speed": speed, "gate": gate.tables}
 
 if __name__ == "__main__":
     command = parser(__doc__)

@@ -1,4 +1,4 @@
-"""Translations whose faults are known, and the aligner's clues in them.
+"""Translations whose faults are known, and the findings in them.
 
 Two documentation sites have really gone stale. Kyoto is flat text, with planted faults.
 """
@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
+from typing import Any
 
 import corpora
 import numpy as np
@@ -20,17 +21,19 @@ import pyarrow.parquet as pq
 from polydrift import jobs
 from polydrift.align.knowledge import Knowledge, Options
 from polydrift.checks.interface import Finding
-from polydrift.checks.translation.pages import Alignment
+from polydrift.checks.registry import CHECKERS, CHECKS
+from polydrift.checks.translation import PageChecker
 from polydrift.ingest.structure import blocks_of
 from polydrift.pipeline.evaluation.faults import UNTOUCHED, Planted, plant
 from polydrift.pipeline.scoring.learned import Learned
-from polydrift.scoring.examination import nothing_learned
+from polydrift.scoring.examination import Examination, nothing_learned
 from polydrift.storage.location import Location
 from polydrift.text.documents import Documents, Place
 
 SITES = ("otel", "course")
 VERSION = ["doc_id", "lang"]
-KINDS = {check.id: check.kind for check in Alignment.checks}
+KINDS = {name: check.kind for name, check in CHECKS.items()}
+PAGE_CHECKERS = [checker for checker in CHECKERS if isinstance(checker, PageChecker)]
 # The aligner reads no topics, so the runs spend little on them.
 _QUICK = {"sweeps": 20, "topics": 30, "workers": 1}
 
@@ -52,17 +55,17 @@ class Labelled:
         return Learned(Location.of(self.run / "model")).knowledge(Options(self.source_lang))
 
     def priorities(self) -> pd.Series:
-        """The run's own, from all signals and the shipped weights."""
+        """The run's own, from all checks and the shipped weights."""
         scores = pd.read_parquet(self.run / "view_scores").set_index(VERSION)
         return scores["priority"].reindex(self.labels.index)
 
     @cached_property
-    def clues(self) -> pd.DataFrame:
+    def findings(self) -> pd.DataFrame:
         """With all that the run has learned."""
-        return self._table(Alignment().measure(self.documents(), self.knowledge).findings)
+        return self._table(page_findings(self.documents(), self.knowledge))
 
     @cached_property
-    def lone_clues(self) -> pd.DataFrame:
+    def lone_findings(self) -> pd.DataFrame:
         """Of each pair by itself, as `compare` sees it."""
         documents, found = self.documents(), []
         knowledge = nothing_learned(self.knowledge.langs, self.knowledge.options)
@@ -74,21 +77,29 @@ class Labelled:
                     views=[pair.reference, pair.view],
                     references=np.array([1, 0]),
                     is_source=documents.is_source[rows],
+                    _shared={},
                 )
-                found += Alignment().measure(alone, knowledge).findings
+                found += page_findings(alone, knowledge)
         return self._table(found)
 
-    def _table(self, clues: Sequence[Finding]) -> pd.DataFrame:
+    def _table(self, findings: Sequence[Finding]) -> pd.DataFrame:
         return pd.DataFrame(
             {
-                "doc_id": clue.doc_id,
-                "lang": clue.lang,
-                "finding": clue.check,
-                "clue": clue,
-                **clue.features,
+                "doc_id": finding.doc_id,
+                "lang": finding.lang,
+                "check": finding.check,
+                "finding": finding,
+                "stated": np.nan if finding.log_odds is None else finding.log_odds,
+                **{name: float(value) for name, value in finding.features.items()},
             }
-            for clue in clues
+            for finding in findings
         ).join(self.labels, VERSION)
+
+
+def page_findings(documents: Documents, knowledge: Knowledge) -> list[Finding]:
+    examination = Examination(PAGE_CHECKERS, documents, knowledge)
+    examination.start()
+    return examination.findings
 
 
 @cache
@@ -129,17 +140,17 @@ def planted_kyoto(has_lines: bool, start: int, documents: int) -> Planted:
     return plant(views, {"removal": 0.1, "insertion": 0.1}, 0, ["en"])
 
 
-def is_on_edit(clue: pd.Series) -> bool:
-    """Of a row of `Labelled.clues`. An edit has lines only if today's source has its block."""
-    if clue.label != "stale":
+def is_on_edit(row: Any) -> bool:
+    """Of a row of `Labelled.findings`. An edit has lines only if today's source has its block."""
+    if row.label != "stale":
         return False
-    if isinstance(clue.edits, str):
-        return KINDS[clue.finding] == {"removal": "missing", "insertion": "extra"}[clue.edits]
-    if clue.finding.startswith("extra"):
-        return any(edit["what"].endswith("removed") for edit in clue.edits)
-    if clue.finding == "link" and any(edit["what"] == "link changed" for edit in clue.edits):
+    if isinstance(row.edits, str):
+        return KINDS[row.check] == {"removal": "missing", "insertion": "extra"}[row.edits]
+    if row.check.startswith("extra"):
+        return any(edit["what"].endswith("removed") for edit in row.edits)
+    if row.check == "link" and any(edit["what"] == "link changed" for edit in row.edits):
         return True
-    return any(overlaps(clue.clue.reference_place, edit) for edit in clue.edits)
+    return any(overlaps(row.finding.reference_place, edit) for edit in row.edits)
 
 
 def overlaps(place: Place, edit: dict) -> bool:

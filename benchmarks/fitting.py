@@ -47,7 +47,7 @@ def logistic(
 
 def log_odds(features: pd.DataFrame, weights: Mapping[str, float]) -> pd.Series:
     own = pd.Series({name: weight for name, weight in weights.items() if name != BIAS}, dtype=float)
-    return features[own.index].astype(float).fillna(0) @ own + weights.get(BIAS, 0)
+    return features.reindex(columns=own.index).astype(float).fillna(0) @ own + weights.get(BIAS, 0)
 
 
 def write_weights(

@@ -101,3 +101,8 @@ def section_ranges(blocks: Sequence[Block]) -> list[range]:
             above.append(n)
             ends[n] = len(blocks)
     return [range(first, end) for first, end in ends.items()]
+
+
+def heading_id(heading: Block) -> str:
+    """Return a heading's own id, or else the one that site generators make of its text."""
+    return heading.key or re.sub(r"[^\w-]", "", heading.text.lower().replace(" ", "-"))

@@ -42,7 +42,9 @@ class Target(NamedTuple):
         assert parts is not None
         host, path, query = parts.groups("")
         names = (_unmarked(name, langs) for name in _PAGE_ENDING.sub("", path).split("/"))
-        settings = frozenset(_unmarked(setting, langs) for setting in query.split("&")) - {""}
+        # A form's fields may be filled in with words, which a translation has in its language.
+        kept = (own for own in query.split("&") if not (langs and re.search("[ +]", own)))
+        settings = frozenset(_unmarked(setting, langs) for setting in kept) - {""}
         bare = _HOST_PREFIX.sub("", host)
         edition = host.removesuffix(bare).removeprefix("www.")
         return Target(bare, tuple(n for n in names if n not in _NO_NAME), settings, edition)

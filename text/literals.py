@@ -55,12 +55,12 @@ def unmatched_numbers(
         _not_among(gained_values, theirs, lost_values, ours),
     )
     new = _not_among(left[0], ours, both[1], theirs), _not_among(left[1], theirs, both[0], ours)
-    digits = [
-        "".join(map("".join, map(s.figures_of, own)))
-        for s, own in zip((ours, theirs), new, strict=True)
-    ]
-    # As in "0600" and "06:00".
-    if len(new[0]) != len(new[1]) and digits[0].strip("0") == digits[1].strip("0") != "":
+    if _are_respelt(
+        *(
+            [f for v in own for f in s.figures_of(v)]
+            for s, own in zip((ours, theirs), new, strict=True)
+        )
+    ):
         return [], []
     return left if all(left) and any(new) and len(ours.figures) == len(theirs.figures) else new
 
@@ -166,6 +166,8 @@ def blanked(text: str, spans: Iterable[Span]) -> str:
 
 def _side(text: str, lang: str) -> _Side:
     text = folded(ADDRESS.sub(lambda address: " " * len(address[0]), text))
+    # ".5" is 0.5.
+    text = re.sub(r"[ (]\.(?=\d)", "0.", text)
     return _Side(text, lang, list(FIGURE.finditer(text)))
 
 
@@ -211,6 +213,13 @@ def _not_among(
     ]
     spelled = spelled_values(other.text, other.lang) if left else []
     return [v for v in left if not any(agree(v, word, exactly=True) for word in spelled)]
+
+
+def _are_respelt(*figures: Sequence[str]) -> bool:
+    """Return whether the same digits are cut otherwise, as 0600 and 06:00 or 2,3 and 2, 3 are."""
+    digits = {"".join(own).replace(".", "").strip("0") for own in figures}
+    is_clock = any(len(own) == 1 and re.fullmatch("0[1-9]00", own[0]) for own in figures)
+    return all(figures) and len(digits) == 1 and (is_clock or len({*map(len, figures)}) > 1)
 
 
 def _is_same_version(a: Value, side: _Side, b: Value, other: _Side) -> bool:

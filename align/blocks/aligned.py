@@ -1,5 +1,6 @@
 """A translation beside its source, with their blocks paired."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property, partial
 from itertools import groupby
@@ -16,6 +17,9 @@ from polydrift.text.words import WORD
 
 # In standard deviations: two blocks whose lengths are further apart may not say the same.
 _SURE_DEVIATION = 4.0
+# A name that is made up, on one line, and what replaces it, on the next. Most European languages
+# begin "my" with an m, so `myshop` may become `mitienda`, whereas `mysql` does not become `redis`.
+_MADE_UP = re.compile(r"\b(?:my|your\w*|example|sample)\b.*\n.|\bmy\w.*\n.*\bm[aeio]")
 
 
 class Aligned:
@@ -60,6 +64,12 @@ class Aligned:
             and (not word.isascii() or word in self._own_words or word in self.team.own_words)
             for word in WORD.findall(text.casefold())
         )
+
+    def is_translated(self, lost: str, gained: str) -> bool:
+        """Return whether some code differs from the source's as a translated example does."""
+        old, new = (set(WORD.findall(code.casefold())) for code in (lost, gained))
+        names = f"{' '.join(sorted(old - new))}\n{' '.join(sorted(new - old))}"
+        return self.has_own_words(" ".join(new - old)) or _MADE_UP.search(names) is not None
 
     @cached_property
     def _beside_gaps(self) -> set[Bead]:

@@ -10,7 +10,7 @@ from polydrift.align.blocks.band import longest_rising
 from polydrift.align.blocks.pairing import Bead, Pairing
 from polydrift.align.blocks.skeleton import Skeleton
 from polydrift.kernels.arrays import Floats, Ints
-from polydrift.text.blocks import HEADING
+from polydrift.text.blocks import heading_id
 
 # A block has moved if it scores this much more elsewhere. Its neighbours need only score more.
 _MOVED = 5.0
@@ -56,7 +56,7 @@ def _by_heading_ids(pairing: Pairing) -> list[Bead]:
 
 def _heading_ids(skeleton: Skeleton) -> dict[str, int]:
     """Return the ids that one heading alone has, with its number."""
-    ids = [(b.key, n) for n, b in enumerate(skeleton.blocks) if b.kind == HEADING and b.key]
+    ids = [(heading_id(b), n) for n, b in enumerate(skeleton.blocks) if b.level]
     counts = Counter(key for key, _ in ids)
     return {key: n for key, n in ids if counts[key] == 1}
 
@@ -77,7 +77,11 @@ def _with_single_moves(pairing: Pairing, path: Sequence[Bead]) -> list[Bead] | N
     # What each block scores where it is.
     at_present = np.where(here[:, None] == there, scores, 0)
     gains = scores - np.maximum(at_present.max(1)[:, None], at_present.max(0)).clip(0)
-    is_left_over = ~np.isin(here, there)[:, None] & ~np.isin(there, here)
+    is_missing, is_extra = ~np.isin(here, there)[:, None], ~np.isin(there, here)
+    # Of several like code blocks, the path takes the one that leaves the fewest gaps.
+    is_left_over = np.where(
+        source.is_code[rows, None], is_missing | is_extra, is_missing & is_extra
+    )
     is_near = is_left_over & (np.abs(here[:, None] - there) <= _NEARBY)
     if not (moved := dict(_best_first(gains, gains > _MOVED * ~is_near, rows, columns))):
         return None

@@ -22,6 +22,7 @@ from polydrift.text.blocks import (
     ROW,
     Block,
     Literal,
+    heading_id,
     sections,
 )
 from polydrift.text.code_comments import without_comments
@@ -162,6 +163,7 @@ def _keys(block: Block, text: str, langs: tuple[str, ...]) -> list[int]:
         return _hashed(Channel.CODE_TOKEN, tokens)
     # The first cell of a row mostly names what it is about.
     name = text.partition("\t")[0] if block.kind == ROW else block.key
+    name = heading_id(block) if block.level else name
     if not block.literals and not name:
         return []
     literals = [

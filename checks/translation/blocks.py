@@ -169,6 +169,8 @@ def _features(aligned: Aligned, run: _Run) -> dict[str, float]:
         "replaced": min(length, opposite) / max(length, opposite),
         # The blocks beside it are too long by as much, so they may hold it.
         "absorbed": max((_absorption(aligned, run, pair) for pair in run.neighbours), default=0),
+        # In a long text, some sentence is left over by chance.
+        "chances": math.log(len(own)),
         # The whole page is too short, or too long.
         "imbalance": max(-_MOST, min(_MOST, sign * surplus)),
     }

@@ -66,11 +66,10 @@ def _finding(
     ours, theirs = _tokens(*lost), _tokens(*gained)
     words = [token for token in set(ours) ^ set(theirs) if token[0].isalnum()]
     bare = [_tokens(_SHOWN.sub("", "\n".join(own))) for own in (lost, gained)]
-    new = " ".join(sorted(set(theirs) - set(ours)))
     doubts = {
         "size": math.log1p(len(words)),
         "has_no_word": not words,
-        "is_translated": bool(lost) and aligned.has_own_words(new),
+        "is_translated": bool(lost) and aligned.is_translated(" ".join(lost), " ".join(gained)),
         "is_in_string": bare[0] == bare[1],
         "is_prose": aligned.source.blocks[bead.source.start].key in _PROSE_FENCES,
     }

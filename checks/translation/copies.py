@@ -46,12 +46,9 @@ class Copies(PageChecker):
 def _finding(aligned: Aligned, prose: dict[Bead, float]) -> Finding:
     """Names, titles, tables and quotations rightly stay as they are, so those are only listed."""
     blocks = [aligned.source.blocks[bead.source.start] for bead in prose]
-    read = sum(
-        words
-        for block, words in zip(blocks, prose.values(), strict=True)
-        if block.key != QUOTATION and (is_finished(block.text) or block.kind == PARAGRAPH)
-    )
-    share = sum(aligned.source.length(bead.source) for bead in prose) / aligned.source.prose_length
+    own = {bead: block for bead, block in zip(prose, blocks, strict=True) if block.key != QUOTATION}
+    read = sum(prose[bead] for bead, b in own.items() if is_finished(b.text) or b.kind == PARAGRAPH)
+    share = sum(aligned.source.length(bead.source) for bead in own) / aligned.source.prose_length
     is_sure = read >= _SURE_WORDS or share > 0.5
     more = f" and {len(prose) - 1} more after it are" if blocks[1:] else " is"
     message = f"{quoted(blocks[0].text)}{more} still in {aligned.source_lang}. Translate it."

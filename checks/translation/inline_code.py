@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from rapidfuzz.distance import Prefix
+
 from polydrift.align.blocks.aligned import Aligned
 from polydrift.align.blocks.pairing import Bead
 from polydrift.align.knowledge import Knowledge
@@ -13,6 +15,7 @@ from polydrift.text.literals import FLAG, cells, code_spans, unmatched_code
 
 # Words with spaces between them, or a name in brackets, are an example and no identifier.
 _EXAMPLE = re.compile(r"[^\W\d_]+(?: [^\W\d_]+)+|[<{\[](?:[^\W\d_]|[ -])+[>}\]]")
+_LONGEST_ENDING = 3
 
 
 class InlineCode(PageChecker):
@@ -43,9 +46,9 @@ def _finding(
     doubts = {
         # The other page has it nowhere, as when something is new or was renamed.
         "is_new": any(code not in aligned.translation.whole_text for code in lost),
-        "is_translated": any(map(aligned.has_own_words, gained)),
+        "is_translated": aligned.is_translated(" ".join(lost), " ".join(gained)),
         "is_example": all(map(_EXAMPLE.fullmatch, lost + gained)),
-        "is_inflected": set(map(_uninflected, lost)) == set(map(_uninflected, gained)),
+        "is_inflected": len(lost) == len(gained) and all(map(_is_inflected, lost, gained)),
     }
     is_excused = doubts["is_translated"] or doubts["is_example"] or doubts["is_inflected"]
     # A program knows its flags in one language only.
@@ -59,6 +62,11 @@ def _finding(
     return change(aligned, "inline_code", places, None if is_rule else doubts, "`{}`", identity)
 
 
-def _uninflected(code: str) -> str:
-    """English prose puts a name in the plural, or capitalises it, and a translation undoes that."""
-    return code.casefold().removesuffix("s") if code.isalpha() else code
+def _is_inflected(*codes: str) -> bool:
+    """Return whether two plain words differ only in their case or their ending, as prose asks."""
+    one, other = (code.casefold() for code in codes)
+    shared = Prefix.similarity(one, other)
+    is_ending = len(one) - shared <= _LONGEST_ENDING >= len(other) - shared
+    is_plain = all(code.isalpha() and code[1:] == code[1:].lower() for code in codes)
+    is_plural = one.isalpha() and one.removesuffix("s") == other.removesuffix("s")
+    return is_plural or (is_plain and is_ending and 2 * shared >= min(len(one), len(other)) + 1)

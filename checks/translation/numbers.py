@@ -55,8 +55,7 @@ def _finding(aligned: Aligned, bead: Bead) -> Finding | None:
     }
     # In flat text a sentence's figures often move to its neighbour's translation.
     is_rule = (
-        lost
-        and gained
+        len(lost) == len(gained)
         and aligned.is_sure(bead)
         and not (doubts["is_flat"] and doubts["is_nearby"])
     )
