@@ -26,6 +26,7 @@ def cleaned(rows: pa.Table, left_out: Counter[str]) -> Iterator[pa.Table]:
                 left_out[TOO_LONG] += 1
             else:
                 articles[row] = cleaner.article(wikitext, title)
+        left_out += cleaner.left_out
         if articles:
             yield _with_columns(own.take(list(articles)), cleaner.columns(list(articles.values())))
     if redirects:

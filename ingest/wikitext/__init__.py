@@ -13,8 +13,10 @@ import pyarrow as pa
 
 from polydrift.ingest.wikitext import inline, layout, tables, tags
 from polydrift.ingest.wikitext.expansion import Expansion
+from polydrift.ingest.wikitext.infobox_tables import TABLE, field_names, label_value_rows
+from polydrift.ingest.wikitext.infoboxes import without_unknown_values
 from polydrift.ingest.wikitext.links import Links, title_of
-from polydrift.ingest.wikitext.markers import unmarked
+from polydrift.ingest.wikitext.markers import HOLE, UNKNOWN, unmarked
 from polydrift.ingest.wikitext.namespaces import canonical_namespaces
 from polydrift.ingest.wikitext.outline import Outline, blocks_column, links_column
 from polydrift.ingest.wikitext.template_pages import definition_of
@@ -27,7 +29,10 @@ from polydrift.text.wikilinks import Wikilink
 __all__ = ["Article", "Cleaner", "Definitions", "definition_of", "without_notes"]
 
 _MARKUP = re.compile(r"[{}\[\]<&\n_\x00-\x1f]|''|  |\A[*#]")
+_PIPED = re.compile(r"[^\[\]|<\n.]++\|[^\[\]|<\n\d]++")
 _LINE_BREAK = re.compile(r"</?br\b[^<>]*+>", re.I)
+_UNKNOWN_IN_PROSE = "value in a sentence that a template looks up"
+_UNKNOWN_IN_FIELD = "value in an infobox that a template looks up"
 
 
 class Article(NamedTuple):
@@ -60,6 +65,8 @@ class Cleaner:
     ) -> None:
         # How often each template has shown nothing, in all the articles so far.
         self.dropped: Counter[str] = Counter()
+        # How many values were left out because only the wiki could give them, by where they stood.
+        self.left_out: Counter[str] = Counter()
         prefixes = canonical_namespaces(lang, namespaces)
         self._lang, self._capitalizes = lang, capitalizes
         self._links = Links(lang, prefixes)
@@ -77,13 +84,12 @@ class Cleaner:
         if not text:
             return Article("", Outline(), [], False)
         expansion = Expansion(self._registry, self._lang, title, len(text), self.dropped)
-        text, outline = layout.lay_out(self._without_markup(expansion.of_page(text)))
-        fields = [
-            field
-            for written in expansion.fields
-            if (field := self._field(written, expansion)).value
-        ]
-        return Article(text, outline, fields, expansion.is_disambiguation)
+        prose, outline = layout.lay_out(self._without_markup(expansion.of_page(text)))
+        if expansion.n_unknown:
+            self.left_out[_UNKNOWN_IN_PROSE] += expansion.n_unknown
+        written = [*expansion.fields, *self._table_fields(text, expansion)]
+        fields = [field for own in written if (field := self._field(own, expansion)).value]
+        return Article(prose, outline, fields, expansion.is_disambiguation)
 
     def columns(self, articles: Sequence[Article]) -> dict[str, pa.Array]:
         """Return the columns of `views/` that these articles fill."""
@@ -95,16 +101,31 @@ class Cleaner:
             "links": links_column(outlines, self._capitalizes),
         }
 
+    def _table_fields(self, page: str, expansion: Expansion) -> list[Field]:
+        rows = label_value_rows(page)
+        labels = [self._plain(expansion.of_value(label))[0] for label, _ in rows]
+        named = zip(field_names(labels), rows, strict=True)
+        return [Field(TABLE, name, value) for name, (_, value) in named if name]
+
     def _field(self, written: Field, expansion: Expansion) -> Field:
         template, name, text, _ = written
         if not _MARKUP.search(text):
             return written
         text = expansion.of_value(text) if "{{" in text else text
-        text = self._without_markup("\n" + (_LINE_BREAK.sub("\n", text) if "<" in text else text))
-        value, outline = layout.lay_out(text, paragraph_gap="\n")
+        if _PIPED.fullmatch(text):  # the box puts it in brackets
+            text = f"[[{text}]]"
+        text = _LINE_BREAK.sub("\n", text) if "<" in text else text
+        if UNKNOWN in text and (known := without_unknown_values(text)) != text:
+            self.left_out[_UNKNOWN_IN_FIELD] += 1
+            text = known
+        value, outline = self._plain(text)
         titles = (title_of(target, self._capitalizes) for target in outline.targets)
         links = tuple(map(Wikilink, titles, outline.edges[::2], outline.edges[1::2]))
         return Field(template, name, value, links)
+
+    def _plain(self, value: str) -> tuple[str, Outline]:
+        text = self._without_markup("\n" + value.replace(UNKNOWN, HOLE))
+        return layout.lay_out(text, paragraph_gap="\n")
 
     def _without_markup(self, text: str) -> str:
         text = tables.drop_tables(text)

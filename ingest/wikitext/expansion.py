@@ -3,12 +3,13 @@
 import re
 from collections import Counter
 
-from polydrift.ingest.wikitext import argument_shapes
+from polydrift.ingest.wikitext.argument_shapes import LANGUAGES, figure_in, words_in
 from polydrift.ingest.wikitext.brackets import holds, outermost
 from polydrift.ingest.wikitext.infoboxes import FEWEST_FIELDS, fields_in
-from polydrift.ingest.wikitext.markers import EQUALS, ERROR, HOLE, JOINT, PIPE, literal
+from polydrift.ingest.wikitext.markers import EQUALS, ERROR, HOLE, JOINT, PIPE, UNKNOWN, literal
 from polydrift.ingest.wikitext.namespaces import folded
-from polydrift.ingest.wikitext.parser_functions import FUNCTIONS, switch
+from polydrift.ingest.wikitext.parser_functions import FUNCTIONS, is_undecided, switch
+from polydrift.ingest.wikitext.quantities import SYMBOLS, measure
 from polydrift.ingest.wikitext.template_pages import DISAMBIGUATION, is_box, seen
 from polydrift.ingest.wikitext.template_position import (
     Position,
@@ -27,6 +28,7 @@ _PARAMETER = re.compile(r"\{\{\{[^{}|]*+(?:\|([^{}]*+))?\}\}\}")
 _PAGE_NAME = re.compile(r"\{\{\s*+(?:FULL|BASE|SUB)?PAGENAME(?:BASE)?\s*+\}\}")
 _UNCLOSED = re.compile(r"\{\{++(?:(?:[^|{\n]*+\|)++(?:[\w ]++=\S*+)?|[^|{\n]*+(?=\n\s*+\|))?")
 _OWN_PIPES = re.compile(r"\[\[[^\[\]]*+(?:\[\[[^\[\]]*+\]\][^\[\]]*+)*+\]\]|-\{[^{}]*+\}-")
+_NEXT_WORD = re.compile(r"(?:[ \xa0]|&nbsp;)?+(%|\w++)")
 _APART = (Position.ALONE, Position.BESIDE)
 # Outside a sentence, what opens with an indent, small type, italics or an icon is a notice.
 _NOTICE = re.compile(rf"[\s{HOLE}{JOINT}]*+(?::|''(?!')|<(?:i|em|small)\b|\[\[[^\[\]|:]*+:)")
@@ -41,6 +43,9 @@ class Expansion:
         # The infoboxes met so far, with values that are still wikitext.
         self.fields: list[Field] = []
         self.is_disambiguation = False
+        # How many values in sentences only the wiki could give.
+        self.n_unknown = 0
+        self._is_in_field = False
         self._registry, self._lang, self._dropped = registry, lang, dropped
         self._title = literal(title)
         self._pages = Transclusion(registry, self._title, length)
@@ -54,9 +59,18 @@ class Expansion:
             # In -{{{lang|en|x}}}- the first brace is the language converter's.
             text = text.replace("-{{{", "-{" + JOINT + "{{")
             text = _PARAMETER.sub(lambda parameter: parameter[1] or HOLE, text)
-        return self.of_value(text)
+        text = self._whole(text)
+        if UNKNOWN in text:
+            self.n_unknown = text.count(UNKNOWN)
+            text = text.replace(UNKNOWN, HOLE)
+        return text
 
     def of_value(self, text: str) -> str:
+        """Return a field's value, with `UNKNOWN` wherever a template may hide a part of it."""
+        self._is_in_field = True
+        return self._whole(text)
+
+    def _whole(self, text: str) -> str:
         text = self._expand(text, 0)
         if holds(text, "{{") or holds(text, "}}"):
             text = _UNCLOSED.sub(HOLE, text).replace("}}", "")
@@ -103,9 +117,13 @@ class Expansion:
         if name not in FUNCTIONS and name != "#switch":
             return None
         parts = [part.strip() for part in self._split(rest, depth)]
-        if name == "#switch":
-            return switch(*parts)
-        return FUNCTIONS[name](lambda index: parts[index] if index < len(parts) else "")
+
+        def part(index: int) -> str:
+            return parts[index] if index < len(parts) else ""
+
+        if is_undecided(name, part):
+            return UNKNOWN
+        return switch(*parts) if name == "#switch" else FUNCTIONS[name](part)
 
     def _call(
         self, template: Template, name: str, rest: str, depth: int, around: Surroundings
@@ -119,19 +137,51 @@ class Expansion:
             self.is_disambiguation = True
         elif words is None and rule and rule is not unseen:
             words = rule(given(arguments or self._arguments(rest, depth), name))
-        elif words is None and not rule and rest and template.may_have_shape:
-            position = position_of(*around)
-            if position in (Position.WITHIN, Position.DOUBTFUL):
-                values = given(arguments or self._arguments(rest, depth), name)
-                words = argument_shapes.figure_in(values, self._lang)
-                if not words and position is Position.WITHIN:
-                    words = argument_shapes.words_in(values)
-        if not words:
+        elif words is None and not rule and not template.is_box:
+            words = self._guess(template, name, rest, arguments, depth, around)
+        if not words or words == UNKNOWN:
             if template.name:
                 self._dropped[template.name] += 1
-            return ""
+            return words or ""
         # Emphasis inside a template must not join with emphasis around it.
         return JOINT + words + JOINT if words.strip("'") != words else words
+
+    def _guess(
+        self,
+        template: Template,
+        name: str,
+        rest: str,
+        arguments: dict[str, str] | None,
+        depth: int,
+        around: Surroundings,
+    ) -> str:
+        """What a template with no rule or usable page shows: "" for a note, or `UNKNOWN`."""
+        if not rest and template.name in SYMBOLS and len(template.name) > 1:
+            return measure([template.name])
+        # As an argument or a field's value, even a template that gives no clue stands for words.
+        is_value = self._is_in_field or depth > 0
+        if not (is_value or template.fetches or (rest and template.may_have_shape)):
+            return ""
+        position = position_of(*around)
+        if position in _APART or (not rest and template.name in LANGUAGES):  # a language's icon
+            return ""
+        words = None
+        if rest and template.may_have_shape:
+            values = given(arguments or self._arguments(rest, depth), name)
+            words = figure_in(values, self._lang, template.fetches)
+            if not words and position is Position.WITHIN and not template.fetches:
+                words = words_in(values, self._is_in_field)
+                if words and self._is_key(words, *around[1:]):
+                    return UNKNOWN
+        return words or (UNKNOWN if is_value or template.fetches else "")
+
+    def _is_key(self, words: str, text: str, end: int) -> bool:
+        """Whether guessed words are the page's own title, or stand where a unit wants a figure."""
+        if literal(words) == self._title:
+            return not text.startswith("''", end)
+        following = _NEXT_WORD.match(text, end)
+        is_before_unit = following is not None and following[1] in SYMBOLS | {"%"}
+        return is_before_unit and not any(map(str.isdigit, words))
 
     def _from_page(
         self, template: Template, arguments: dict[str, str], around: Surroundings
@@ -172,4 +222,4 @@ def _hidden(text: str) -> str:
 
 
 def _revealed(text: str) -> str:
-    return text.replace(PIPE, "|").replace(EQUALS, "=").replace(ERROR, HOLE)
+    return text.replace(PIPE, "|").replace(EQUALS, "=").replace(ERROR, UNKNOWN)

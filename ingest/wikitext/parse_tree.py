@@ -46,15 +46,11 @@ def parse(text: str) -> Nodes | None:
 def arguments_of(call: str) -> list[tuple[str | None, str]] | None:
     """Return the key, if any, and the wikitext of each argument of `{{name|...}}`, or None.
 
-    Only the inside of the call is parsed, since the library is slow to build an argument. The
-    pipes that part the arguments are then those in its text, and in none of its other nodes.
+    Only the inside of the call is parsed, since the library is slow to build an argument.
     """
     inside = call[2:-2]
-    if (mask := _mask(inside)) is None:
+    if (signs := own_signs(inside)) is None:
         return None
-    signs = "".join(
-        node.value if isinstance(node, Text) else "a" * len(node) for node in _parsed(mask)
-    )
     arguments, start = [], 0
     for masked in signs.split("|"):
         end, equals = start + len(masked), masked.find("=")
@@ -62,6 +58,16 @@ def arguments_of(call: str) -> list[tuple[str | None, str]] | None:
         arguments.append((key, inside[start + equals + 1 : end]))
         start = end + 1
     return arguments[1:]
+
+
+def own_signs(text: str) -> str | None:
+    """Return a mask with only the "|" and "=" that lie in no template or link, or None."""
+    mask = _mask(text)
+    if mask is None:
+        return None
+    return "".join(
+        node.value if isinstance(node, Text) else "a" * len(node) for node in _parsed(mask)
+    )
 
 
 def _parsed(mask: str) -> list[Node]:

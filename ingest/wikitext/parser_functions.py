@@ -4,12 +4,14 @@ import re
 from collections.abc import Callable, Iterable
 
 from polydrift.ingest.wikitext.expressions import calculate
-from polydrift.ingest.wikitext.markers import BLANK, EQUALS, ERROR
+from polydrift.ingest.wikitext.markers import BLANK, EQUALS, ERROR, UNKNOWN
 
 # The argument at a position, or "". A branch that is not taken is never asked for.
 Parts = Callable[[int], str]
 
 _NUMBER = re.compile(r"[-+]?[0-9]++\.?[0-9]*+")
+_DIGIT = re.compile(r"\d")
+_PASSING_ON = {"#ifexist", "defaultsort", "displaytitle", "#coordinates"}
 _NOTHING = BLANK + "\n"
 _WIDEST_PADDING = 500
 
@@ -55,14 +57,27 @@ def _padding(part: Parts) -> str:
     return ((part(2) or "0")[:missing] * missing)[:missing]
 
 
+def _figure(part: Parts) -> str:
+    """Words in the place of a figure are a wrong guess at a template that looks it up."""
+    return part(0) if not part(0) or _DIGIT.search(part(0)) else UNKNOWN
+
+
+def is_undecided(name: str, part: Parts) -> bool:
+    """Return whether a function's result depends on something that only the wiki knows."""
+    if name in _PASSING_ON:
+        return False
+    return UNKNOWN in part(0) or (name == "#ifeq" and UNKNOWN in part(1))
+
+
 def _first(part: Parts) -> str:
     return part(0)
 
 
 FUNCTIONS: dict[str, Callable[[Parts], str]] = {
-    **dict.fromkeys(("formatnum", "zahlenformat", "formatnombre", "форматировать число"), _first),
+    **dict.fromkeys(("formatnum", "zahlenformat", "formatnombre", "форматировать число"), _figure),
     **dict.fromkeys(("#formatdate", "#dateformat", "bidi"), _first),
     **dict.fromkeys(("defaultsort", "displaytitle", "#coordinates"), lambda _: ""),
+    **dict.fromkeys(("#property", "#statements"), lambda _: UNKNOWN),
     "ns": lambda part: "" if part(0) == "0" else part(0),
     "padleft": lambda part: _padding(part) + part(0),
     "padright": lambda part: part(0) + _padding(part),

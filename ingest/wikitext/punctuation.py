@@ -42,7 +42,8 @@ def _after_hole(kept: list[str], piece: str) -> str:
     if not kept or kept[-1].endswith(("(", "（")):
         return words.lstrip(_SEPARATORS + ".。" + _SPACES) if stop else words
     if not stop:
-        return piece
+        # What stood between two figures kept them apart.
+        return " " + piece if piece[:1].isdigit() and kept[-1][-1:].isdigit() else piece
     last = ""
     while kept and not last:
         whole = kept.pop()

@@ -8,16 +8,21 @@ from functools import lru_cache
 
 NUMBER = re.compile(r"[-−+]?[\d.,٫٬ ]*+(?<=\d)[\d/+e-]*+")
 # A symbol or a short word. After a number, a longer or capitalised one is a title with its id.
-_UNIT = re.compile(r"[^\W\d][^\s\d]{0,2}\d?|[%°€$£¥]\S{0,3}|\w{1,3}/\w{1,4}|\[\[.*\]\]")
+_UNIT = re.compile(r"[^\W\d][^\s\d]{0,2}\d?|[%°€$£¥]\S{0,3}|\w{1,3}/\w{1,4}|\w-change|\[\[.*\]\]")
 _SHORT_WORD = re.compile(r"[^\s|]{1,12}")
 _RANGES = {"-": "–", "–": "–", "to(-)": "to", "and(-)": "and", "x": "×", "+/-": "±"}
 _UNITS = {"C": "°C", "F": "°F", "km2": "km²", "m2": "m²", "m3": "m³", "sqmi": "sq mi"}
+_UNITS |= {"mi2": "sq mi", "км2": "км²", "м2": "м²"}
+# The symbols that stand for a unit wherever they stand, even as a template's or an argument's name.
+SYMBOLS = {"km", "km2", "km²", "m", "m2", "m²", "m3", "m³", "cm", "mm", "ha", "kg", "lb", "mi"}
+SYMBOLS |= {"ft", "sqmi", "mi2", "км", "км2", "км²", "м", "м2", "м²", "см", "га", "кг"}
 _ANGLE = r"([\d.]++)(?:\|([\d.]++))?(?:\|([\d.]++))?\|++"
 _COORDINATES = re.compile(rf"{_ANGLE}([NS])\|{_ANGLE}([EWO])(?!\w)")
 _DEGREES = re.compile(r"(-?\d{1,2}\.\d{2,})\|(-?\d{1,3}\.\d{2,})")
 _WITH_MONTH_NAME = re.compile(r"(?:\d{1,2}+[^\d|]{0,3})?\|[^\d|]{3,15}\|\d{3,4}")
 # CLDR's word for "year" after a date, which articles write themselves where they want it.
 _YEAR_WORD = re.compile(r"\u202f\w++\.$|(?<=\d)\.$")
+_LONGEST_UNIT = 30
 # A smaller number might be a day or a count.
 _EARLIEST_YEAR = 100
 # With a month alone, as in 1941|5, the year must be likelier than a number with its decimals.
@@ -82,12 +87,23 @@ def coordinates_in(values: Sequence[str]) -> str | None:
     return "".join(number + sign for number, sign in signs if number).rstrip()
 
 
-def is_measure(values: Sequence[str]) -> bool:
+def is_measure(values: Sequence[str], lang: str) -> bool:
+    """Return whether the values are a number and its unit, or begin a range."""
     if len(values) < 2 or not NUMBER.fullmatch(values[0]):
         return False
     unit = values[1]
     is_word = unit[:1].islower() and _SHORT_WORD.fullmatch(unit)
-    return bool(is_word or unit in _RANGES or _UNIT.fullmatch(unit))
+    return bool(is_word or unit in _RANGES or _UNIT.fullmatch(unit) or _is_unit_name(unit, lang))
+
+
+@lru_cache(maxsize=4096)
+def _is_unit_name(word: str, lang: str) -> bool:
+    """Whether it names a unit or a power of ten, as "Meter" and "Millionen" do."""
+    from polydrift.text.values import values  # slow to load, and seldom needed
+
+    phrase = f"2 {word}"
+    is_word = word[:1].isalpha() and len(word) < _LONGEST_UNIT
+    return is_word and any(own[1:3] == (0, len(phrase)) for own in values(phrase, lang))
 
 
 def measure(values: Sequence[str]) -> str:

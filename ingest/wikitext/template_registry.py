@@ -1,5 +1,6 @@
 """What is known of each template of a wiki: its page, by way of redirects, and its rule."""
 
+import re
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
@@ -8,13 +9,14 @@ from polydrift.ingest.wikitext.markers import unmarked
 from polydrift.ingest.wikitext.namespaces import folded
 from polydrift.ingest.wikitext.parse_tree import Nodes, parse
 from polydrift.ingest.wikitext.template_pages import BOX, INFOBOX, REDIRECT
-from polydrift.ingest.wikitext.template_rules import Rule, Rules
+from polydrift.ingest.wikitext.template_rules import Rule, Rules, names_data
 
 # From a template's title, without its namespace, to `definition_of` its page if there is one.
 Definitions = Callable[[str], str | None]
 
 LONGEST_NAME = 255
 _MOST_REDIRECTS = 3
+_DATA_CALL = re.compile(r"#(?:property|statements)\s*+:|#invoke\s*+:\s*+(?:wikidata|wd)", re.I)
 
 
 class Template(NamedTuple):
@@ -27,6 +29,8 @@ class Template(NamedTuple):
     is_infobox: bool
     # Not a box, a parser function, or a subpage, whose arguments only look up its data.
     may_have_shape: bool
+    # Whether its name or its page says that it fetches data, so that words in a call are keys.
+    fetches: bool
 
 
 class TemplateRegistry:
@@ -60,7 +64,8 @@ class TemplateRegistry:
         is_infobox = text == INFOBOX or name.startswith("infobox")
         is_box = text in (BOX, INFOBOX)
         may_have_shape = not is_box and name[:1] not in "#" and "/" not in name
-        return Template(title, name, rule, has_page, is_box, is_infobox, may_have_shape)
+        fetches = names_data(name) or bool(text and _DATA_CALL.search(text))
+        return Template(title, name, rule, has_page, is_box, is_infobox, may_have_shape, fetches)
 
     def _nodes(self, title: str) -> Nodes | None:
         return parse(self._definitions(title) or "")

@@ -9,7 +9,7 @@ from importlib.resources import files
 from typing import Any
 
 from polydrift.ingest.wikitext import quantities
-from polydrift.ingest.wikitext.markers import BLANK
+from polydrift.ingest.wikitext.markers import BLANK, UNKNOWN
 from polydrift.ingest.wikitext.namespaces import folded
 
 Arguments = dict[str, str]
@@ -58,6 +58,11 @@ def unseen(_: Arguments) -> str:
     return ""
 
 
+def lookup(_: Arguments) -> str:
+    """The rule of the templates whose arguments only say which value to fetch or work out."""
+    return UNKNOWN
+
+
 class Rules:
     """One wiki's rules, over those that all wikis share."""
 
@@ -82,6 +87,12 @@ class Rules:
         title = name[:1].lower() + name[1:]
         matches = (rule for glob, rule in self._globs if glob.match(title))
         return self._exact.get(folded(name)) or next(matches, None)
+
+
+def names_data(name: str) -> bool:
+    """Return whether a template's folded name says that it fetches data."""
+    spaced = f" {name} "
+    return any(word in spaced for word in _table()["data_words"])
 
 
 @cache
@@ -134,7 +145,14 @@ def _positional(arguments: Arguments) -> list[str]:
 
 def _date(lang: str, arguments: Arguments) -> str:
     values = in_order(arguments) or [arguments.get(name, "") for name in ("year", "month", "day")]
+    if UNKNOWN in "".join(values):
+        return UNKNOWN
     return quantities.date_in(values, lang) or next(filter(None, values), "")
+
+
+def _quantity(arguments: Arguments) -> str:
+    shown = quantities.measure(_positional(arguments))
+    return UNKNOWN if UNKNOWN in shown or "1" not in arguments else shown
 
 
 def _fraction(arguments: Arguments) -> str:
@@ -143,9 +161,10 @@ def _fraction(arguments: Arguments) -> str:
 
 
 _NAMED: dict[str, Rule] = {
-    "quantity": lambda arguments: quantities.measure(_positional(arguments)),
+    "quantity": _quantity,
     "fraction": _fraction,
     "glossed": lambda arguments: glossed(_positional(arguments)),
     "unseen": unseen,
+    "lookup": lookup,
     "disambiguation": disambiguation,
 }

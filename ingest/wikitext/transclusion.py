@@ -6,7 +6,7 @@ from functools import lru_cache
 from polydrift.ingest.wikitext.markers import HOLE, UNKNOWN
 from polydrift.ingest.wikitext.namespaces import folded
 from polydrift.ingest.wikitext.parse_tree import Nodes, Part
-from polydrift.ingest.wikitext.parser_functions import FUNCTIONS, chosen_case
+from polydrift.ingest.wikitext.parser_functions import FUNCTIONS, chosen_case, is_undecided
 from polydrift.ingest.wikitext.template_pages import DISAMBIGUATION
 from polydrift.ingest.wikitext.template_registry import LONGEST_NAME, Template, TemplateRegistry
 from polydrift.ingest.wikitext.template_rules import given
@@ -121,7 +121,7 @@ class Transclusion:
                 filled[index] = self._whole(parts[index], frame, depth).strip()
             return filled.get(index, "")
 
-        if (UNKNOWN in first and name != "#ifexist") or (name == "#ifeq" and UNKNOWN in part(1)):
+        if is_undecided(name, part):
             return UNKNOWN
         if name != "#switch":
             return FUNCTIONS[name](part)

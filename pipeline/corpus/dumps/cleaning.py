@@ -47,6 +47,8 @@ def clean_pages(
     ]
     cleaned = {batch.name: batch for batch in job.map("clean pages", _clean, tasks, wikis, folder)}
     (folder / "wikitext").remove()
+    for batch in cleaned.values():
+        job.left_out.update(batch.left_out)
 
     names: dict[str, list[str]] = {}
     for task in tasks:
@@ -84,7 +86,7 @@ def _clean(task: _Task, wikis: Sequence[WikiFacts], folder: Location) -> Batch:
     )
     dropped = {"name": list(cleaner.dropped), "count": list(cleaner.dropped.values())}
     write_arrow(folder / "dropped" / name, pa.table(dropped))
-    return replace(task.batch, text_bytes=text_bytes)
+    return replace(task.batch, text_bytes=text_bytes, left_out=dict(cleaner.left_out))
 
 
 def _most_dropped(names: list[str], folder: Location) -> dict[str, int]:

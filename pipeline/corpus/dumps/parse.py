@@ -54,6 +54,7 @@ class Batch:
     rows: int
     # Of the prose, which is known once the pages are cleaned.
     text_bytes: int = 0
+    left_out: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass

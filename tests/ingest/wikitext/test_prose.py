@@ -143,7 +143,7 @@ def test_markup_gives_its_prose(lang, wikitext, prose):
     assert Cleaner(lang, {}).prose(wikitext) == prose
 
 
-@pytest.mark.parametrize(("name", "count"), [("cases", 32), ("templates", 7)])
+@pytest.mark.parametrize(("name", "count"), [("cases", 32), ("templates", 7), ("lookups", 1)])
 def test_reported_faults_of_other_cleaners(data, name, count):
     lines = (data / f"dumps/wikitext/{name}.jsonl").read_text("utf-8").splitlines()
     assert len(lines) == count
