@@ -2,7 +2,6 @@
 
 import re
 from contextlib import suppress
-from typing import Any
 
 import pyarrow as pa
 
@@ -11,7 +10,7 @@ from polydrift.ingest.trees.formats import read_content
 from polydrift.ingest.trees.origins import LineNumbers
 from polydrift.ingest.wrapping import unwrapped_blocks
 from polydrift.text.block_column import BLOCKS, stored_blocks
-from polydrift.text.blocks import CODE, HEADING, PARAGRAPH, Block
+from polydrift.text.blocks import Block
 
 # Each starts with a sign that prose seldom has, which makes the search quick.
 _MARKDOWN_SIGN = re.compile(
@@ -42,17 +41,13 @@ def blocks_in(text: str) -> list[Block]:
 
 
 def blocks_of(views: pa.Table, row: int) -> list[Block]:
-    """A run of format 1 stored none, and a user's column `blocks` may mean something else."""
+    """Return a view's stored blocks. A user's column `blocks` may mean something else."""
     text = views["text"][row].as_py()
     if "blocks" in views.column_names and views["blocks"].type == BLOCKS:
         cell = views["blocks"][row]
         if cell.is_valid:
             return stored_blocks(text, cell)
-    headings = _list(views, row, "headings", pa.int32())
-    code_blocks = _list(views, row, "code_blocks", pa.string())
-    if headings is None or code_blocks is None:
-        return blocks_in(text)
-    return _rebuilt(text, set(headings), code_blocks)
+    return blocks_in(text)
 
 
 def _is_markdown(text: str) -> bool:
@@ -60,21 +55,6 @@ def _is_markdown(text: str) -> bool:
         return True
     # Some prose quotes with backticks, and Markdown would join its lines into one paragraph.
     return not _PARAGRAPH_TO_A_LINE.search(text) and _CODE_OR_BOLD.search(text) is not None
-
-
-def _list(views: pa.Table, row: int, name: str, item: pa.DataType) -> Any:
-    is_ours = name in views.column_names and views[name].type == pa.list_(item)
-    return views[name][row].as_py() if is_ours else None
-
-
-def _rebuilt(text: str, headings: set[int], code_blocks: list[str]) -> list[Block]:
-    """Format 1 kept no lines, levels or literals of a tree, nor the places of its code."""
-    blocks, start = [], 0
-    for index, paragraph in enumerate(text.split("\n\n")):
-        kind = HEADING if index in headings else PARAGRAPH
-        blocks.append(Block(kind, paragraph, start, start + len(paragraph)))
-        start += len(paragraph) + 2
-    return blocks + [Block(CODE, code, len(text), len(text)) for code in code_blocks if code]
 
 
 def _within(markup: str, blocks: list[Block]) -> list[Block]:

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import partial
 
 from polydrift.jobs.keywords import keywords
-from polydrift.pipeline.review import stored
 from polydrift.pipeline.runs.dated import open_dated
 from polydrift.pipeline.settings.base import Url
 from polydrift.pipeline.settings.reading import PublishSettings
@@ -37,8 +36,8 @@ def publish(run: Url, table: Url, settings: PublishSettings) -> Publication:
 
     source, place = open_dated(settings.locate(run), needs="scores"), settings.locate(table)
     siblings = {
-        "versions": partial(stored.parts, source, "view_scores"),
-        "differences": partial(stored.parts, source, "differences"),
+        "versions": partial(source.parts, "view_scores"),
+        "differences": partial(source.parts, "differences"),
     }
     done = append_run(source, place, settings.corpus, siblings)
     manifest = source.manifest

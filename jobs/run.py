@@ -56,6 +56,8 @@ def run_with(
 
 
 def _with_topics_of(start: StoredModel, settings: RunSettings) -> RunSettings:
+    if not start.n_topics:
+        return settings
     if "topics" in settings.model_fields_set and settings.topics != start.n_topics:
         raise InputError(
             f"--topics is {settings.topics}, but the model of --init-from has {start.n_topics}. "

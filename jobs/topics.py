@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pyarrow.compute as pc
 
 from polydrift.jobs.keywords import keywords
+from polydrift.pipeline.execution.progress import log
 from polydrift.pipeline.runs.dated import open_dated
 from polydrift.pipeline.settings.base import Url
 from polydrift.pipeline.settings.reading import TopicsSettings
@@ -20,10 +21,11 @@ class Topic:
 
 @keywords(TopicsSettings)
 def topics(run: Url, settings: TopicsSettings) -> list[Topic]:
-    """The topics that hold any word, by number. A run on catalogues has none."""
+    """The topics that hold any word, by number. Catalogues and tiny corpora have none."""
     leading = pc.field("rank") <= settings.words
     table = open_dated(settings.locate(run)).read("topics", where=leading)
     if not len(table):
+        log.warning("The run has no topics: it is on catalogues, or on too little text.")
         return []
     langs = sorted(table["lang"].unique().to_pylist())
     if unknown := [lang for lang in settings.langs if lang not in langs]:

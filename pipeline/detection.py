@@ -6,7 +6,6 @@ from math import ceil
 
 from polydrift import sampler
 from polydrift.align.knowledge import Options
-from polydrift.ingest.tables import table_pieces
 from polydrift.pipeline.anchors import match_anchors
 from polydrift.pipeline.anchors.samples import SAMPLE_VIEWS
 from polydrift.pipeline.corpus.tokens import Specs, Tokens, tokenize
@@ -22,17 +21,18 @@ from polydrift.pipeline.settings.model import (
     ScoreSettings,
 )
 from polydrift.pipeline.settings.signals import PassageSettings, SignalSettings
-from polydrift.pipeline.topics.estimates import fit_and_estimate
+from polydrift.pipeline.topics.estimates import EstimatesFile, fit_and_estimate, without_topics
 from polydrift.pipeline.topics.first_model import first_model
 from polydrift.pipeline.topics.plans import plan_of
-from polydrift.pipeline.topics.shards import Shards, cut_shards, require_tokens
+from polydrift.pipeline.topics.shards import Shards, cut_shards
 from polydrift.pipeline.topics.stored_model import StoredModel
-from polydrift.pipeline.topics.vocabulary import build_vocabulary, empty_vocabulary
+from polydrift.pipeline.topics.vocabulary import Vocabulary, build_vocabulary, empty_vocabulary
 from polydrift.storage.errors import InputError
 from polydrift.storage.location import Location
 
-# docs/detection.md has the quality at several sizes.
-_FEW_DOCUMENTS = 200
+# Below the first, no topics are learned, and below the second they are rough. docs/detection.md has
+# the quality at several sizes.
+_FEWEST_DOCUMENTS, _FEW_DOCUMENTS = 10, 100
 
 
 def check_model_settings(settings: ModelSettings) -> None:
@@ -47,35 +47,41 @@ def train_and_score(
     _require_source(source_lang, views)
     job.facts["source_lang"] = source_lang
     tokens = _tokenize_aligned(job, views, specs)
-    if views.has_pages:
+    # Catalogues are aligned by their keys, and need no topics.
+    if views.has_pages and max(tokens.langs.values()) >= _FEWEST_DOCUMENTS:
         vocabulary = build_vocabulary(job, tokens, settings.max_words)
     else:
-        # Catalogues are aligned by their keys and need no topics, so one file a language will do.
         vocabulary = empty_vocabulary(job, tokens)
-        settings = settings.model_copy(update={"sweeps": 1, "burn_in": 0, "fast": False})
     shards = cut_shards(job, tokens, vocabulary, settings.shards, source_lang)
-    if views.has_pages:
-        _require_enough(job, shards, source_lang)
-    plan = plan_for(settings, shards, settings.topics, source_lang)
-    first = (
-        partial(start.read, vocabulary)
-        if start
-        else partial(first_model, shards, vocabulary.lang_starts, plan)
-    )
-    estimates = fit_and_estimate(job, shards, plan, first, vocabulary, tokens.specs)
+    if shards.n_tokens and any(vocabulary.sizes.values()):
+        estimates = _train(job, shards, vocabulary, tokens.specs, settings, start)
+    else:
+        estimates = without_topics(job, shards, tokens.specs)
     search, rivals = match_anchors(job, views, tokens.langs, source_lang, trained=None)
     options = options_of(settings, source_lang)
     run_checkers(job, search, rivals, estimates, tokens.langs, options, trained=None)
 
 
-def _require_enough(job: Job, shards: Shards, source_lang: str | None) -> None:
-    require_tokens(shards, source_lang)
-    if (n_documents := job.facts["scored_documents"]) < _FEW_DOCUMENTS // 2:
+def _train(
+    job: Job,
+    shards: Shards,
+    vocabulary: Vocabulary,
+    specs: Specs,
+    settings: ModelSettings,
+    start: StoredModel | None,
+) -> list[EstimatesFile]:
+    if shards.n_documents < _FEW_DOCUMENTS and not settings.source_lang:
         job.warn(
-            f"Only {n_documents} documents can be scored, too few to learn topics and word pairs "
-            f"well: expect misses. Add documents, to {_FEW_DOCUMENTS} or more, or "
-            "use `polydrift score` with the model of a larger corpus."
+            f"Only {shards.n_documents} documents can be scored, so topics and word pairs are "
+            "rough, and some wrong subjects will be missed."
         )
+    plan = plan_for(settings, shards, settings.topics, settings.source_lang)
+    first = (
+        partial(start.read, vocabulary)
+        if start and start.n_topics
+        else partial(first_model, shards, vocabulary.lang_starts, plan)
+    )
+    return fit_and_estimate(job, shards, plan, first, vocabulary, specs)
 
 
 def score_with(job: Job, views: Views, trained: Run, settings: ScoreSettings) -> None:
@@ -83,14 +89,19 @@ def score_with(job: Job, views: Views, trained: Run, settings: ScoreSettings) ->
     model = StoredModel.of(trained)
     require_known(list(views.langs), model)
     options = options_of(settings, trained.manifest.fact("source_lang"))
-    files = trained.files("model")
-    if not is_complete(model.folder, options):
-        log.info("The model lacks what some signals learn. They learn it from its run's views.")
+    files = trained.lasting_model_files()
+    is_whole = files == trained.files("model")
+    if not (is_whole and is_complete(model.folder, options)):
+        log.info(
+            "The checks first learn what the model lacks, from its run's views. To spare that "
+            "next time, name this run as --model."
+        )
         own = job.within("completion")
-        _score(own, _some_views(own, trained), model, files, settings, options)
+        theirs = _views_of(own, trained, SAMPLE_VIEWS if is_whole else None)
+        _score(own, theirs, model, files, settings, options, is_whole)
         model = replace(model, folder=own.out / "model")
         files = [file for file in model.folder.files() if not file.name.startswith(".")]
-    _score(job, views, model, files, settings, options)
+    _score(job, views, model, files, settings, options, True)
 
 
 def _score(
@@ -100,22 +111,28 @@ def _score(
     files: list[Location],
     settings: SamplingSettings,
     options: Options,
+    has_learned: bool,
 ) -> None:
+    """Unless the model `has_learned`, it gives only its topics."""
     job.facts["source_lang"] = source_lang = options.source_lang
     tokens = _tokenize_aligned(job, views, model.specs)
     shards = cut_shards(job, tokens, model.vocabulary, settings.shards, source_lang)
-    plan = plan_for(settings, shards, model.n_topics, source_lang)
-    estimates = fit_and_estimate(job, shards, plan, model.read, model.vocabulary, model.specs)
+    if model.n_topics:
+        plan = plan_for(settings, shards, model.n_topics, source_lang)
+        estimates = fit_and_estimate(job, shards, plan, model.read, model.vocabulary, model.specs)
+    else:
+        estimates = without_topics(job, shards, model.specs)
     job.map("copy model", _copy, files, model.folder, job.out / "model")
-    search, rivals = match_anchors(job, views, tokens.langs, source_lang, model.folder)
-    run_checkers(job, search, rivals, estimates, tokens.langs, options, model.folder)
+    trained = model.folder if has_learned else None
+    search, rivals = match_anchors(job, views, tokens.langs, source_lang, trained)
+    run_checkers(job, search, rivals, estimates, tokens.langs, options, trained)
 
 
-def _some_views(job: Job, run: Run) -> Views:
-    """Parts are cut by a hash, so the first of them are a fair sample."""
-    files, n_documents = run.files("views"), run.manifest.tables["scores"].rows
-    needed = files[: ceil(len(files) * SAMPLE_VIEWS / max(n_documents, 1))]
-    return regroup(job, [piece for file in needed for piece in table_pieces(file, {})], [])
+def _views_of(job: Job, run: Run, n_wanted: int | None) -> Views:
+    """Return about so many of a run's documents, or all. Parts are cut by a hash, so it is fair."""
+    files, n_documents = run.files("views"), max(run.manifest.tables["scores"].rows, 1)
+    needed = files[: ceil(len(files) * (n_wanted or n_documents) / n_documents)]
+    return regroup(job, run.view_pieces(needed), [])
 
 
 def options_of(settings: SignalSettings, source_lang: str | None) -> Options:

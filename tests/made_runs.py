@@ -8,7 +8,7 @@ from hashlib import md5
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from polydrift.pipeline.corpus.hashes import format_1_hashes
+from polydrift.pipeline.corpus.hashes import prose_hashes
 from polydrift.pipeline.execution.shuffle import bucket_of
 from polydrift.pipeline.review.stored import VERSION_KINDS
 from polydrift.pipeline.runs import tables
@@ -116,7 +116,7 @@ def as_format_1(run, folder):
         pq.write_table(versions.filter(pa.compute.field("n_tokens") > 0), file)
     for file in (folder / "views").iterdir():
         views = pq.read_table(file)
-        hashes = pa.array(format_1_hashes(views), pa.string())
+        hashes = pa.array(prose_hashes(views), pa.string())
         views = views.drop_columns(list({"text_hash", "blocks"} & set(views.column_names)))
         pq.write_table(views.append_column("text_hash", hashes), file)
     return folder

@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-import pyarrow as pa
-
 from polydrift.align.blocks.aligned import aligner
 from polydrift.align.knowledge import Knowledge
 from polydrift.jobs.report import records
@@ -50,7 +48,8 @@ class Claimant:
     views: dict[str, View]
     scores: dict[str, Row]
     standing: Standing
-    former_hashes: Hashes
+    # Its own, and then the others under which a browser may hold a verdict on it.
+    hashes: list[Hashes]
     change: Change | None
 
     def offer(self, room: Room) -> None:
@@ -125,26 +124,19 @@ class Claimant:
                 claims[lang] = min(claims[lang], claim)
         return claims
 
-    @cached_property
-    def _hashes(self) -> Hashes:
-        return {lang: view.column("text_hash", pa.string()) for lang, view in self.views.items()}
-
     def _document(self) -> Json:
         doc_id, tone = self.explanation.doc_id, self.explanation.tone
         return records.document_record(self.explanation.scores) | {
             "is_queued": doc_id in self.selection.ranks,
             "tone": tone and {name: own for name, own in vars(tone).items() if name != "views"},
-            # A browser may hold a verdict under either, from a report of an earlier release.
-            "fingerprints": [
-                document_fingerprint(doc_id, own) for own in (self._hashes, self.former_hashes)
-            ],
+            "fingerprints": [document_fingerprint(doc_id, own) for own in self.hashes],
         }
 
     def _version(self, version: Version) -> Json:
         lang, doc_id, change = version.lang, self.explanation.doc_id, self.change
         source_lang = self.knowledge.options.source_lang
         return records.version_record(version, what_is_left(self.scores[lang], self.standing)) | {
-            "fingerprint": version_fingerprint(doc_id, lang, self._hashes, source_lang),
+            "fingerprint": version_fingerprint(doc_id, lang, self.hashes[0], source_lang),
             "faults": sum(d.lang == lang for d in self.standing.left),
             "change": change.change if change and lang in changed_langs(change) else None,
         }

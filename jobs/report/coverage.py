@@ -3,11 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
-import pyarrow.compute as pc
-
 from polydrift.jobs.report.html import Json
 from polydrift.jobs.report.overview import largest_langs
-from polydrift.pipeline.review import stored
 from polydrift.pipeline.review.changes import Change
 from polydrift.pipeline.runs.run import Run
 
@@ -37,14 +34,4 @@ def changed_langs(change: Change) -> set[str]:
 
 
 def _coverage(run: Run) -> dict[str, Json]:
-    if "coverage" in run.manifest.tables:
-        return {row["lang"]: row for row in run.read("coverage").to_pylist()}
-    # Format 1 knew of no absent pages.
-    flagged: Counter[str] = Counter()
-    for part in stored.parts(run, "view_scores"):
-        flagged.update(part.filter(pc.field("flagged"))["lang"].to_pylist())
-    unknown = {"absent": None, "orphans": None}
-    return {
-        lang: {"lang": lang, "documents": count, "flagged": flagged[lang], **unknown}
-        for lang, count in run.manifest.fact("langs").items()
-    }
+    return {row["lang"]: row for row in run.read("coverage").to_pylist()}

@@ -8,10 +8,10 @@ from polydrift.jobs.report.claims import Claimant
 from polydrift.jobs.report.records import difference_record
 from polydrift.jobs.report.room import Claim, Room, Tier
 from polydrift.jobs.report.selection import Selection
-from polydrift.pipeline.corpus.hashes import format_1_hashes
 from polydrift.pipeline.review import stored
 from polydrift.pipeline.review.changes import Change
 from polydrift.pipeline.review.explanation import Explainer
+from polydrift.pipeline.review.hashes import judged_hashes
 from polydrift.pipeline.review.queue import Review, versions_of
 from polydrift.pipeline.runs.run import Run
 from polydrift.scoring.differences import Difference
@@ -34,7 +34,7 @@ def offer_documents(
         table = run.documents("views", batch)
         views = views_in(table, blocks_of)
         standings, scores = review.verdicts.standings(batch), versions_of(review, batch)
-        former = dict(zip(views, format_1_hashes(table), strict=True))
+        hashes = judged_hashes(run, batch)
         for explanation in explainer.explain(table):
             doc_id = explanation.doc_id
             own = {view.lang: view for view in views if view.doc_id == doc_id}
@@ -46,6 +46,6 @@ def offer_documents(
                 own,
                 {lang: scores[doc_id, lang] for lang in own},
                 standings[doc_id],
-                {lang: former[view] for lang, view in own.items()},
+                hashes[doc_id],
                 news.get(doc_id),
             ).offer(room)

@@ -108,7 +108,7 @@ def packed_columns(signed: Rows) -> dict[str, pa.Array]:
 
 
 def rows_in(table: pa.Table, prefix: str = "") -> Rows:
-    """From either kind of columns. Format 1 stored signatures as lists."""
+    """Return rows from columns of lists, or of bytes."""
     (starts, anchors), (_, weights) = (_values(table[prefix + n], _PACKED[n]) for n in ROWS)
     return rows_of(starts, anchors, weights)
 

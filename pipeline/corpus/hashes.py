@@ -9,24 +9,21 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from polydrift.text.block_column import BLOCKS
+from polydrift.text.block_column import BLOCKS, FRONT_MATTER_FAULT, INCLUDE_LINES
 from polydrift.text.blocks import CODE, LINK
 from polydrift.text.fields import as_fields
 
 
 def text_hashes_of(views: pa.Table) -> list[str]:
     """Of each view's text, and of the links, code and infobox fields that the text leaves out."""
-    hashes = format_1_hashes(views)
-    for row, unseen in chain(_unseen(views), _fields(views)):
+    hashes = prose_hashes(views)
+    for row, unseen in chain(_unseen(views), _fields(views), _page_facts(views)):
         hashes[row] = blake2b(dumps([hashes[row], unseen]).encode(), digest_size=16).hexdigest()
     return hashes
 
 
-def format_1_hashes(views: pa.Table) -> list[str]:
-    """What a run of format 1, which knew no links, would have stored for these views.
-
-    It reads `text` and, where there are such columns, `code_blocks` and `headings`.
-    """
+def prose_hashes(views: pa.Table) -> list[str]:
+    """Return a hash of each view's `text` and, if it has them, `code_blocks` and `headings`."""
     hashes = []
     texts = views["text"].cast(pa.binary()).to_pylist()
     for text, *lists in zip(texts, *structure(views), strict=True):
@@ -74,6 +71,16 @@ def _unseen(views: pa.Table) -> Iterator[tuple[int, list[Any]]]:
                 unseen.append((start, links))
         if unseen:
             yield row, unseen
+
+
+def _page_facts(views: pa.Table) -> Iterator[tuple[int, list[Any]]]:
+    """For each page that has any, its number of includes and the fault of its front matter."""
+    types = {field.name: field.type for field in views.schema}.get
+    if (types("include_lines"), types("front_matter_fault")) == (INCLUDE_LINES, FRONT_MATTER_FAULT):
+        columns = views["include_lines"].to_pylist(), views["front_matter_fault"].to_pylist()
+        for row, (includes, fault) in enumerate(zip(*columns, strict=True)):
+            if includes or fault:
+                yield row, [len(includes or ()), fault and fault["text"]]
 
 
 def _fields(views: pa.Table) -> Iterator[tuple[int, list[Any]]]:

@@ -17,6 +17,7 @@ from polydrift.ingest.trees import tree_pieces
 from polydrift.pipeline.corpus.dumps import check_dumps
 from polydrift.pipeline.runs.inputs import Inputs
 from polydrift.pipeline.runs.run import MANIFEST, WORK, Run
+from polydrift.pipeline.runs.upgrade import upgraded
 from polydrift.pipeline.settings.base import Sources, Url
 from polydrift.pipeline.settings.corpus import SourceSettings
 from polydrift.storage.errors import InputError
@@ -66,7 +67,7 @@ def find_corpus(
         if not place.is_folder():
             files[place] = None
         elif (place / MANIFEST).exists() or (place / WORK).exists():
-            _add_run(corpus, Run.open(place, needs="views"))
+            _add_run(corpus, upgraded(Run.open(place, needs="views")))
         elif settings.pattern:
             _add_tree(corpus, place, settings, source_lang)
         else:
@@ -132,8 +133,7 @@ def _readable_files(folder: Location, corpus: Corpus) -> list[Location]:
 def _add_run(corpus: Corpus, run: Run) -> None:
     corpus.dump_date = run.manifest.dump_date
     corpus.add_sources(files := run.files("views"))
-    for file in files:
-        corpus.pieces += table_pieces(file, {})
+    corpus.pieces += run.view_pieces(files)
 
 
 def _add_tree(

@@ -225,7 +225,7 @@ def _with_blocks(views: pa.Table) -> pa.Table:
 
 def _blocks(views: pa.Table) -> pa.Array:
     texts = views["text"].to_pylist()
-    if views["blocks"].null_count == len(views) and "headings" not in views.column_names:
+    if views["blocks"].null_count == len(views):
         return block_column(texts, map(blocks_in, texts))
     return block_column(texts, (blocks_of(views, row) for row in range(len(views))))
 

@@ -72,7 +72,7 @@ def _of_note(run: Run | None, page_kinds: Collection[str]) -> set[str]:
     if run is None:
         return set()
     doc_ids = set(run.read("scores", ["doc_id"], pc.field("flagged"))["doc_id"].to_pylist())
-    for part in stored.parts(run, "differences") if page_kinds else ():
+    for part in run.parts("differences") if page_kinds else ():
         doc_ids.update(part.filter(pc.field("kind").isin(page_kinds))["doc_id"].to_pylist())
     return doc_ids
 

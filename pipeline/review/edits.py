@@ -9,7 +9,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from polydrift.pipeline.review.stored import DERIVED, PAGE_KINDS
+from polydrift.pipeline.review.stored import PAGE_KINDS
+from polydrift.pipeline.runs.upgrade import DERIVED
 from polydrift.scoring.differences import Difference
 
 # Where the edit was elsewhere, a hint that tips over by less than this may be two fits' noise.

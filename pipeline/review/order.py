@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from polydrift.pipeline.review import stored
 from polydrift.pipeline.review.verdicts import Verdicts
 from polydrift.pipeline.runs.run import Run
 
@@ -60,7 +59,7 @@ class Order:
 
     def parts(self, table: str) -> Iterator[pa.Table]:
         """With the `column` to sort by."""
-        return self.refit.parts(table) if self.refit else stored.parts(self.run, table)
+        return self.refit.parts(table) if self.refit else self.run.parts(table)
 
     def of_versions(self, doc_ids: Collection[str]) -> dict[tuple[str, str], float | None]:
         """Their refitted priorities, if there are any."""

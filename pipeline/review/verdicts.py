@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from polydrift.ingest.tables.verdicts import Judged, read_verdicts
 from polydrift.pipeline.execution.progress import log
 from polydrift.pipeline.review import stored
-from polydrift.pipeline.review.hashes import Hashes, former_hashes, text_hashes
+from polydrift.pipeline.review.hashes import Hashes, judged_hashes, text_hashes
 from polydrift.pipeline.review.stored import Label, Row
 from polydrift.pipeline.runs.run import Run
 from polydrift.scoring.differences import Difference
@@ -82,7 +82,7 @@ class Verdicts:
     def _difference_labels(self) -> Iterator[Label]:
         wanted = pc.field("difference_id").isin(list(self.on_differences))
         wanted &= ~stored.IS_GAP & ~pc.field("kind").isin(stored.PAGE_KINDS)
-        for part in stored.parts(self._run, "differences"):
+        for part in self._run.parts("differences"):
             rows = part.filter(wanted).select([*Label._fields[:3], "confidence"]).to_pylist()
             for row in rows:
                 yield Label._make([*row.values(), self.on_differences[row["difference_id"]]])
@@ -101,9 +101,9 @@ class Verdicts:
 
     def _hashes(self, doc_ids: Collection[str]) -> dict[str, list[Hashes]]:
         """They are read from the views, and only verdicts on wholes need them."""
-        hashed = doc_ids if self._on_wholes else ()
-        both = text_hashes(self._run, hashed), former_hashes(self._run, hashed)
-        return {doc_id: [own[doc_id] for own in both] for doc_id in doc_ids}
+        if self._on_wholes:
+            return judged_hashes(self._run, doc_ids)
+        return {doc_id: [] for doc_id in doc_ids}
 
     def _on_document(self, doc_id: str, hashes: list[Hashes], lang: str = "") -> bool | None:
         names = [doc_id, *(document_fingerprint(doc_id, own) for own in hashes)]

@@ -60,9 +60,8 @@ def flagged_differences(review: Review) -> list[Row]:
 
 def gaps(review: Review) -> list[Row]:
     """Rows of `differences/` with the `size` to translate, by `worth`: that × confidence."""
-    if stored.is_derived(review.run):
-        root = review.run.root
-        log.warning("%s is from a release that found no gaps. Run again to list them.", root)
+    if "differences" not in review.run.manifest.tables:
+        log.warning("%s lists no differences, and so no gaps. Run it again.", review.run.root)
     parts = sized_parts(review, stored.IS_GAP | (pc.field("kind") == "absent"))
     return _best(review, parts, "worth", None, review.settings.limit or SCREENFUL)
 
@@ -71,7 +70,7 @@ def sized_parts(review: Review, wanted: pc.Expression) -> Iterator[pa.Table]:
     """Those of the `wanted` differences that have no verdict, with their `size` and `worth`."""
     judged = pa.array(list(review.verdicts.on_differences), pa.string())
     wanted &= ~pc.field("difference_id").isin(judged)
-    for part in _narrowed(review, stored.parts(review.run, "differences"), wanted):
+    for part in _narrowed(review, review.run.parts("differences"), wanted):
         sizes = pc.subtract(part["reference_end"], part["reference_start"]).fill_null(0)
         worth = pc.multiply(part["confidence"], sizes)
         yield part.append_column("size", sizes).append_column("worth", worth)

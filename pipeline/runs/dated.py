@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from polydrift.pipeline.runs.run import MANIFEST, WORK, Run
+from polydrift.pipeline.runs.upgrade import upgraded
 from polydrift.storage.errors import InputError
 from polydrift.storage.location import Location
 
@@ -11,7 +12,7 @@ _PLACEHOLDER = re.compile(r"\{date\}|\{previous\}")
 
 
 def open_dated(root: Location, needs: str | None = None, but: Location | None = None) -> Run:
-    return Run.open(resolve_date(root, but=but), needs)
+    return upgraded(Run.open(resolve_date(root, but=but), needs))
 
 
 def resolve_date(root: Location, finished: bool = True, but: Location | None = None) -> Location:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from json import loads
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -14,6 +14,10 @@ from polydrift.pipeline.runs.manifest import FORMAT_VERSION, Manifest, Request
 from polydrift.storage.errors import InputError
 from polydrift.storage.location import Location
 from polydrift.storage.parquet import read_documents, read_parquet
+
+if TYPE_CHECKING:
+    from polydrift.align.knowledge import Knowledge, Options
+    from polydrift.ingest.pieces import Piece
 
 MANIFEST = "_manifest.json"
 WORK = "_work"
@@ -92,6 +96,23 @@ class Run:
         return pa.concat_tables(
             self._read(read_documents, files[n], columns, wanted) for n in parts
         )
+
+    def view_pieces(self, files: Sequence[Location]) -> list["Piece"]:
+        """Return some files of `views/` as the input of another job."""
+        from polydrift.ingest.tables import table_pieces
+
+        return [piece for file in files for piece in table_pieces(file, {})]
+
+    def lasting_model_files(self) -> list[Location]:
+        """Return the files of `model/` that this release can use."""
+        return self.files("model")
+
+    def knowledge(self, options: "Options") -> "Knowledge":
+        """Return what its model holds for the checkers."""
+        # It loads numba, of which most readers have no need.
+        from polydrift.pipeline.scoring.learned import Learned
+
+        return Learned(self.root / "model").knowledge(options)
 
     def _read(self, read: Callable[..., pa.Table], file: Location, *arguments: Any) -> pa.Table:
         try:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 
 from pydantic import TypeAdapter
@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 from polydrift.align.knowledge import Knowledge, Options, Tables
 from polydrift.pipeline.anchors.model import AnchorModel
 from polydrift.pipeline.encoder import loaded
+from polydrift.scoring.examination import nothing_learned
 from polydrift.scoring.features import Norms
 from polydrift.scoring.weights import Fitted, Weights, by_check, shipped_weights
 from polydrift.storage.location import Location
@@ -29,18 +30,20 @@ class Learned:
 
     def knowledge(self, options: Options) -> Knowledge:
         """Each language's part of it is read when it is first asked for."""
-        anchors = AnchorModel.open(self.folder)
-        langs, contents = anchors.contents.langs, cache(self._contents)
+        known, contents = self.glossaries(options), cache(self._contents)
 
         @cache
         def tables(checker: str, lang: str) -> Tables:
-            names = contents(checker).get(lang, [])
+            names, langs = contents(checker).get(lang, []), known.langs
             return {n: read_parquet(self._table(checker, n, langs.index(lang))) for n in names}
 
-        encoder = partial(loaded, options.encoder or "")
-        return Knowledge(
-            options, langs, cache(anchors.glossary), tables, by_check(self.weights()), encoder
-        )
+        return replace(known, learned=tables, weights=by_check(self.weights()))
+
+    def glossaries(self, options: Options) -> Knowledge:
+        """Return its languages and glossaries, with no checker's tables and the shipped weights."""
+        anchors, encoder = AnchorModel.open(self.folder), partial(loaded, options.encoder or "")
+        known = nothing_learned(anchors.contents.langs, options)
+        return replace(known, glossary=cache(anchors.glossary), encoder=encoder)
 
     def has_tables(self, checker: str) -> bool:
         return self._file(checker, "tables.json").exists()

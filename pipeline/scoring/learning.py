@@ -5,8 +5,11 @@ from collections.abc import Mapping
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
+from polydrift.align.knowledge import Knowledge, Tables
 from polydrift.checks.interface import HUBS, Checker
+from polydrift.checks.registry import CHECKERS
 from polydrift.ingest.structure import blocks_of
 from polydrift.pipeline.anchors.model import AnchorModel
 from polydrift.pipeline.anchors.samples import in_sample
@@ -14,6 +17,7 @@ from polydrift.pipeline.corpus.tokens import document_starts
 from polydrift.pipeline.corpus.views import Views
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.execution.shuffle import Bucket, Spill, buckets, scatter
+from polydrift.pipeline.runs.run import Run
 from polydrift.pipeline.scoring.parts import Parts
 from polydrift.storage.location import Location
 from polydrift.storage.parquet import read_parquet
@@ -22,6 +26,8 @@ from polydrift.text.fields import FIELDS
 
 # A task holds one language's sample with its references, some 200 MB for the longest articles.
 _SAMPLE_PAIRS = 3000
+# Someone waits for what is learned from these.
+_PAIRS_IN_MEMORY = 300
 
 
 def learns(checker: Checker) -> bool:
@@ -68,14 +74,21 @@ def _sample(
     folder: Location,
 ) -> Spill:
     views = read_parquet(source.part(part))
+    pairs = _pairs_in(views, anchors, in_sample(views, aligned, _SAMPLE_PAIRS), source_lang)
+    langs = anchors.lang_numbers(pairs["lang"])[::2].repeat(2)
+    return scatter(pairs, langs, len(anchors.contents.langs), folder / str(part))
+
+
+def _pairs_in(
+    views: pa.Table, anchors: AnchorModel, wanted: NDArray[np.bool_], source_lang: str | None
+) -> pa.Table:
+    """Return the wanted views that have a reference, each followed by it."""
     references, langs = anchors.references(views), anchors.lang_numbers(views["lang"])
-    chosen = (references >= 0) & in_sample(views, aligned, _SAMPLE_PAIRS)
+    chosen = (references >= 0) & wanted
     if source_lang:
         chosen &= (langs == 0) | (langs[references] == 0)
     rows = np.flatnonzero(chosen)
-    pairs = views.take(np.c_[rows, references[rows]].ravel())
-    n_langs = len(anchors.contents.langs)
-    return scatter(pairs, np.repeat(langs[rows], 2), n_langs, folder / str(part))
+    return views.take(np.c_[rows, references[rows]].ravel())
 
 
 def _sample_fields(
@@ -100,13 +113,30 @@ def _learn_language(task: tuple[Checker, Bucket], parts: Parts) -> list[str]:
     (checker, sample), knowledge = task, parts.model.knowledge(parts.options)
     if not (blocks := sample.tables()):
         return []
-    table = pa.concat_tables(blocks)
-    views = views_in(table, blocks_of)
-    pairs = [
-        Pair(view, reference, reference.lang == parts.options.source_lang)
-        for view, reference in zip(views[::2], views[1::2], strict=True)
-    ]
-    pairs = [pair for pair in pairs if pair.is_of_pages]
-    tables = checker.learn(knowledge.langs[sample.index], pairs, knowledge)
+    tables = _learned(checker, knowledge.langs[sample.index], pa.concat_tables(blocks), knowledge)
     parts.model.write_tables(checker.name, sample.index, tables)
     return list(tables)
+
+
+def learned_in_memory(run: Run, knowledge: Knowledge, name: str, lang: str) -> Tables:
+    """Return what a checker learns from a run's first views of a language, with no cluster."""
+    checker = next(checker for checker in CHECKERS if checker.name == name)
+    if checker.learns_from_fields:
+        return {}
+    anchors, found = AnchorModel.open(run.root / "model"), list[pa.Table]()
+    for views in run.parts("views"):
+        wanted = np.asarray(pc.equal(views["lang"], lang), bool)
+        found.append(_pairs_in(views, anchors, wanted, knowledge.options.source_lang))
+        if sum(map(len, found)) >= 2 * _PAIRS_IN_MEMORY:
+            break
+    sample = pa.concat_tables(found, promote_options="default")[: 2 * _PAIRS_IN_MEMORY]
+    return _learned(checker, lang, sample, knowledge) if len(sample) else {}
+
+
+def _learned(checker: Checker, lang: str, sample: pa.Table, knowledge: Knowledge) -> Tables:
+    views = views_in(sample, blocks_of)
+    pairs = [
+        Pair(view, reference, reference.lang == knowledge.options.source_lang)
+        for view, reference in zip(views[::2], views[1::2], strict=True)
+    ]
+    return checker.learn(lang, [pair for pair in pairs if pair.is_of_pages], knowledge)

@@ -53,7 +53,7 @@ def run_checkers(
 
 
 def is_complete(trained: Location, options: Options) -> bool:
-    """Whether a model holds all that the checkers learn. One from an earlier release may not."""
+    """Return whether a model holds all that the checkers learn under these options."""
     model = Learned(trained)
     return all(
         (model.has_tables(checker.name) or not learns(checker))

@@ -6,7 +6,6 @@ from typing import TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from polydrift import sampler
 from polydrift.sampler import Model, ShardState, TracePoint
 from polydrift.sampler.counts import Counts
 from polydrift.storage.arrays import read_arrays, write_arrays
@@ -59,9 +58,6 @@ class Checkpoint:
         return self._read("model.npz", Model)
 
     def read_slice(self, index: int, n_slices: int) -> Counts:
-        table = self.read_model().word_topics
-        if len(table.starts) > 1:  # format 1 kept the whole table with the model
-            return sampler.slice_of(table, index, n_slices)
         return self._read(f"slice-{index}-of-{n_slices}.npz", Counts)
 
     def read_trace(self) -> list[TracePoint] | None:

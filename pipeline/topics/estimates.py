@@ -12,13 +12,14 @@ from numpy.typing import NDArray
 from polydrift import sampler
 from polydrift.kernels.arrays import starts_of
 from polydrift.pipeline.execution.job import Job
+from polydrift.pipeline.execution.progress import log
 from polydrift.pipeline.execution.shuffle import Bucket, Spill, buckets, scatter
 from polydrift.pipeline.runs import tables
 from polydrift.pipeline.topics.plans import as_begun
 from polydrift.pipeline.topics.rounds import States
 from polydrift.pipeline.topics.shards import Shards
 from polydrift.pipeline.topics.shared_model import Synced
-from polydrift.pipeline.topics.stored_model import write_model
+from polydrift.pipeline.topics.stored_model import write_model, write_no_topics
 from polydrift.pipeline.topics.training import train
 from polydrift.pipeline.topics.vocabulary import Vocabulary
 from polydrift.storage.location import Location
@@ -107,6 +108,19 @@ def fit_and_estimate(
     return [
         EstimatesFile(part, shards, {name: by_name[name][part] for name in _SCHEMAS})
         for part in range(n_parts)
+    ]
+
+
+def without_topics(
+    job: Job, shards: Shards, specs: dict[str, TokenizerSpec]
+) -> list[EstimatesFile]:
+    """Write a model that has only its tokenizers, and return estimates of no document."""
+    log.info("No topics are learned, so `score` is null. Every other check runs.")
+    write_no_topics(specs, job.out)
+    job.facts["trace"] = []
+    return [
+        EstimatesFile(part, shards, dict.fromkeys(_SCHEMAS, Bucket(part, [])))
+        for part in range(len(shards.part_tokens))
     ]
 
 

@@ -25,7 +25,7 @@ from polydrift.storage.location import Location
 
 # A view with fewer words of the vocabulary says nothing about its topics.
 MIN_TOKENS = 3
-# The reason of every document in a run on catalogues alone. None is left out for it.
+# The reason of every document in a run without topics. None is left out for it.
 _NO_TOPICS = "no_topics"
 
 
@@ -140,8 +140,9 @@ def _encode_part(
     if source_lang:
         is_source = np.asarray(pc.equal(part.views["lang"], source_lang), bool)
         reasons = np.where(count(is_source & long_enough), reasons, "too_few_tokens")
-        if not any(vocabulary.sizes.values()):
-            reasons = np.full(len(reasons), _NO_TOPICS)
+    if not any(vocabulary.sizes.values()):
+        reasons = np.full(len(reasons), _NO_TOPICS)
+    if source_lang:
         reasons = np.where(count(is_source), reasons, "no_source_view")
     scored = np.repeat(reasons == "", np.diff(rows))
 

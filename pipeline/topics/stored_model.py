@@ -7,6 +7,7 @@ import pyarrow as pa
 from pydantic import BaseModel
 
 from polydrift import sampler
+from polydrift.pipeline.corpus.tokens import WORDS
 from polydrift.pipeline.runs import tables
 from polydrift.pipeline.runs.run import Run
 from polydrift.pipeline.topics.vocabulary import VOCABULARY_FILE, Vocabulary, word_ids
@@ -49,7 +50,8 @@ class StoredModel:
 
     @property
     def n_topics(self) -> int:
-        return len(self.parameters.alpha)
+        """It is 0 if the run's corpus was too small or too bare for topics."""
+        return len(self.parameters.alpha) if any(self.parameters.vocabulary_sizes.values()) else 0
 
     def read(self, vocabulary: Vocabulary | None = None) -> sampler.Model:
         """The model, or what it knows of the words of another vocabulary."""
@@ -95,6 +97,15 @@ def write_model(
     topics = pa.table(columns, schema=tables.TOPICS)
     order = [(name, "ascending") for name in ("topic", "lang", "rank")]
     write_parquet(part_file(out / "topics", 0), topics.sort_by(order))
+
+
+def write_no_topics(specs: dict[str, TokenizerSpec], out: Location) -> None:
+    """Write an empty `topics/`, and a model that knows no word."""
+    sizes = dict.fromkeys(specs, 0)
+    parameters = _Parameters(vocabulary_sizes=sizes, tokenizers=specs, alpha=[], beta={})
+    (out / "model" / _PARAMETERS_FILE).write(parameters.model_dump_json(indent=1).encode())
+    write_parquet(out / "model" / VOCABULARY_FILE, WORDS.empty_table())
+    write_parquet(part_file(out / "topics", 0), tables.TOPICS.empty_table())
 
 
 _COUNTS = pa.schema({"word_id": pa.int32(), "topic": pa.int32(), "count": pa.int64()})

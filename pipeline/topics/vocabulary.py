@@ -12,7 +12,6 @@ from polydrift.kernels.arrays import starts_of
 from polydrift.pipeline.corpus.tokens import WORDS, Tokens, count_words
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.execution.shuffle import Bucket, Spill, buckets, scatter
-from polydrift.storage.errors import InputError
 from polydrift.storage.location import Location
 from polydrift.storage.parquet import read_parquet, write_parquet
 
@@ -64,25 +63,18 @@ def build_vocabulary(job: Job, tokens: Tokens, max_words: int) -> Vocabulary:
     folder = job.work / "vocabulary"
     [kept] = buckets(job, job.map("cut words", _cut_words, counts, bounds, folder), 1, folder)
     [sizes] = job.map("vocabulary", _write_vocabulary, [kept], max_words, file)
-    empty = ", ".join(lang for lang in tokens.langs if lang not in sizes)
     if len(sizes) < 2:
-        raise InputError(
-            f"The vocabulary is empty in {empty}: no word occurs in two aligned views. "
-            "Topics need more documents, or longer ones."
-        )
-    if empty:
+        return empty_vocabulary(job, tokens)
+    if empty := ", ".join(lang for lang in tokens.langs if lang not in sizes):
         job.warn(f"No word occurs in two aligned views in {empty}, so those views are not scored.")
     return Vocabulary(file, sizes)
 
 
 def empty_vocabulary(job: Job, tokens: Tokens) -> Vocabulary:
+    """Return that of a corpus too small or too bare for topics."""
     file = job.out / "model" / VOCABULARY_FILE
-    job.map("vocabulary", _write_no_words, [file])
-    return Vocabulary(file, dict.fromkeys(tokens.langs, 0))
-
-
-def _write_no_words(file: Location) -> None:
     write_parquet(file, WORDS.empty_table())
+    return Vocabulary(file, dict.fromkeys(tokens.langs, 0))
 
 
 def cut(spectrum: Counter[int], n_views: int, max_words: int) -> tuple[int, int]:

@@ -1,11 +1,10 @@
 import textwrap
 
-import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from polydrift.ingest.structure import blocks_in, blocks_of
+from polydrift.ingest.structure import blocks_in
 from polydrift.text.blocks import LINK, plain_blocks
 
 SENTENCES = (
@@ -64,14 +63,4 @@ def test_wrapped_paragraphs_are_joined():
         ("heading", "Archives", 1, 1),
         ("paragraph", SENTENCES, 3, 5),
         ("paragraph", SENTENCES, 7, 9),
-    ]
-
-
-def test_a_tree_of_format_1_keeps_its_headings_and_code():
-    columns = {"text": ["A title.\n\nShort"], "code_blocks": [["ls"]]}
-    views = pa.table(columns | {"headings": pa.array([[0]], pa.list_(pa.int32()))})
-    assert [(b.kind, b.text, b.start, b.end, b.line) for b in blocks_of(views, 0)] == [
-        ("heading", "A title.", 0, 8, None),
-        ("paragraph", "Short", 10, 15, None),
-        ("code", "ls", 15, 15, None),
     ]

@@ -15,7 +15,7 @@ from polydrift import jobs
 from tests import needs
 from tests.corpus import QUICK, generated, save, table
 
-RELEASES = {1: "3b54a1c"}
+RELEASES = {1: "3b54a1c", 2: "0ff45f4"}
 ROOT = Path(__file__).parents[2]
 LONG = QUICK | {"sweeps": 2000}
 

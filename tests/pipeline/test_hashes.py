@@ -9,7 +9,7 @@ from polydrift.ingest.structure import blocks_in, blocks_of
 from polydrift.ingest.tables import table_pieces
 from polydrift.ingest.trees import TreeFile, tree_views
 from polydrift.ingest.trees.formats import read_content
-from polydrift.pipeline.corpus.hashes import format_1_hashes, text_hashes_of
+from polydrift.pipeline.corpus.hashes import prose_hashes, text_hashes_of
 from polydrift.storage.location import Location
 from polydrift.text.block_column import block_column
 
@@ -42,7 +42,7 @@ def test_moving_lines_is_no_edit():
 
 def test_the_hash_of_format_1_can_still_be_had():
     released = blake2b(b'One\n\nSee two and .\n\nThree[["ls"], [0]]', digest_size=16).hexdigest()
-    assert format_1_hashes(views(PAGE)) == [released]
+    assert prose_hashes(views(PAGE)) == [released]
 
 
 def test_a_text_that_leaves_nothing_out_keeps_its_hash():

@@ -15,7 +15,6 @@ from polydrift.pipeline.review.explanation.passages import NewWords, Side, unmat
 from polydrift.pipeline.review.explanation.values import Explanation, Passage, Suggestion, Version
 from polydrift.pipeline.review.stored import Row
 from polydrift.pipeline.runs.run import Run
-from polydrift.pipeline.scoring.learned import Learned
 from polydrift.pipeline.tone.reading import document_tones
 from polydrift.scoring.differences import Difference
 from polydrift.text.tokenizers import splitter
@@ -33,7 +32,7 @@ class Explainer:
         self._run, self._tone, self._n_passages = run, tone, n_passages
         self._topics = FixedTopics(run)
         self._source_lang = run.manifest.fact("source_lang")
-        self.knowledge = Learned(run.root / "model").knowledge(Options(self._source_lang))
+        self.knowledge = run.knowledge(Options(self._source_lang))
 
     def explain(self, views: pa.Table) -> list[Explanation]:
         """An explanation of each aligned document in `run.documents("views", doc_ids)`."""

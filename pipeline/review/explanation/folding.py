@@ -32,6 +32,9 @@ class FixedTopics:
 
     def __init__(self, run: Run) -> None:
         stored = StoredModel.of(run)
+        self._n_topics = stored.n_topics
+        if not self._n_topics:
+            return
         model = stored.read()
         rows = model.word_topics
         shape = len(rows.starts) - 1, stored.n_topics
@@ -48,6 +51,8 @@ class FixedTopics:
 
     def fold_in(self, texts: Sequence[tuple[str, str]]) -> list[TopicCounts]:
         """For each language and text."""
+        if not self._n_topics:
+            return [np.zeros(0)] * len(texts)
         schema = pa.schema(dict.fromkeys(("doc_id", "lang", "title", "text"), pa.string()))
         rows = [{"lang": lang, "text": text} for lang, text in texts]
         part = tokenize_views(pa.Table.from_pylist(rows, schema), self._specs)

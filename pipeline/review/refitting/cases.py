@@ -30,7 +30,7 @@ class Cases:
     measures: pd.DataFrame
 
     @classmethod
-    def of(cls, rows: pd.DataFrame, differences: pa.Table, evidence: pa.Table | None) -> "Cases":
+    def of(cls, rows: pd.DataFrame, differences: pa.Table, evidence: pa.Table) -> "Cases":
         """`rows` has `CASE`, and the run's `chance`."""
         numbered = rows[CASE].assign(row=np.arange(len(rows)))
         found = numbered.merge(_shares(differences), on=CASE)
@@ -40,9 +40,7 @@ class Cases:
             found.assign(name="both " + found["check"] + " " + found["lang"]),
             found.assign(name="recurrence " + found["recurrence_id"]),
         ]
-        measures = numbered[VERSION]
-        if evidence is not None:
-            measures = measures.merge(evidence.to_pandas(), "left", on=VERSION)
+        measures = numbered[VERSION].merge(evidence.to_pandas(), "left", on=VERSION)
         return cls(
             bounded_logit(rows["chance"].to_numpy(float)),
             pd.concat(own[["row", "name", "share"]] for own in terms),

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from itertools import repeat
 
 import numpy as np
 import pandas as pd
@@ -49,12 +48,9 @@ class Refit:
 
     def parts(self, table: str) -> Iterator[pa.Table]:
         """`scores`, `view_scores` or `differences`, each row with its `refitted` chance."""
-        has_evidence = "evidence" in self.run.manifest.tables
-        evidence = self.run.parts("evidence") if has_evidence else repeat(None)
-        versions, found = (stored.parts(self.run, own) for own in ("view_scores", "differences"))
-        for part, differences, measures in zip(
-            stored.parts(self.run, table), found, evidence, strict=False
-        ):
+        names = table, "differences", "evidence"
+        versions = self.run.parts("view_scores")
+        for part, differences, measures in zip(*map(self.run.parts, names), strict=True):
             if table != "scores":
                 yield self._refitted(part, differences, measures)
                 continue
@@ -64,7 +60,7 @@ class Refit:
             yield part.append_column("refitted", worst["refitted_max"].take(rows))
 
     def of_versions(self, doc_ids: Collection[str]) -> dict[tuple[str, str], float | None]:
-        versions = stored.documents(self.run, "view_scores", doc_ids)
+        versions = self.run.documents("view_scores", doc_ids)
         rows = self._refitted(versions, *_evidence(self.run, doc_ids)).to_pylist()
         return {(row["doc_id"], row["lang"]): row["refitted"] for row in rows}
 
@@ -79,7 +75,5 @@ class Refit:
         return table.append_column("refitted", pa.array(chances, from_pandas=True))
 
 
-def _evidence(run: Run, doc_ids: Collection[str]) -> tuple[pa.Table, pa.Table | None]:
-    """A run of format 1 has no `evidence/`."""
-    measures = run.documents("evidence", doc_ids) if "evidence" in run.manifest.tables else None
-    return stored.documents(run, "differences", doc_ids), measures
+def _evidence(run: Run, doc_ids: Collection[str]) -> tuple[pa.Table, pa.Table]:
+    return run.documents("differences", doc_ids), run.documents("evidence", doc_ids)

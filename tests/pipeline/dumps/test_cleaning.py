@@ -5,7 +5,7 @@ import pytest
 
 from polydrift.ingest.dumps import spans
 from polydrift.pipeline.corpus import dumps
-from polydrift.pipeline.corpus.hashes import format_1_hashes, text_hashes_of
+from polydrift.pipeline.corpus.hashes import prose_hashes, text_hashes_of
 from polydrift.pipeline.settings.corpus import SourceSettings
 from polydrift.storage.location import Location
 from tests.wiki_files import dump, long_pages, page
@@ -54,4 +54,4 @@ def test_an_edit_to_a_field_is_an_edit(job, folder):
     assert tuple(views["fields"][2].as_py()[1].values()) == ("ort", "höhe", "81", [])
     first, reordered, edited = text_hashes_of(views)
     assert first == reordered != edited
-    assert len(set(format_1_hashes(views))) == 1
+    assert len(set(prose_hashes(views))) == 1
