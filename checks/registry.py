@@ -18,6 +18,7 @@ from polydrift.checks.interface import Checker
 from polydrift.checks.translation.blocks import Blocks
 from polydrift.checks.translation.code_blocks import CodeBlocks
 from polydrift.checks.translation.copies import Copies
+from polydrift.checks.translation.front_matter import FrontMatter
 from polydrift.checks.translation.history import History
 from polydrift.checks.translation.inline_code import InlineCode
 from polydrift.checks.translation.links import Links
@@ -36,6 +37,7 @@ CHECKERS: list[Checker] = [
     Links(),
     Copies(),
     TeamHabits(),
+    FrontMatter(),
     History(),
     Presence(),
     # Catalogues.

@@ -4,7 +4,7 @@ import os
 import posixpath
 from dataclasses import dataclass
 
-from polydrift.align.knowledge import Knowledge, Options
+from polydrift.align.knowledge import Knowledge
 from polydrift.align.passages import new_passages, spans_within
 from polydrift.ingest.catalogues import BILINGUAL, BUNDLES
 from polydrift.ingest.structure import blocks_of
@@ -37,11 +37,11 @@ class Comparison:
 def compare(source: Url, translation: Url, settings: CompareSettings) -> Comparison:
     """Where a translation differs from its source. A bilingual catalogue may be both."""
     files = _files([source, translation], settings)
-    options = settings.options(settings.langs[0])
-    knowledge = nothing_learned(settings.langs, options)
     if settings.model:
-        knowledge = _learned(settings.locate(settings.model), settings.langs, options)
-    documents = Documents.of(tree_views(files), blocks_of, settings.langs, options.source_lang)
+        knowledge = _learned(settings.locate(settings.model), settings)
+    else:
+        knowledge = nothing_learned(settings.langs, settings.options(settings.langs[0]))
+    documents = Documents.of(tree_views(files), blocks_of, settings.langs, settings.langs[0])
     found = examine(documents, knowledge)
     flagged = any(difference.flagged for difference in found.differences)
     new_words = _new_words(documents.pair(1), found.differences, knowledge)
@@ -99,14 +99,13 @@ def _files(urls: list[Url], settings: CompareSettings) -> list[tuple[TreeFile, s
     return found
 
 
-def _learned(root: Location, langs: list[str], options: Options) -> Knowledge:
+def _learned(root: Location, settings: CompareSettings) -> Knowledge:
     # Loading these would slow every comparison that has no model.
     from polydrift.pipeline.runs.dated import open_dated
-    from polydrift.pipeline.scoring.learned import Learned
+    from polydrift.pipeline.runs.inheritance import with_rules_of
 
-    run = open_dated(root, needs="model")
-    model = Learned(run.root / "model")
-    knowledge = model.knowledge(options)
+    run, langs = open_dated(root, needs="model"), settings.langs
+    knowledge = run.knowledge(with_rules_of(run, settings).options(langs[0]))
     if unknown := [lang for lang in langs if lang not in knowledge.langs]:
         raise InputError(
             f"The model in {run.root} knows {', '.join(knowledge.langs)}, but not "

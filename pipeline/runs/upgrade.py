@@ -25,7 +25,7 @@ from polydrift.pipeline.runs.run import Run
 from polydrift.storage.location import Location
 from polydrift.storage.parquet import read_parquet
 from polydrift.text.block_column import BLOCKS, block_column, stored_blocks
-from polydrift.text.blocks import CODE, HEADING, PARAGRAPH, Block
+from polydrift.text.blocks import CODE, HEADING, PARAGRAPH, QUOTATION, Block
 
 if TYPE_CHECKING:
     from polydrift.align.knowledge import Knowledge, Options
@@ -285,7 +285,7 @@ def _without_front_matter(views: pa.Table) -> pa.Table:
     texts, headings = views["text"].to_pylist(), views["headings"].to_pylist()
     blocks = [stored_blocks(text, cell) for text, cell in zip(texts, views["blocks"], strict=True)]
     for row, own in enumerate(blocks):
-        front = [block for block in own if block.kind == PARAGRAPH and block.key]
+        front = [block for block in own if _is_front_matter(block)]
         if front and headings[row] is not None:
             cut = front[-1].end + 2
             texts[row], headings[row] = texts[row][cut:], [n - len(front) for n in headings[row]]
@@ -297,6 +297,10 @@ def _without_front_matter(views: pa.Table) -> pa.Table:
     views = views.append_column("text", pa.array(texts, pa.string()))
     views = views.append_column("headings", pa.array(headings, pa.list_(pa.int32())))
     return views.append_column("blocks", block_column(texts, blocks))
+
+
+def _is_front_matter(block: Block) -> bool:
+    return block.kind == PARAGRAPH and block.key not in (None, QUOTATION)
 
 
 # Unfinished runs
