@@ -79,3 +79,15 @@ def test_a_model_is_used_without_dask(pair, small_run):
 def test_bad_input_is_named(pair, files, langs, message):
     with pytest.raises(jobs.InputError, match=message):
         jobs.compare(*pair(**files), langs=langs)
+
+
+@pytest.mark.parametrize("case", ["front-matter-prose", "front-matter-broken"])
+def test_front_matter_is_compared(data, tmp_path, case):
+    lines = (data / "drift/pages.jsonl").read_text().splitlines()
+    [page] = [page for page in map(json.loads, lines) if page["id"] == case]
+    for name in "source", "translation":
+        (tmp_path / f"{name}.md").write_text(page[name])
+    files = tmp_path / "source.md", tmp_path / "translation.md"
+    [found] = [d for d in jobs.compare(*files, langs=["en", page["lang"]]).differences if d.flagged]
+    assert found.kind == page["expect"]["kind"]
+    assert page["expect"]["holds"] in f"{found.text} {found.reference_text}"

@@ -13,7 +13,7 @@ PAGE = {
     "de": "# Sicherungen\n\nDer Server behält 30 Kopien jeder Datei.\n\n"
     "Führen Sie jede Nacht `save --all` aus.\n",
 }
-TREE = {"pattern": "{lang}/{doc}.md"}
+TREE = {"pattern": "{lang}/{path}.md"}
 
 
 def site(folder, **edits):
