@@ -62,6 +62,7 @@ def made_run(folder, pages, differences=(), source_lang="en"):
         "scores": tables.SCORES,
         "view_scores": tables.VIEW_SCORES,
         "differences": tables.DIFFERENCES,
+        "evidence": pa.schema(dict.fromkeys(("doc_id", "lang"), pa.string())),
     }
     manifest = {
         "format_version": FORMAT_VERSION,
@@ -74,7 +75,7 @@ def made_run(folder, pages, differences=(), source_lang="en"):
         "source_lang": source_lang,
         "langs": Counter(view["lang"] for view in rows["views"]),
         "tables": {
-            name: _write(folder, name, pa.Table.from_pylist(rows[name], schema))
+            name: _write(folder, name, pa.Table.from_pylist(rows.get(name, []), schema))
             for name, schema in schemas.items()
         },
     }
@@ -153,7 +154,7 @@ def _version(doc_id, lang, text, differences):
 
 
 def _write(folder, name, table):
-    (folder / name).mkdir(parents=True)
+    (folder / name).mkdir(parents=True, exist_ok=True)
     files = [f"{name}/part-{n}.parquet" for n in range(_PARTS)]
     for n, file in enumerate(files):
         pq.write_table(table.filter(bucket_of(table["doc_id"], _PARTS) == n), folder / file)
