@@ -76,6 +76,14 @@ def test_a_run_opens_in_every_reader(old, tmp_path):
     assert jobs.publish(old, tmp_path / "delta").rows == len(table(old))
 
 
+def test_compare_uses_a_model(old, edited, tmp_path):
+    source, doc_id = edited
+    for view in pd.read_parquet(source).query("doc_id == @doc_id").itertuples():
+        (tmp_path / f"{view.lang}.txt").write_text(view.text)
+    found = jobs.compare(tmp_path / "en.txt", tmp_path / "de.txt", langs="en,de", model=old)
+    assert {d.kind for d in found.differences if d.flagged} == {"untranslated"}
+
+
 def test_a_setting_that_the_release_lacked_counts_as_its_default(old, source, client):
     manifest = (old / "_manifest.json").read_bytes()
     assert jobs.run(source, old, client=client, **QUICK).run_id == json.loads(manifest)["run_id"]
