@@ -13,7 +13,7 @@ from polydrift.checks.article.passages import Passages
 from polydrift.checks.article.subject import Subject
 from polydrift.checks.article.untranslated import Untranslated
 from polydrift.checks.article.word_matches import WordMatches
-from polydrift.checks.catalogue.entries import Entries
+from polydrift.checks.catalogue import Entries
 from polydrift.checks.interface import Checker
 from polydrift.checks.translation.blocks import Blocks
 from polydrift.checks.translation.code_blocks import CodeBlocks

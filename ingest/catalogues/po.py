@@ -1,50 +1,56 @@
-"""gettext's .po files. Babel parses them."""
+"""gettext's .po files.
+
+The libraries that read them do not serve a checker: Babel rewrites an entry's format flags by its
+own guess and refuses real headers, and both it and polib take a string with no closing quote.
+"""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 
-from babel.messages.catalog import Catalog, Message
-from babel.messages.pofile import PoFileError, PoFileParser
-
-from polydrift.ingest.catalogues.entries import IGNORE, Entry, require_few
+from polydrift.ingest.catalogues.entries import IGNORE, Entry, Lines, in_syntax
 from polydrift.ingest.malformed import Malformed
-from polydrift.text.blocks import CONTEXT_END
+from polydrift.text.blocks import CONTEXT_END, Literal
+from polydrift.text.entries import PLURAL_FORMS, RANGE
+from polydrift.text.messages import SYNTAXES
 
 _CHARSET = re.compile(rb'"Content-Type:[^"\n]*charset=([\w.:-]+)', re.I)
-_MSGID = re.compile(r"(?<![^\r\n])[ \t]*+msgid\b")
-_LINE = re.compile(
-    r'(?P<keyword>msg(?:ctxt|id|id_plural|str(?:\[\d\])?))?\s*+(?P<string>"(?:[^"\\]++|\\.)*+")'
+_STRING = r'"(?:[^"\\\n]++|\\.)*+"'
+_STRINGS = rf"(?:\s*+{_STRING})++"
+_COMMENTS = r"\s*+(?:#.*+\s*+)*+"
+_ENTRY = re.compile(
+    rf"(?P<comments>{_COMMENTS})(?:msgctxt(?P<context>{_STRINGS})\s*+)?msgid(?P<id>{_STRINGS})\s*+"
+    rf"(?:msgstr(?P<text>{_STRINGS})"
+    rf"|msgid_plural(?P<plural>{_STRINGS})(?P<forms>(?:\s*+msgstr\s*+\[\d\]{_STRINGS})++))"
 )
-# Arabic has six forms, and no language more.
-_MOST_FORMS = 10
+# As much of a broken entry as is sound. What follows is the fault.
+_SOUND = re.compile(rf"{_COMMENTS}(?:(?:msgctxt|msgid){_STRINGS}\s*+(?=\S)(?!msgid\b|#))*+")
+_FORM = re.compile(rf"\[(\d)\]({_STRINGS})")
+_PIECE = re.compile(r'"((?:[^"\\]++|\\.)*+)"')
+_ESCAPE = re.compile(r"\\(.)")
+_ESCAPES = dict(zip("ntrabfv", "\n\t\r\a\b\f\v", strict=True))
+_FLAGS = re.compile(r"^\s*+#,(.*)", re.M)
+_PLURAL_FORMS = re.compile(r"^Plural-Forms:(.*)", re.M | re.I)
+# The flags of other languages, by the syntax that comes nearest. The rest count as printf's.
+_NEAREST = {"csharp": "braces", "perl-brace": "braces", "kde": "qt", "qt-plural": "qt"}
 
 
-class _Messages(Catalog):
-    """Keeps the messages as they come. Real headers have dates and rules that Babel refuses."""
-
-    num_plurals = _MOST_FORMS
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.found: list[Message] = []
-
-    def __setitem__(self, _: object, message: Message) -> None:
-        if message.id or message.context is not None:
-            self.found.append(message)
-
-
-def po_entries(data: bytes) -> list[tuple[Entry, Entry]]:
-    """Each message's source and translation. Obsolete ones are no part of the file."""
-    text = _decoded(data)
-    # The first is the header.
-    require_few(len(_MSGID.findall(text)) - 1)
-    lines, messages = list(_checked(re.split("\r\n?|\n", text))), _Messages()
-    try:
-        PoFileParser(messages, ignore_obsolete=True, abort_invalid=True).parse(lines)
-    except PoFileError as error:
-        raise _broken(error.lineno + 1) from None
-    return [_entries(message, lines) for message in messages.found]
+def po_entries(data: bytes) -> Iterator[tuple[Entry, Entry]]:
+    """Return each message's source and translation. Obsolete ones are no part of the file."""
+    text = re.sub("\r\n?", "\n", _decoded(data))
+    lines, at = Lines(text), 0
+    rule: tuple[Literal, ...] = ()
+    while entry := _ENTRY.match(text, at):
+        at = entry.end()
+        if _joined(entry["id"]) or entry["context"]:
+            yield _entries(entry, lines, rule)
+        else:
+            header = _PLURAL_FORMS.search(_joined(entry["text"] or ""))
+            rule = (Literal(PLURAL_FORMS, header[1].strip() if header else ""),)
+    if (sound := _SOUND.match(text, at)) and sound.end() < len(text):
+        cause = "not valid gettext. Look for a lost quote or keyword, or run `msgfmt --check`."
+        raise Malformed(cause, lines.at(sound.end()))
 
 
 def _decoded(data: bytes) -> str:
@@ -63,50 +69,46 @@ def _decoded(data: bytes) -> str:
         raise Malformed(cause, line) from None
 
 
-def _checked(lines: Sequence[str]) -> Iterator[str]:
-    """Babel would take a string with no closing quote, and stumbles over some comments."""
-    last = ""
-    for number, line in enumerate(map(str.strip, lines), 1):
-        if not line or line[0] == "#":
-            yield "#" if line.startswith(("#~|", "#-")) else line
-            last = "" if line else last
-        elif (match := _LINE.fullmatch(line)) and _may_follow(match["keyword"], last):
-            last = match["keyword"] or last
-            yield f"{match['keyword']} {match['string']}" if match["keyword"] else line
-        else:
-            raise _broken(number)
-
-
-def _may_follow(keyword: str | None, last: str) -> bool:
-    if keyword is None:
-        return bool(last)
-    if keyword in ("msgstr", "msgid_plural"):
-        return last == "msgid"
-    return "[" not in keyword or last == "msgid_plural" or "[" in last
-
-
-def _broken(line: int) -> Malformed:
-    return Malformed(
-        "not valid gettext. Look for a lost quote or keyword, or run `msgfmt --check`.", line
+def _entries(entry: re.Match[str], lines: Lines, rule: tuple[Literal, ...]) -> tuple[Entry, Entry]:
+    comments, context, singular, text, plural, forms = entry.groups()
+    if "#~" in comments:
+        # The comments above an obsolete entry are its own.
+        comments = comments.rpartition("#~")[2].partition("\n")[2]
+    is_fuzzy, traits = _flags(",".join(_FLAGS.findall(comments))) if comments else (False, ())
+    ids = [_joined(singular), _joined(plural)] if plural else [_joined(singular)]
+    if plural:
+        by_index = {int(index): _joined(form) for index, form in _FORM.findall(forms)}
+        strings = [by_index.get(n, "") for n in range(max(by_index) + 1)]
+    else:
+        strings, rule = [_joined(text)], ()
+    key = ids[0] if context is None else f"{_joined(context)}{CONTEXT_END}{ids[0]}"
+    first, end_of_source = (
+        lines.at(entry.start("id")),
+        lines.at(entry.end("plural" if plural else "id")),
     )
-
-
-def _entries(message: Message, lines: Sequence[str]) -> tuple[Entry, Entry]:
-    first = last = message.lineno or 1
-    starts = []
-    while last < len(lines) and (line := lines[last]).startswith(('"', "msgstr", "msgid_")):
-        last += 1
-        starts += [last] * line.startswith("msgstr")
-    ids, strings = (
-        [own or ""] if isinstance(own, str | None) else list(own)
-        for own in (message.id, message.string)
-    )
-    n_forms = len(starts) or max((n + 1 for n, form in enumerate(strings) if form), default=1)
-    key = ids[0] if message.context is None else f"{message.context}{CONTEXT_END}{ids[0]}"
-    ignored = any(map(IGNORE.search, [*message.user_comments, *message.auto_comments]))
+    ignored = IGNORE.search(comments) is not None
     # For gettext, an entry whose first form is empty is not translated at all.
-    forms = strings[:n_forms] if strings[0] else []
+    strings = strings if strings[0] else []
     return (
-        Entry(key, ids, first, starts[0] - 1 if starts else last),
-        Entry(key, forms, first, last, message.fuzzy, ignored),
+        Entry(key, ids, first, end_of_source, traits=traits),
+        Entry(key, strings, first, lines.at(entry.end()), is_fuzzy, ignored, traits + rule),
     )
+
+
+def _joined(strings: str) -> str:
+    text = "".join(_PIECE.findall(strings))
+    return _ESCAPE.sub(lambda sign: _ESCAPES.get(sign[1], sign[1]), text) if "\\" in text else text
+
+
+@lru_cache(maxsize=100)
+def _flags(written: str) -> tuple[bool, tuple[Literal, ...]]:
+    """Return whether an entry is fuzzy, and the traits that its other flags give."""
+    flags = [flag.strip() for flag in written.split(",")]
+    formats = [f.removeprefix("possible-")[:-7] for f in flags if f.endswith("-format")]
+    names = [
+        name if name in SYNTAXES else _NEAREST.get(name, "printf")
+        for name in formats
+        if not name.startswith(("no-", "impossible-"))
+    ]
+    ranges = (Literal(RANGE, flag[6:].strip()) for flag in flags if flag.startswith("range:"))
+    return "fuzzy" in flags, (*(in_syntax(*names) if formats else ()), *ranges)

@@ -10,6 +10,8 @@ from typing import NamedTuple
 from polydrift.ingest.catalogues import (
     BILINGUAL,
     BUNDLES,
+    OWN_ENCODING,
+    Keys,
     read_bilingual,
     read_bundle,
     read_source_strings,
@@ -58,34 +60,35 @@ class Reader:
     # Whether the site's generator reads .md as MDX.
     is_mdx: bool = False
 
-    def read(self, place: Location, file: TreeFile) -> Content:
+    def read(self, place: Location, file: TreeFile, keys: Keys = None) -> Content:
+        """Return a file's content. Of a catalogue, `keys` picks entries by their keys' stems."""
         data = read_bytes(place, LARGEST_FILE + 1)
         require_small(place, len(data))
         try:
-            return self._content(data, file, place)
+            return self._content(data, file, place, keys)
         except Malformed as error:
             raise error.named(place) from None
 
-    def read_earlier(self, data: bytes, file: TreeFile) -> Content:
+    def read_earlier(self, data: bytes, file: TreeFile, keys: Keys = None) -> Content:
         """An old revision is never refused, since nobody can mend it."""
-        if file.ending not in BILINGUAL:
+        if file.ending not in OWN_ENCODING:
             data = data.decode(errors="replace").replace("\0", "").encode()
         try:
             require_small(file.path, len(data))
-            return self._content(data, file, file.path)
+            return self._content(data, file, file.path, keys)
         except InputError:
             return Content("", "", [], [])
 
-    def _content(self, data: bytes, file: TreeFile, name: object) -> Content:
+    def _content(self, data: bytes, file: TreeFile, name: object, keys: Keys) -> Content:
         ending, is_source = file.ending, file.lang == self.source_lang
         if ending in PAGES:
             return read_content(as_text(data, name), ending, self.is_mdx)
         if ending in BUNDLES:
-            found = read_bundle(as_text(data, name), ending, file.lang, is_source)
+            found = read_bundle(data, name, ending, file.lang, is_source, keys)
         elif file.is_derived:
-            found = read_source_strings(data, ending)
+            found = read_source_strings(data, ending, keys)
         else:
-            found = read_bilingual(data, ending, is_source)
+            found = read_bilingual(data, ending, is_source, keys)
         return Content("", found.text, found.blocks, [], found.source_blocks)
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from rapidfuzz.distance import Indel
 
-from polydrift.checks.catalogue.entries.placeholders import placeholders
 from polydrift.scoring.differences import Difference
 from polydrift.text.documents import Spans
+from polydrift.text.messages import SYNTAXES, USUAL
 from polydrift.text.values import values
 
 _TOKEN = re.compile(r"\w+|\S")
@@ -38,7 +38,7 @@ def _named(message: str, text: str, other: str, lang: str) -> Iterator[tuple[int
         whole = re.compile(_WHOLE.format(re.escape(code or words)))
         if not whole.search(other):
             yield from (match.span() for match in whole.finditer(text))
-    for written in placeholders(text).values():
+    for written in {text[p.start : p.end] for n in USUAL for p in SYNTAXES[n].parse(text)[0]}:
         if written in message and written not in other:
             yield from (match.span() for match in re.finditer(re.escape(written), text))
     for value in values(text, lang):

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from polydrift.align.knowledge import Options
-from polydrift.checks.catalogue.entries import Entries
+from polydrift.checks.catalogue import Entries
 from polydrift.checks.interface import Checker
 from polydrift.checks.translation.history import History
 from polydrift.checks.translation.presence import Presence

@@ -3,7 +3,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from polydrift import jobs
-from polydrift.checks.catalogue.entries.placeholders import unmatched
 from polydrift.storage.location import Location
 from tests.catalogues import po
 
@@ -17,7 +16,7 @@ FAITHFUL = [
     ("%b %d, %Y", "%e. %B %Y"),
     ("Costs $25", "Kostet 25 $"),
     ("See https://a.org/en/x%20d", "Siehe https://a.org/de/x%20d"),
-    (ICU, "{n, plural, one {Datei} few {{n} Dateien} other {{user}}}"),
+    (ICU, "{n, plural, one {Datei} other {{n} von {user}}}"),
     ("{0} none|{1} one|]1,Inf] %count%", "{0} keine|[1,Inf] %count%"),
     (["%d file in %s", "%d files in %s"], ["Eine Datei in %2$s", "%d Dateien in %s"]),
     (["One file", "%(n)d files"], ["%(n)d файл", "%(n)d файла", "%(n)d файлов"]),
@@ -33,8 +32,8 @@ FAULTY = [
     ("%s has %d", "%d hat %s", "placeholder", "%d, %s where its source has %s, %d"),
     ("Hi %(name)s", "Hallo %(name) da", "placeholder", "%(name) where its source has %(name)s"),
     ("Hi {name}", "Hallo {Name}", "placeholder", "{Name} where its source has {name}"),
-    ("Hi {{name}}", "Hallo {name}", "placeholder", "{name} where its source has {{name}}"),
-    ("Hi %{name}", "Hallo {name}", "placeholder", "where its source has %{name}"),
+    ("Hi {{name}}", "Hallo {name}", "placeholder", "lacks the placeholder {{name}}"),
+    ("Hi %{name}", "Hallo {name}", "placeholder", "lacks the placeholder %{name}"),
     ("Hi", "Hallo {name}", "placeholder", "{name}, which its source does not have"),
     ("Copy %1 to %2", "Kopiere %1", "placeholder", "%2"),
     ("By $1", "Von", "placeholder", "$1"),
@@ -75,5 +74,7 @@ MARKS = ["%(a)s", "%(b)d", "%1$s", "%{c}", "{d}", "{0}", "{{ e }}", "${f}", "$1"
 @given(st.lists(st.sampled_from(MARKS), unique=True, min_size=1), st.randoms())
 def test_placeholders_may_move_and_not_go(marks, random):
     source, moved = " and ".join(marks), random.sample(marks, len(marks))
-    assert unmatched([source], ["、".join(moved)]) == ([], [])
-    assert unmatched([source], ["、".join(moved[1:])]) == (moved[:1], [])
+    assert differences(po((source, "、".join(moved)))) == []
+    [found] = differences(po((source, "、".join(["nichts", *moved[1:]]))))
+    [span] = found.lost
+    assert source[span["start"] : span["end"]] in moved[0]

@@ -99,7 +99,8 @@ def test_json():
     assert entries("de.json", JSON) == [
         ("menu.open", "Öffnen", 3, 3),
         ("menu.close", "", 3, 3),
-        ("file_other", "Eine Datei\n{{count}} Dateien", 4, 5),
+        ("file_one", "Eine Datei", 4, 4),
+        ("file_other", "{{count}} Dateien", 5, 5),
         ("step_one", "Anfang", 6, 6),
         ("hello", "Hallo", 7, 7),
         ("days.0", "Mo", 9, 9),
@@ -113,7 +114,8 @@ def test_yaml():
         ("form.no", "Nein", 3, 3),
         ("form.help", "Größe der Datei", 8, 10),
         ("form.empty", "", 11, 11),
-        ("files", "Eine Datei\n%{count} Dateien", 13, 14),
+        ("files.other", "%{count} Dateien", 13, 13),
+        ("files.one", "Eine Datei", 14, 14),
     ]
 
 

@@ -1,0 +1,59 @@
+"""Entries that are absent, empty or marked for review, and those that the source lacks."""
+
+import re
+from collections.abc import Iterator
+
+from polydrift.align.entries.pairing import Catalogues, EntryPair
+from polydrift.checks.entry_faults import CHANGED, MISSING, Fault
+from polydrift.checks.interface import CERTAIN, HINT, Check
+from polydrift.text.blocks import FUZZY
+from polydrift.text.common_words import same_language
+from polydrift.text.entries import OPTIONAL, traits
+
+CHECKS = (
+    Check("empty_entry", *MISSING, "An entry is empty."),
+    Check("empty_form", *MISSING, "A plural form is empty."),
+    Check("absent_entry", *MISSING, "The file lacks a key that its source has."),
+    Check("fuzzy_entry", *CHANGED, "An entry is marked as in need of review."),
+    Check(
+        "extra_entry",
+        "extra",
+        "extra_content",
+        "The source lacks a key that this file has. It is only listed.",
+    ),
+)
+_WORD = re.compile(r"(?<!%)[^\W\d_]")
+
+
+def faults(catalogues: Catalogues) -> Iterator[Fault]:
+    """Return the entries that a program cannot show as translated, and the extra ones."""
+    # A file of British English rightly holds only what differs from the American source.
+    odds = HINT if same_language(catalogues.lang, catalogues.source_lang) else CERTAIN
+    for entry in catalogues.entries:
+        if entry.is_extra:
+            # The source may come from a library, or the template may be the older file.
+            message = f"is not in the {catalogues.source_lang} file. Check whether it is in use."
+            yield Fault(entry, "extra_entry", HINT, message)
+        if not (entry.sources and entry.sources[-1].block.text):
+            continue
+        if entry.forms:
+            yield from _unfinished(entry, odds)
+        elif not traits(entry.sources[-1].block, OPTIONAL):
+            message = "is not in the file. Add and translate it."
+            yield Fault(entry, "absent_entry", odds, message, source=entry.sources[0])
+
+
+def _unfinished(entry: EntryPair, odds_if_empty: float) -> Iterator[Fault]:
+    empty = [form for form in entry.forms if not form.text]
+    if len(empty) == len(entry.forms):
+        # A bundle also holds separators and formats, which a language may leave empty.
+        if entry.string or _WORD.search(entry.sources[-1].text):
+            yield Fault(entry, "empty_entry", odds_if_empty, "is empty. Translate it.", empty[0])
+    elif fuzzy := [form for form in entry.forms if form.block.kind == FUZZY]:
+        message = "is marked as fuzzy. Review it, and clear the mark."
+        yield Fault(entry, "fuzzy_entry", CERTAIN, message, fuzzy[0])
+    elif empty:
+        message = "is an" if entry.convention else "has an"
+        yield Fault(
+            entry, "empty_form", CERTAIN, f"{message} empty plural form. Translate it.", empty[0]
+        )
