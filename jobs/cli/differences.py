@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _QUOTED = 300
 _PLACES_NAMED = 3
 
-# What to show in the place of a side's own text, by `difference_id` and language.
+# What to show in the place of a text that has no spans, by `difference_id` and language.
 Quotes = Mapping[tuple[str, str], str]
 
 
@@ -30,9 +30,19 @@ def marked(text: str, spans: Sequence[tuple[int, int]]) -> str:
     """With brackets around the spans, which are in order. Neighbours share a pair."""
     pieces, done = [], 0
     for start, end in spans:
-        pieces += [text[done:start], "⟦", text[start:end], "⟧"]
-        done = end
+        if end > done:
+            pieces += [text[done:start], "⟦", text[max(start, done) : end], "⟧"]
+            done = end
     return re.sub(r"⟧(\W{0,3})⟦", r"\1", "".join(pieces)) + text[done:]
+
+
+def marked_texts(d: Difference) -> tuple[str, str]:
+    """Return the reference's text with what was lost in brackets, and the version's likewise."""
+    there, here = (
+        marked(text or "", sorted((span["start"], span["end"]) for span in spans or ()))
+        for text, spans in ((d.reference_text, d.lost), (d.text, d.gained))
+    )
+    return there, here
 
 
 def recurrences(differences: Iterable[Difference]) -> list[list[Difference]]:
@@ -65,19 +75,14 @@ def _print_difference(d: Difference, repeats: Sequence[Difference], quotes: Quot
     print_line(headline(d))
     if d.section:
         print_line(f"  Section: {d.section}")
+    there, here = marked_texts(d)
     for lang, file, line, last_line, text in (
-        (
-            d.reference_lang,
-            d.reference_file,
-            d.reference_line,
-            d.reference_last_line,
-            d.reference_text,
-        ),
-        (d.lang, d.file, d.line, d.last_line, d.text),
+        (d.reference_lang, d.reference_file, d.reference_line, d.reference_last_line, there),
+        (d.lang, d.file, d.line, d.last_line, here),
     ):
         if text:
-            quote = _quoted(quotes.get((d.difference_id, lang), text))
-            print_line(f"  {_lines(file or lang, line, last_line)}: {quote}")
+            quote = text if d.lost or d.gained else quotes.get((d.difference_id, lang), text)
+            print_line(f"  {_lines(file or lang, line, last_line)}: {_quoted(quote)}")
     if repeats:
         print_line(f"  {repeated(repeats)}")
 
@@ -95,6 +100,8 @@ def _lines(name: str, line: int | None, last_line: int | None) -> str:
 
 def _quoted(text: str) -> str:
     text = " ".join(text.split())
+    if len(text) > _QUOTED and (start := text.find("⟦") - _QUOTED // 2) > 0:
+        text = "…" + text[start:]
     if len(text) <= _QUOTED:
         return text
     text = text[: _QUOTED - 1] + "…"

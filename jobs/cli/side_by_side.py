@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from polydrift.jobs.cli.differences import headline, marked, tally
+from polydrift.jobs.cli.differences import headline, marked, marked_texts, tally
 from polydrift.jobs.cli.output import print_line, printable
 
 if TYPE_CHECKING:
@@ -36,13 +36,12 @@ def print_comparison(comparison: Comparison) -> None:
 def _sides(d: Difference, new_words: dict[str, Spans]) -> Table:
     table = Table(box=None, show_header=False, expand=True, pad_edge=False)
     cells = []
-    for lang, line, text in (
-        (d.reference_lang, d.reference_line, d.reference_text),
-        (d.lang, d.line, d.text),
-    ):
+    there, here = marked_texts(d)
+    for lang, line, text in (d.reference_lang, d.reference_line, there), (d.lang, d.line, here):
         table.add_column(justify="right", style="dim", min_width=len(lang) + 6, no_wrap=True)
         table.add_column(ratio=1, overflow="fold")
-        lines = marked(text or "", new_words.get(lang, [])).split("\n")
+        # The check's own spans are exact, and the words that seem new are only an estimate.
+        lines = marked(text, [] if d.lost or d.gained else new_words.get(lang, [])).split("\n")
         words = "\n".join(map(printable, lines))
         cells += [Text(f"{lang}:{line}" if line else lang)]
         cells += [Text(words) if text else Text("(nothing)", "dim")]

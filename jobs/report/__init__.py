@@ -9,6 +9,7 @@ from polydrift.jobs.report.coverage import languages
 from polydrift.jobs.report.documents import offer_documents
 from polydrift.jobs.report.html import clipped, render, size_of
 from polydrift.jobs.report.overview import overview
+from polydrift.jobs.report.recurrences import recurrence_counts
 from polydrift.jobs.report.room import Room
 from polydrift.jobs.report.selection import Selection
 from polydrift.jobs.report.topics import aligned_topics
@@ -62,6 +63,7 @@ def report(run: Url, out: Url, settings: ReportSettings) -> Report:
         "order": review.order.account,
         "repo_url": settings.repo_url,
         "since": _since(old, changed) if old else None,
+        "recurrences": recurrence_counts(scored),
         "topics": aligned_topics(scored, int(_TOPICS_SHARE * _DATA_BYTES)),
     }
     room = Room(_DATA_BYTES - size_of(data | dict.fromkeys(_TABLES, ())))

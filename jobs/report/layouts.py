@@ -10,8 +10,14 @@ from polydrift.align.knowledge import Knowledge
 from polydrift.align.passages import new_passages
 from polydrift.jobs.report.facing import Facing
 from polydrift.jobs.report.html import Json, clipped
-from polydrift.jobs.report.places import Extent, Locator, first_line, is_verbatim, places_of
-from polydrift.jobs.report.words import differing_words
+from polydrift.jobs.report.places import (
+    Extent,
+    Locator,
+    first_line,
+    is_verbatim,
+    overlaps,
+    places_of,
+)
 from polydrift.pipeline.review import stored
 from polydrift.scoring.differences import Difference
 from polydrift.text.blocks import CODE, CONTEXT_END, ENTRY, FUZZY, ROW, Block
@@ -100,16 +106,16 @@ class Layout:
         blocks = [
             [side.blocks[x.block] for x in own] for side, own in zip(self.sides, both, strict=True)
         ]
-        parts = [
-            [block.text[x.start : x.end] for block, x in zip(*side, strict=True)]
-            for side in zip(blocks, both, strict=True)
-        ]
-        is_code = all(block.kind == CODE for own in blocks for block in own)
-        spans = differing_words(d, ("\n".join(parts[0]), "\n".join(parts[1])), is_code)
-        if any(spans):
-            return [list(_in_joined(*side)) for side in zip(spans, both, strict=True)]
-        is_reworded = d.kind in ("changed", "missing", "extra") and all(map(any, parts))
-        if is_code or not is_reworded or not self.pair.is_of_pages:
+        places = places_of(d)
+        if any(place.spans for place in places):
+            return [
+                list(side.marks(place, own))
+                for side, place, own in zip(self.sides, places, both, strict=True)
+            ]
+        is_prose = all(any(x.start < x.end for x in own) for own in both) and any(
+            block.kind != CODE for own in blocks for block in own
+        )
+        if not (is_prose and d.kind in ("changed", "missing", "extra") and self.pair.is_of_pages):
             return [[], []]
         # A version that says less has no word too many, and one that says more lacks none.
         new = self._new_words[1] * (d.kind != "extra"), self._new_words[0] * (d.kind != "missing")
@@ -132,25 +138,10 @@ def _runs(rows: Sequence[Bead]) -> Iterator[list[int]]:
         yield [*(n for blocks in first for n in (blocks.start, len(blocks))), 1 + len(rest)]
 
 
-def _in_joined(spans: Spans, extents: Sequence[Extent]) -> Iterator[Extent]:
-    """From spans of the extents' texts, with a character between each two."""
-    position = 0
-    for extent in extents:
-        yield from _overlaps(spans, extent, extent.start - position)
-        position += extent.end - extent.start + 1
-
-
 def _in_view(spans: Spans, extents: Sequence[Extent], blocks: Sequence[Block]) -> Iterator[Extent]:
     for extent, block in zip(extents, blocks, strict=True):
         if is_verbatim(block):
-            yield from _overlaps(spans, extent, -block.start)
-
-
-def _overlaps(spans: Spans, extent: Extent, shift: int) -> Iterator[Extent]:
-    for start, end in spans:
-        start, end = max(start + shift, extent.start), min(end + shift, extent.end)
-        if start < end:
-            yield Extent(extent.block, start, end)
+            yield from overlaps(spans, extent, -block.start)
 
 
 def block_record(blocks: Sequence[Block], n: int) -> Sequence[object]:

@@ -1,6 +1,6 @@
 """Which blocks a difference lies in."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from polydrift.scoring.differences import Difference
 from polydrift.text.blocks import CODE, ENTRY, FUZZY, Block
 from polydrift.text.documents import Place
+from polydrift.text.literals import code_spans
 
 
 class Extent(NamedTuple):
@@ -22,7 +23,9 @@ def places_of(d: Difference) -> tuple[Place, Place]:
     """In the reference, and then in the version, as everywhere on the page."""
     lines = d.reference_line, d.reference_last_line
     there = Place(d.reference_text, d.reference_start, d.reference_end, *lines)
-    return there, Place(d.text, d.start, d.end, d.line, d.last_line)
+    here = Place(d.text, d.start, d.end, d.line, d.last_line)
+    lost, gained = (tuple((s["start"], s["end"]) for s in own or ()) for own in (d.lost, d.gained))
+    return there._replace(spans=lost), here._replace(spans=gained)
 
 
 class Locator:
@@ -53,6 +56,18 @@ class Locator:
         touched = np.where(is_empty, is_beside & (is_on_line | (not place.line)), is_touched)
         return [self._spanned(n, place.start, place.end) for n in np.flatnonzero(touched).tolist()]
 
+    def marks(self, place: Place, extents: Sequence[Extent]) -> Iterator[Extent]:
+        """Yield where the spans of a place's text lie in its blocks."""
+        text, cursor = place.text or "", 0
+        for extent in extents:
+            part = self.blocks[extent.block].text[extent.start : extent.end]
+            if (offset := text.find(part, cursor)) >= 0:
+                cursor = offset + len(part)
+                yield from overlaps(place.spans, extent, extent.start - offset)
+            else:
+                # The view's text has markup here, which the block's has not.
+                yield from overlaps(code_spans(part, place.marked), extent, extent.start)
+
     def _spanned(self, n: int, start: int, end: int) -> Extent:
         block = self.blocks[n]
         if not is_verbatim(block):
@@ -68,6 +83,14 @@ class Locator:
         start = block.text.find(text, sum(map(len, above)) + len(above))
         start = block.text.find(text) if start < 0 else start
         return Extent(n, 0, 0) if start < 0 else Extent(n, start, start + len(text))
+
+
+def overlaps(spans: Iterable[tuple[int, int]], extent: Extent, shift: int) -> Iterator[Extent]:
+    """Yield what lies within an extent of some spans, once they are moved by `shift`."""
+    for start, end in spans:
+        start, end = max(start + shift, extent.start), min(end + shift, extent.end)
+        if start < end:
+            yield Extent(extent.block, start, end)
 
 
 def is_verbatim(block: Block) -> bool:

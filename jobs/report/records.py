@@ -4,13 +4,12 @@ import re
 
 from polydrift.jobs.report.html import Json, clipped
 from polydrift.jobs.report.places import places_of
-from polydrift.jobs.report.words import differing_words
 from polydrift.pipeline.review import stored
 from polydrift.pipeline.review.explanation.values import Explanation, Version
 from polydrift.pipeline.review.stored import Row
 from polydrift.pipeline.tone.reading import ViewTone
 from polydrift.scoring.differences import Difference
-from polydrift.text.documents import Place, Spans
+from polydrift.text.documents import Place
 
 # In characters. A quote stands in for text that has no block, or whose block found no room.
 _QUOTE, _BEFORE_A_WORD, _MESSAGE, _LONGEST_PATH, _LONGEST_WORD = 160, 60, 500, 1000, 40
@@ -45,26 +44,24 @@ def difference_record(d: Difference) -> Json:
     places = places_of(d)
     has_no_prose = all(p.start is not None and p.start == p.end for p in places if p.text)
     is_literal = d.check in _LITERAL_CHECKS or (any(p.text for p in places) and has_no_prose)
-    words = differing_words(d, (d.reference_text or "", d.text or ""), is_literal)
     whole = places[d.kind == "orphan"]
     is_sized = stored.is_gap(d) or d.kind in stored.PAGE_KINDS
     return _known(
         **{name: getattr(d, name) for name in ("doc_id", "lang", "reference_lang", "flagged")},
         difference_id=d.difference_id,
+        recurrence_id=d.recurrence_id if d.flagged else None,
         kind="gap" if stored.is_gap(d) else d.kind,
         confidence=round(d.confidence, 2),
         message=clipped(d.message, _MESSAGE),
         section=d.section and clipped(d.section),
         size=(whole.end or 0) - (whole.start or 0) if is_sized else None,
         is_literal=is_literal or None,
-        sides=[
-            _side(*side) for side in zip((d.reference_file, d.file), places, words, strict=True)
-        ],
+        sides=[_side(*side) for side in zip((d.reference_file, d.file), places, strict=True)],
     )
 
 
-def _side(file: str | None, place: Place, words: Spans) -> Json:
-    text = place.text or ""
+def _side(file: str | None, place: Place) -> Json:
+    text, words = place.text or "", place.spans
     start = max(words[0][0] - _BEFORE_A_WORD, 0) if words and len(text) > _QUOTE else 0
     quote = clipped("…" * bool(start) + text[start:], _QUOTE)
     shift = bool(start) - start

@@ -33,7 +33,10 @@ def test_a_faithful_pair_passes(pair):
 def test_a_difference_is_shown_side_by_side(pair):
     result = command(pair(EN.replace("--keep 14", "--days 30")))
     assert result.exit_code == 3
-    assert any("--days 30" in line and "de:12" in line for line in result.stdout.splitlines())
+    assert any(
+        "--⟦days 30⟧" in line and "de:12" in line and "--⟦keep 14⟧" in line
+        for line in result.stdout.splitlines()
+    )
 
 
 def test_json_has_both_places_and_a_rule_hides_it(pair):

@@ -17,6 +17,7 @@ function differenceCard(difference, isQuoted) {
   const facts = [
     section && isolated(section.split(" > ").at(-1)),
     placeLink(difference),
+    recurrenceLink(difference),
     size > 0 && counted(size, "character"),
     !isPage && `${percent(confidence)} sure${isHint(difference) ? ", not flagged" : ""}`,
   ];
@@ -39,6 +40,14 @@ function versionCard(version) {
       ]
     : ["Not flagged", "No difference is flagged in this version. Call it real if you see one."];
   return subjectCard(version, kindTag("none", label), [], element("p.message", {}, message));
+}
+
+/** It leads to the versions that have the same difference. */
+function recurrenceLink({ recurrence_id, lang }) {
+  const [places, pages] = data.recurrences[recurrence_id] ?? [];
+  const where = pages > 1 ? `on ${integer(pages)} pages` : "on this page";
+  const href = addressOf({ lang, q: recurrence_id });
+  return places && element("a.recurrence", { href }, `${integer(places)} times ${where}`);
 }
 
 function placeLink(difference) {

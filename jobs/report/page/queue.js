@@ -6,7 +6,7 @@ const queue = { chosen: null, list: "flagged", listed: [], links: new Map(), cur
 
 function searchText({ version }) {
   const { doc, doc_id, title, differences } = version;
-  const texts = [doc_id, doc.title, title, pathOf(version), ...differences.map((d) => d.message)];
+  const texts = [doc_id, doc.title, title, pathOf(version), ...differences.flatMap((d) => [d.message, d.recurrence_id])];
   version.searched ??= folded(texts.join("\n"));
   const notes = [version, ...differences].map((subject) => reviewOf(subject).note);
   return version.searched + folded(notes.join("\n"));

@@ -87,14 +87,38 @@ def articles(awkward, tmp_path_factory):
     field = "The de version gives 1,200, and the en version gives 3,400."
     section = texts["en"].split("\n\n")[-1]
     differences = [
-        found(doc_id, "de", "conflict", 0.9, *sentences[::-1], message=message),
-        found(doc_id, "de", "conflict", 0.8, "Fläche: 1,200", "area: 3,400", message=field),
+        found(
+            doc_id,
+            "de",
+            "conflict",
+            0.9,
+            *sentences[::-1],
+            message=message,
+            **_spans(sentences, years),
+        ),
+        found(
+            doc_id,
+            "de",
+            "conflict",
+            0.8,
+            "Fläche: 1,200",
+            "area: 3,400",
+            message=field,
+            **_spans(("area: 3,400", "Fläche: 1,200"), ("3,400", "1,200")),
+        ),
         found(doc_id, "de", "missing", 0.7, None, section, check="gap"),
         found(doc_id, "es", "different_subject", 0.6),
     ]
     folder = tmp_path_factory.mktemp("articles") / "run"
     run = with_differences(awkward.before, folder, differences, source_lang=None)
     return SimpleNamespace(run=run, doc_id=doc_id, years=years, section=section)
+
+
+def _spans(texts, values):
+    return {
+        name: [{"start": text.index(value), "end": text.index(value) + len(value)}]
+        for name, text, value in zip(("lost", "gained"), texts, values, strict=True)
+    }
 
 
 def _year(sentence):

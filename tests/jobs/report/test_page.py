@@ -97,7 +97,7 @@ def test_a_translation_stands_block_against_block_with_its_very_words_marked(
     page.expect(".message", messages)
     page.expect(".side.reference mark", ["30 seconds", "--verbose", "port 4317"])
     page.expect(".side.own mark", ["60 Sekunden", "--debug", "listen 55680"])
-    page.expect(".quote mark", ["security", "safety"])
+    page.expect(".quote mark", ["https://example.org/security", "https://example.org/safety"])
     page.expect(".own .code .differs", ["11agent start --listen 55680"])
     page.expect(".row:has(.own.empty) .differs .heading", ["Certificates"])
     page.expect(".row:has(.level-1) .prose", ["Install the agent", "Den Agenten installieren"])

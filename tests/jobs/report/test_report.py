@@ -10,20 +10,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from polydrift import jobs
+from polydrift.ingest.structure import blocks_in
 from polydrift.jobs.report.facing import keyed
 from polydrift.jobs.report.html import size_of
+from polydrift.jobs.report.places import Locator
+from polydrift.jobs.report.recurrences import recurrence_counts
 from polydrift.jobs.report.room import Claim, Room, Tier
 from polydrift.jobs.report.topics import aligned_topics
-from polydrift.jobs.report.words import differing_words
 from polydrift.pipeline.runs.run import Run
-from polydrift.pipeline.runs.tables import DIFFERENCES
 from polydrift.pipeline.settings.reading import ReportSettings
-from polydrift.scoring.differences import Difference
 from polydrift.storage.location import Location
 from polydrift.text.blocks import ENTRY, Block
-from polydrift.text.documents import Pair
+from polydrift.text.documents import Pair, Place
 from tests.corpus import table
-from tests.made_runs import as_format_1, found, with_differences
+from tests.made_runs import as_format_1, found, made_run, with_differences
 
 
 def data_of(file):
@@ -121,20 +121,22 @@ def test_no_difference_gives_way_to_a_consistent_page(awkward, tmp_path, monkeyp
 
 
 @pytest.mark.parametrize(
-    ("message", "texts", "marked"),
-    [
-        ("It has 15 where en has 5.", ("5 of 25, at 5.5", "15 von 25"), (["5"], ["15"])),
-        ("It gives 3. Mai 1901, en 3 June 1901.", ("3 June 1901", "3. Mai 1901"), None),
-        ("It has `5m` where en has `m`.", ("Wait m, no more", "5m、待つ"), (["m"], ["5m"])),
-        ("“ten” is now “two days”.", ("Wait two days.", "Warte."), (["two days"], [])),
-        ("It is not the same as “Run 2 jobs”.", ("Run 2 jobs", "Starte"), ([], [])),
-    ],
+    "text", ["Wait 5 or 25.\n\nThen 5 more.", "Wait **5** or 25.\n\nThen *5* more."]
 )
-def test_only_what_a_message_names_and_one_side_has_is_marked(message, texts, marked):
-    row = dict.fromkeys(DIFFERENCES.names) | found("a", "de", "changed", message=message)
-    spans = differing_words(Difference(**row), texts, is_literal=False)
-    words = [[text[a:b] for a, b in own] for text, own in zip(texts, spans, strict=True)]
-    assert words == list(marked or ([text] for text in texts))
+def test_spans_are_marked_in_the_blocks_that_hold_them(text):
+    blocks = blocks_in(text)
+    place = Place(text, 0, len(text), spans=((text.rindex("5"), text.rindex("5") + 1),))
+    locator = Locator(blocks)
+    *_, (block, start, end) = locator.marks(place, locator.extents(place))
+    assert (blocks[block].text[:start], end - start) == ("Then ", 1)
+
+
+def test_a_difference_that_recurs_is_counted(tmp_path):
+    old = [found(doc_id, "de", "changed", text="config.ts") for doc_id in "aab"]
+    others = [found("c", "de", "changed", 0.3, "config.ts"), found("c", "de", "extra", text="x")]
+    pages = {doc_id: {"en": "One", "de": "config.ts x"} for doc_id in "abc"}
+    run = Run.open(Location.of(made_run(tmp_path / "run", pages, old + others)))
+    assert recurrence_counts(run) == {old[0]["recurrence_id"]: (3, 2)}
 
 
 def test_the_entries_of_catalogues_face_each_other_by_key():
