@@ -61,7 +61,7 @@ class Claimant:
             profile = records.profile_record(self.explanation, versions[lang])
             room.offer(max(claim, Claim(self._tier, 1, self._rank)), "profiles", profile)
         new = {d.difference_id for d in self.change.differences} if self.change else set()
-        for d, claim in self._differences.items():
+        for d, claim in self._differences.values():
             if room.admits(claim, d.doc_id):
                 news = {"is_new": True} if d.difference_id in new else {}
                 room.offer(claim, "differences", records.difference_record(d) | news)
@@ -89,9 +89,9 @@ class Claimant:
         return [lang for lang in self.views if lang in wanted and lang != source]
 
     @cached_property
-    def _differences(self) -> dict[Difference, Claim]:
+    def _differences(self) -> dict[str, tuple[Difference, Claim]]:
         """Each version's take turns, the surest first."""
-        claims, faults = {}, set(self._faults)
+        claims, faults = {}, self._faults
         turns: defaultdict[tuple[str, Tier], int] = defaultdict(int)
         for d in self.explanation.differences:
             if d.kind in stored.PAGE_KINDS or d.lang not in self._langs:
@@ -100,7 +100,7 @@ class Claimant:
             if stored.is_gap(d) and (d.doc_id, d.lang) in self.selection.lacking:
                 tier, rank = Tier.LISTED, self.selection.lacking[d.doc_id, d.lang]
             if d in faults or not (d.flagged or self.review.verdicts.covers(self.standing, d)):
-                claims[d] = Claim(tier, turns[d.lang, tier], rank)
+                claims[d.difference_id] = d, Claim(tier, turns[d.lang, tier], rank)
                 turns[d.lang, tier] += 1
         return claims
 
@@ -108,7 +108,7 @@ class Claimant:
     def _pairs(self) -> dict[tuple[str, str], list[Difference]]:
         """By the languages of a version and its reference. Every version has at least one."""
         pairs = defaultdict(list)
-        for d in self._differences:
+        for d, _ in self._differences.values():
             pairs[d.lang, d.reference_lang].append(d)
         largest = [lang for lang in self.knowledge.langs if lang in self.views]
         for lang in self._langs:
@@ -119,7 +119,7 @@ class Claimant:
         """A version comes with the first difference that needs it."""
         langs = {lang for pair in self._pairs for lang in pair}
         claims = {lang: Claim(self._tier, 0, self._rank) for lang in self.views if lang in langs}
-        for d, claim in self._differences.items():
+        for d, claim in self._differences.values():
             for lang in d.lang, d.reference_lang:
                 claims[lang] = min(claims[lang], claim)
         return claims
@@ -146,9 +146,13 @@ class Claimant:
         texts: dict[str, Sequence[Block]] = {}
         strongest: dict[tuple[str, int], Claim] = {}
         for (lang, other), differences in self._pairs.items():
-            is_flagged = any(self._differences[d].tier == Tier.FLAGGED for d in differences)
+            is_flagged = any(
+                self._differences[d.difference_id][1].tier == Tier.FLAGGED for d in differences
+            )
             whole = Claim(Tier.CONTEXT if is_flagged else Tier.UNFLAGGED_TEXT, 0, self._rank)
-            claim = min([whole, *(_of_place(self._differences[d], 0) for d in differences)])
+            claim = min(
+                [whole, *(_of_place(self._differences[d.difference_id][1], 0) for d in differences)]
+            )
             if not room.admits(claim, doc_id):
                 continue
             is_translation = other == self.knowledge.options.source_lang
@@ -178,7 +182,7 @@ class Claimant:
     ) -> Iterator[tuple[Claim, tuple[str, int]]]:
         for d in differences:
             for turn, block in _in_turns(layout, layout.around(d), _TURN_OF_A_PLACE):
-                yield _of_place(self._differences[d], turn), block
+                yield _of_place(self._differences[d.difference_id][1], turn), block
         for turn, block in _in_turns(layout, layout.everything(), _TURN_OF_A_TEXT):
             yield whole._replace(turn=turn), block
 

@@ -1,8 +1,8 @@
 """A version beside its reference: which blocks face each other, and where the differences lie."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import groupby, takewhile
 
 from polydrift.align.blocks.pairing import Bead
@@ -39,9 +39,6 @@ class Layout:
     pair: Pair
     facing: Facing
     knowledge: Knowledge
-
-    def __post_init__(self) -> None:
-        self.extents: Callable[[Difference], list[list[Extent]]] = cache(self._extents)
 
     @cached_property
     def sides(self) -> list[Locator]:
@@ -90,7 +87,7 @@ class Layout:
             for n in blocks
         }
 
-    def _extents(self, d: Difference) -> list[list[Extent]]:
+    def extents(self, d: Difference) -> list[list[Extent]]:
         return [side.extents(place) for side, place in zip(self.sides, places_of(d), strict=True)]
 
     def _places(self, d: Difference) -> list[Json | None]:
