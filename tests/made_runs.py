@@ -90,7 +90,7 @@ def with_differences(run, folder, differences, source_lang="en"):
         pages[view["doc_id"]][view["lang"]] = view["text"]
     made_run(folder, pages, differences, source_lang)
     real, made = (json.loads((own / "_manifest.json").read_text()) for own in (run, folder))
-    for name in ("model", "topics", "pair_scores"):
+    for name in ("model", "topics", "pair_scores", "coverage"):
         shutil.copytree(run / name, folder / name)
     kept = {name: own for name, own in real["tables"].items() if (folder / name).exists()}
     real |= {"source_lang": source_lang, "tables": kept | made["tables"]}
