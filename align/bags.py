@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from polydrift.kernels.arrays import Ints, starts_of
 from polydrift.kernels.sparse_rows import Rows, rows_of, spread, summed
+from polydrift.text.link_anchors import link_anchors
 from polydrift.text.speller import Spellings, spell
 from polydrift.text.spelling import HASH_BITS, NAME, regroup_digits
 from polydrift.text.tokenizers import split_all
@@ -73,6 +74,15 @@ def bags(lang: str, titles: pa.ChunkedArray, texts: pa.ChunkedArray) -> Rows:
     mentions = np.full(len(names), 4 * MENTION)
     name = count_anchors(rows[names].searchsorted(bounds), tokens[names], mentions, spellings)
     return body + rows_of(name.indptr, name.indices + (NAME << HASH_BITS), name.data)
+
+
+def link_bags(views: pa.Table) -> Rows:
+    """Return the documents to which each view's opening links. An early link counts for more."""
+    rows, links = link_anchors(views)
+    early = np.flatnonzero(links.starts < _OPENING_CHARACTERS)
+    places = links.starts[early].clip(0) * OPENING_WORDS // _OPENING_CHARACTERS
+    starts = rows[early].searchsorted(np.arange(len(views) + 1))
+    return summed(starts, links.anchors[early], _MENTIONS[places])
 
 
 def count_anchors(starts: Ints, tokens: Ints, mentions: Ints, spellings: Spellings) -> Rows:

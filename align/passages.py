@@ -73,8 +73,8 @@ def close_match(
 ) -> Match:
     ours, theirs = knowledge.glossary(view.lang), knowledge.glossary(other.lang)
     return Match(
-        side(texts[0], ours, view.fold, is_close=True),
-        side(texts[1], theirs, view.fold, is_close=True),
+        side(texts[0], ours, view.fold, is_close=True, wikilinks=view.wikilinks),
+        side(texts[1], theirs, view.fold, is_close=True, wikilinks=other.wikilinks),
     )
 
 

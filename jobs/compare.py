@@ -1,8 +1,10 @@
-"""A diff across languages, of one source and its translation."""
+"""A diff across languages, of a source and its translation, or of two articles."""
 
 import os
 import posixpath
 from dataclasses import dataclass
+
+import pyarrow as pa
 
 from polydrift.align.knowledge import Knowledge
 from polydrift.align.passages import new_passages, spans_within
@@ -11,6 +13,7 @@ from polydrift.ingest.structure import blocks_of
 from polydrift.ingest.trees import tree_views
 from polydrift.ingest.trees.formats import Content
 from polydrift.ingest.trees.reading import CATALOGUES, ENDINGS, Reader, TreeFile, is_mdx_site
+from polydrift.ingest.wikitext_files import article_views, is_wikitext_file
 from polydrift.jobs.keywords import keywords
 from polydrift.pipeline.settings.base import Url
 from polydrift.pipeline.settings.pages import CompareSettings
@@ -35,17 +38,36 @@ class Comparison:
 
 @keywords(CompareSettings)
 def compare(source: Url, translation: Url, settings: CompareSettings) -> Comparison:
-    """Where a translation differs from its source. A bilingual catalogue may be both."""
-    files = _files([source, translation], settings)
-    if settings.model:
-        knowledge = _learned(settings.locate(settings.model), settings)
+    """Return where a translation differs from its source. A bilingual catalogue may be both.
+
+    Two files of wikitext are independent articles, and either may be the one to mend.
+    """
+    urls, langs = [source, translation], settings.langs
+    names, places = [redact(os.fspath(url)) for url in urls], list(map(settings.locate, urls))
+    source_lang = None if any(map(is_wikitext_file, places)) else langs[0]
+    if source_lang:
+        views = tree_views(_files(names, places, settings))
     else:
-        knowledge = nothing_learned(settings.langs, settings.options(settings.langs[0]))
-    documents = Documents.of(tree_views(files), blocks_of, settings.langs, settings.langs[0])
+        views = _articles(names, places, settings)
+    if settings.model:
+        knowledge = _learned(settings.locate(settings.model), settings, source_lang)
+    else:
+        knowledge = nothing_learned(langs, settings.options(source_lang))
+    documents = Documents.of(views, blocks_of, langs, source_lang)
     found = examine(documents, knowledge)
     flagged = any(difference.flagged for difference in found.differences)
     new_words = _new_words(documents.pair(1), found.differences, knowledge)
-    return Comparison(flagged, found.versions[1].priority or 0.0, found.differences, new_words)
+    judged = found.versions[1:] if source_lang else found.versions
+    priority = max(version.priority or 0.0 for version in judged)
+    return Comparison(flagged, priority, found.differences, new_words)
+
+
+def _articles(names: list[str], places: list[Location], settings: CompareSettings) -> pa.Table:
+    # Loading it would slow every comparison of pages.
+    from polydrift.pipeline.corpus.link_join import with_listed_targets
+
+    views = article_views(places, names, settings.langs)
+    return with_listed_targets(views, settings.locate(settings.links)) if settings.links else views
 
 
 def _new_words(
@@ -75,8 +97,9 @@ def _within(
     return [(a - start, b - start) for a, b in spans_within(spans, start, end)]
 
 
-def _files(urls: list[Url], settings: CompareSettings) -> list[tuple[TreeFile, str, Content]]:
-    names, places = [redact(os.fspath(url)) for url in urls], list(map(settings.locate, urls))
+def _files(
+    names: list[str], places: list[Location], settings: CompareSettings
+) -> list[tuple[TreeFile, str, Content]]:
     doc_id = posixpath.splitext(posixpath.basename(names[0]))[0]
     source, translation = (
         TreeFile(n, doc_id, lang) for n, lang in zip(names, settings.langs, strict=True)
@@ -99,21 +122,21 @@ def _files(urls: list[Url], settings: CompareSettings) -> list[tuple[TreeFile, s
     return found
 
 
-def _learned(root: Location, settings: CompareSettings) -> Knowledge:
+def _learned(root: Location, settings: CompareSettings, source_lang: str | None) -> Knowledge:
     # Loading these would slow every comparison that has no model.
     from polydrift.pipeline.runs.dated import open_dated
     from polydrift.pipeline.runs.inheritance import with_rules_of
 
     run, langs = open_dated(root, needs="model"), settings.langs
-    knowledge = run.knowledge(with_rules_of(run, settings).options(langs[0]))
+    knowledge = run.knowledge(with_rules_of(run, settings).options(source_lang))
     if unknown := [lang for lang in langs if lang not in knowledge.langs]:
         raise InputError(
             f"The model in {run.root} knows {', '.join(knowledge.langs)}, but not "
             f"{', '.join(unknown)}. Leave --model out, or name a run that has it."
         )
-    if (source_lang := run.manifest.fact("source_lang")) not in (None, langs[0]):
+    if (trained := run.manifest.fact("source_lang")) not in (None, langs[0]):
         raise InputError(
-            f"The model in {run.root} knows translations from {source_lang}, and not from "
+            f"The model in {run.root} knows translations from {trained}, and not from "
             f"{langs[0]}. The source's file and language come first."
         )
     return knowledge

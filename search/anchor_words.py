@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -36,10 +36,14 @@ class AnchoredView:
         words: Sequence[str],
         glossary: Glossary,
         pairs: dict[int, list[int]],
+        linked: Mapping[str, set[int]],
     ) -> None:
+        """`linked` has the words of its links' labels, each with the anchors of their targets."""
+        self.linked = linked
         self.opening, self.glossary, self.pairs = opening, glossary, pairs
         self.proper = {word.casefold() for word in _PROPER.findall(text) if word[0].isupper()}
         self.anchors = set(chain.from_iterable(map(anchors_of, set(words))))
+        self.anchors.update(*linked.values())
         self.anchors.update([t for stem in self.anchors & pairs.keys() for t in pairs[stem]])
 
 
@@ -53,7 +57,7 @@ def best_translations(glossary: Glossary, fold: int) -> dict[int, list[int]]:
 
 def anchor_words(view: AnchoredView, others: Sequence[AnchoredView]) -> AnchorWords:
     """A word without a counterpart is named only if one was to be expected: it is a number, a
-    name, or a word whose translation is known."""
+    name, a link, or a word whose translation is known."""
     counts = Counter(word for word in [*view.opening.name, *view.opening.words] if anchors_of(word))
     worths = view.glossary.worths
     stems = np.array([anchors_of(word)[0] for word in counts], np.int64)
@@ -65,12 +69,14 @@ def anchor_words(view: AnchoredView, others: Sequence[AnchoredView]) -> AnchorWo
         word, stem = words[i], int(stems[i])
         if rarities[i] < min(_LEAST_RARITY, worths.rarity[0] / 100):
             continue
-        if any(_has_counterpart(word, view.pairs.get(stem, []), o.anchors) for o in others):
+        meanings = [*view.pairs.get(stem, []), *view.linked.get(word, ())]
+        if any(_has_counterpart(word, meanings, other.anchors) for other in others):
             found.shared.append(word)
         elif (
             stem >> HASH_BITS == Form.NUMBER
             or stem in view.pairs
             or word in view.proper
+            or (word in view.linked and any(other.linked for other in others))
             or word in view.opening.name
         ):
             found.unmatched.append(word)

@@ -20,6 +20,7 @@ from polydrift.text.block_column import (
     stored_cells,
 )
 from polydrift.text.blocks import CODE, HEADING, Block, sections
+from polydrift.text.link_anchors import LinkAnchors, link_anchors_by_view
 from polydrift.text.sentences import sentences
 
 # The blocks of one row of a table of views. Finding them may take a reader of markup.
@@ -91,6 +92,10 @@ class _Batch:
         return list(map(bool, are_catalogues(self.table)))
 
     @cached_property
+    def wikilinks(self) -> list[LinkAnchors]:
+        return link_anchors_by_view(self.table)
+
+    @cached_property
     def _stored(self) -> Sequence[Any]:
         is_stored = self.has("blocks", BLOCKS)
         return stored_cells(self.table["blocks"]) if is_stored else [None] * len(self.table)
@@ -117,6 +122,10 @@ class View:
     @cached_property
     def blocks(self) -> list[Block]:
         return self._batch.blocks(self._row, self.text)
+
+    @property
+    def wikilinks(self) -> LinkAnchors:
+        return self._batch.wikilinks[self._row]
 
     @property
     def is_catalogue(self) -> bool:

@@ -26,7 +26,7 @@ from polydrift.text.spelling import (
 )
 
 CRC = np.array([zlib.crc32(bytes([byte]), 2**32 - 1) ^ (2**32 - 1) for byte in range(256)])
-_NUMBER, _STEM, _LETTERS, _SOUND, _ = (int(form) << HASH_BITS for form in Form)
+_NUMBER, _STEM, _LETTERS, _SOUND, *_ = (int(form) << HASH_BITS for form in Form)
 _LETTER_OF = np.frombuffer(SAME_LETTERS, np.uint8)
 _SOUND_OF = np.array([0 if byte in VOWELS else SAME_SOUNDS[byte] for byte in range(256)], np.uint8)
 _A, _C, _F, _G, _H, _K, _P, _S, _T, _X, _Z, _OPEN, _CLOSE, _ZERO, _NINE = b"acfghkpstxz<>09"

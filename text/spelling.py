@@ -17,6 +17,7 @@ class Form(IntEnum):
     LETTERS = 2
     SOUND = 3
     TRANSLATION = 4  # a stem of the language into which a glossary translates
+    LINK = 5  # the document that a wikilink leads to
 
 
 # An anchor is a hash in the low bits, its form above them, and above that whether it comes from

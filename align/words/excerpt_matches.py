@@ -5,11 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from polydrift.align.knowledge import Knowledge
-from polydrift.align.words.excerpts import Excerpt, excerpt, opening_excerpt, stemmed_together
-from polydrift.align.words.links import firmest, side
+from polydrift.align.words.excerpts import (
+    Excerpt,
+    excerpt,
+    links_within,
+    opening_excerpt,
+    stemmed_together,
+)
+from polydrift.align.words.links import Side, firmest, side
 from polydrift.align.words.match import Match
 from polydrift.align.words.stretches import Stretches, strangest_stretches
-from polydrift.text.documents import Pair
+from polydrift.text.documents import Pair, View
 
 
 def digression_span(pair: Pair, knowledge: Knowledge) -> tuple[int, int] | None:
@@ -31,10 +37,14 @@ def excerpt_match(pairs: Sequence[Pair], knowledge: Knowledge) -> tuple[list[Exc
     ours = [read(pair.view.title, pair.view.text) for pair in pairs]
     theirs = [read(pair.reference.title, pair.reference.text) for pair in pairs]
     folds = np.array([pair.view.fold for pair in pairs])
-    own, other = (
-        side(stemmed_together(excerpts), knowledge.glossary(view.lang), folds)
-        for excerpts, view in ((ours, pairs[0].view), (theirs, pairs[0].reference))
-    )
+
+    def side_of(excerpts: list[Excerpt], views: list[View]) -> Side:
+        text = stemmed_together(excerpts)
+        links = links_within(excerpts, text, [view.wikilinks for view in views])
+        return side(text, knowledge.glossary(views[0].lang), folds, wikilinks=links)
+
+    own = side_of(ours, [pair.view for pair in pairs])
+    other = side_of(theirs, [pair.reference for pair in pairs])
     return ours, Match(own, other)
 
 

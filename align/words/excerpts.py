@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from polydrift.kernels.arrays import starts_of
+from polydrift.text.link_anchors import LinkAnchors
 from polydrift.text.sentences import sentences
 from polydrift.text.stems import Stemmed, first_bytes, stemmed
 
@@ -49,3 +50,17 @@ def stemmed_together(excerpts: Sequence[Excerpt]) -> Stemmed:
     shifts = starts_of([len(own.text) + 1 for own in excerpts])[:-1].repeat(sizes)
     spans = np.array([span for own in excerpts for span in own.sentences]) + shifts[:, None]
     return stemmed("\n".join(own.text for own in excerpts), spans, starts_of(sizes))
+
+
+def links_within(
+    excerpts: Sequence[Excerpt], text: Stemmed, wikilinks: Sequence[LinkAnchors]
+) -> LinkAnchors:
+    """Return the articles' links at their places in `text`, which is `stemmed_together`."""
+    ranges = pairwise(text.text_starts.tolist())
+    return LinkAnchors.joined(
+        [
+            links.moved([start for start, _ in own.spans], text.spans[title + 1 : end])
+            for own, links, (title, end) in zip(excerpts, wikilinks, ranges, strict=True)
+            if len(links.anchors)
+        ]
+    )

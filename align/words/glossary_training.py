@@ -1,4 +1,4 @@
-"""Refining a glossary on the sentences that it matches."""
+"""Refining a glossary on the sentences that it matches, and on the titles that wikilinks name."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -12,7 +12,8 @@ from polydrift.align.words.match import Match
 from polydrift.kernels.arrays import Ints
 from polydrift.kernels.sparse_rows import ranks
 from polydrift.text.documents import FOLDS
-from polydrift.text.stems import Stemmed
+from polydrift.text.link_anchors import NO_LINKS, LinkAnchors
+from polydrift.text.stems import Stemmed, stemmed_texts
 
 # There are two rounds. The first has only to improve the matching, and reads so many lessons.
 _FIRST_LESSONS = 400
@@ -35,6 +36,16 @@ class Lesson(NamedTuple):
     own: Stemmed
     other: Stemmed
     fold: int
+    own_links: LinkAnchors = NO_LINKS
+    other_links: LinkAnchors = NO_LINKS
+
+
+class TitlePair(NamedTuple):
+    """What links call one document in those two languages, and that document's fold."""
+
+    own: str
+    other: str
+    fold: int
 
 
 class _Sentences(NamedTuple):
@@ -46,18 +57,36 @@ class _Sentences(NamedTuple):
     folds: Ints
 
 
-def teach(seed: Glossary, lessons: Sequence[Lesson], other_worths: Worths) -> WordPairs:
-    """The seed's word pairs, joined with those that align in matched sentences."""
+def teach(
+    seed: Glossary,
+    lessons: Sequence[Lesson],
+    other_worths: Worths,
+    titles: Sequence[TitlePair] = (),
+) -> WordPairs:
+    """Return the seed's word pairs, joined with those that align in titles and sentences."""
     glossary, other = seed, empty_glossary()._replace(worths=other_worths)
-    others = [side(lesson.other, other, lesson.fold) for lesson in lessons]
+    others = [side(one.other, other, one.fold, wikilinks=one.other_links) for one in lessons]
+    of_titles = [_title_sentences(titles)] if titles else []
     for step in (-(-len(lessons) // _FIRST_LESSONS), 1) if lessons else ():
-        found = [
-            _sentences(Match(side(lesson.own, glossary, lesson.fold), theirs), lesson.fold)
-            for lesson, theirs in zip(lessons[::step], others[::step], strict=True)
-        ]
+        found = of_titles.copy()
+        for lesson, theirs in zip(lessons[::step], others[::step], strict=True):
+            ours = side(lesson.own, glossary, lesson.fold, wikilinks=lesson.own_links)
+            found.append(_sentences(Match(ours, theirs), lesson.fold))
         aligned = _word_pairs(_Sentences(*map(np.concatenate, zip(*found, strict=True))))
         glossary = seed._replace(word_pairs=_joined(seed.word_pairs, aligned))
     return glossary.word_pairs
+
+
+def _title_sentences(titles: Sequence[TitlePair]) -> _Sentences:
+    """A qualifier, as in "Mercury (planet)", is seldom the same in two wikis."""
+    *sides, folds = zip(*titles, strict=True)
+    texts = [stemmed_texts([title.partition(" (")[0] for title in own]) for own in sides]
+    lengths = np.array([np.diff(text.sentence_starts) for text in texts])
+    is_kept = ((lengths > 0) & (lengths <= _LONGEST_SENTENCE)).all(axis=0)
+    columns = []
+    for text, length in zip(texts, lengths, strict=True):
+        columns += [text.stems[text.terms][is_kept.repeat(length)], length[is_kept]]
+    return _Sentences._make([*columns, np.array(folds)[is_kept]])
 
 
 def _sentences(match: Match, fold: int) -> _Sentences:

@@ -1,4 +1,4 @@
-"""Which stems of two texts may say the same, by the glossary or by their spelling."""
+"""Which stems of two texts may say the same, by the glossary, a wikilink or their spelling."""
 
 from typing import NamedTuple, TypeAlias
 
@@ -8,7 +8,9 @@ from numpy.typing import NDArray
 from polydrift.align.glossary import UNIT, Glossary, WordPairs
 from polydrift.kernels.arrays import Floats, Ints
 from polydrift.kernels.compiled import compiled, inlined, read_only
+from polydrift.kernels.sparse_rows import spread
 from polydrift.text.characters import HAN
+from polydrift.text.link_anchors import NO_LINKS, LinkAnchors
 from polydrift.text.stems import LONGEST_SPELLING, Stemmed
 
 Strengths: TypeAlias = NDArray[np.float32]
@@ -29,6 +31,8 @@ for _row, _groups in zip(_SOUNDS, ("bfpv dt gks lr m n", "bv fp dt gks l r m n")
 _BY_CONSONANTS = np.array([[0, 0, 0, 0.25, 0.5, 0.7, 0.7], [0, 0, 0.15, 0.25, 0.2, 0.1, 0.1]])
 # That of two Han characters that are read alike, as the simplified and the traditional form are.
 _SAME_READING = 0.5
+# The square root of that of two words that are each a whole label, of wikilinks to one document.
+_BY_TARGET = 0.95
 
 
 class Links(NamedTuple):
@@ -56,12 +60,18 @@ class Side(NamedTuple):
     text: Stemmed
     # For each term, in nats.
     rarities: Floats
-    # To its stem, its translations and its sound; and to its runs of three letters.
+    # To its stem, translations, sound and wikilink; and to its runs of three letters.
     meanings: Links
     letters: Links
 
 
-def side(text: Stemmed, glossary: Glossary, fold: int | Ints, is_close: bool = False) -> Side:
+def side(
+    text: Stemmed,
+    glossary: Glossary,
+    fold: int | Ints,
+    is_close: bool = False,
+    wikilinks: LinkAnchors = NO_LINKS,
+) -> Side:
     """`glossary` is that of the text's language, and `fold` that of each text's document.
 
     A close reading also links short words by their sound, which pays only where each is judged.
@@ -73,7 +83,34 @@ def side(text: Stemmed, glossary: Glossary, fold: int | Ints, is_close: bool = F
     rarities = _rarities(text.stems, worths.anchor, worths.rarity)
     folds = np.asarray(fold, np.int64).repeat(text.text_terms[1:] - text.text_terms[:-1])
     meanings = Links(*_meanings(text.stems, text.kinds, text.spellings, pairs, folds, 1 + is_close))
+    if len(wikilinks.anchors):
+        meanings = _with_targets(meanings, text, wikilinks)
     return Side(text, rarities, meanings, Links(*_letter_runs(text.kinds, text.spellings)))
+
+
+def _with_targets(meanings: Links, text: Stemmed, wikilinks: LinkAnchors) -> Links:
+    """Let the words of a link's label mean its target, wherever else in the text they stand.
+
+    The words of a longer label share its strength, and one that the text uses more often than the
+    others, such as "of", gets less.
+    """
+    first = text.ends.searchsorted(wikilinks.starts, "right")
+    last = np.maximum(first, text.starts.searchsorted(wikilinks.ends))
+    labels, words = spread(first, last)
+    terms = text.terms[words]
+    uses, fewest = np.bincount(text.terms)[terms], np.full(len(first), len(text.terms))
+    np.minimum.at(fewest, labels, uses)
+    strengths = _BY_TARGET * np.sqrt(fewest[labels] / uses / np.sqrt(last - first)[labels])
+    # Each term keeps its strongest target, so that the work stays linear.
+    order = np.lexsort((-strengths, terms))
+    kept = order[np.diff(terms[order], prepend=-1) != 0]
+    places = meanings.starts[terms[kept] + 1]
+    added = np.bincount(terms[kept] + 1, minlength=len(meanings.starts)).cumsum(dtype=np.int32)
+    return Links(
+        meanings.starts + added,
+        np.insert(meanings.targets, places, wikilinks.anchors[labels[kept]]),
+        np.insert(meanings.strengths, places, strengths[kept]),
+    )
 
 
 def word_links(own: Side, other: Side) -> Links:

@@ -13,11 +13,15 @@ def command(
     source: Annotated[
         str,
         typer.Argument(
-            metavar="SOURCE_FILE", help="A page or catalogue. A .po or XLIFF file may stand alone."
+            metavar="SOURCE_FILE",
+            help="A page, catalogue or .wiki article. A .po or XLIFF file may stand alone.",
         ),
     ],
     translation: Annotated[
-        str | None, typer.Argument(metavar="[TRANSLATION_FILE]", help="Its translation.")
+        str | None,
+        typer.Argument(
+            metavar="[TRANSLATION_FILE]", help="Its translation, or another .wiki article."
+        ),
     ] = None,
     as_json: JsonOption = False,
     **settings: Any,

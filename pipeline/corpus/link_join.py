@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 from polydrift.ingest.dumps.titles import MOST_REDIRECTS, canonical_title
 from polydrift.ingest.dumps.wikis import wiki_code
 from polydrift.ingest.pieces import Piece
+from polydrift.ingest.tables import read_links
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.execution.shuffle import (
     Bucket,
@@ -58,15 +59,7 @@ class LinkJoin:
 
     def send_titles(self, table: pa.Table, sender: str) -> Spill:
         """Scatter the titles of a table of views, of `TITLES` or of --links."""
-        names, size = table.column_names, len(table)
-        langs = table["lang"].to_pylist()
-        keys = self._keys(langs, table["title"])
-        rank = 0 if "text" in names else 1 if "redirect" in names else 2
-        redirects = self._keys(langs, table["redirect"]) if rank == 1 else pa.nulls(size, "string")
-        titles = pa.table(
-            [keys, np.full(size, rank, np.int8), table["doc_id"], redirects], schema=_TITLES
-        )
-        return self.scatter(titles.filter(keys.is_valid()), f"titles-{sender}")
+        return self.scatter(_titles(table, self.case_sensitive), f"titles-{sender}")
 
     def send_links(self, views: pa.Table, parts: NDArray[Any], sender: str) -> list[Spill]:
         """Ask once for each title that a part's unresolved links name. `parts` is by view."""
@@ -105,14 +98,6 @@ class LinkJoin:
         targets = bucket_of(table["key"], self.n_buckets)
         return scatter(table, targets, self.n_buckets, self.folder / name)
 
-    def _keys(self, langs: list[str], titles: pa.ChunkedArray) -> pa.Array:
-        exact = self.case_sensitive
-        keys = (
-            f"{wiki_code(lang)}:{canonical_title(title, lang not in exact)}" if title else None
-            for lang, title in zip(langs, titles.to_pylist(), strict=True)
-        )
-        return pa.array(keys, pa.string())
-
 
 def with_targets(views: pa.Table, answers: Bucket) -> pa.Table:
     """Return one part's views, with the `doc_id` of every link for which there is an answer."""
@@ -121,6 +106,37 @@ def with_targets(views: pa.Table, answers: Bucket) -> pa.Table:
     known = _ANSWERS.empty_table()
     for table in gathered(answers.stream()):  # many spills ask for one title
         known = _first_of_each(pa.concat_tables([known, table]), "asked")
+    return _with_answers(views, known)
+
+
+def with_listed_targets(views: pa.Table, file: Location) -> pa.Table:
+    """Return a few views, with the `doc_id` of every link whose title a table of --links has."""
+    wanted = pa.concat_arrays([_link_keys(views, *own[1:]) for own in _link_lists(views)])
+    listed = (_titles(table, frozenset()) for table in read_links(file))
+    found = [titles.filter(pc.is_in(titles["key"], wanted)) for titles in listed]
+    known = _meanings(pa.concat_tables([_TITLES.empty_table(), *found]))
+    return _with_answers(views, pa.table({"asked": known["key"], "doc_id": known["doc_id"]}))
+
+
+def _titles(table: pa.Table, case_sensitive: frozenset[str]) -> pa.Table:
+    langs, names = table["lang"].to_pylist(), table.column_names
+
+    def keys(column: str) -> pa.Array:
+        written = (
+            f"{wiki_code(lang)}:{canonical_title(title, lang not in case_sensitive)}"
+            if title
+            else None
+            for lang, title in zip(langs, table[column].to_pylist(), strict=True)
+        )
+        return pa.array(written, pa.string())
+
+    rank = 0 if "text" in names else 1 if "redirect" in names else 2
+    redirects = keys("redirect") if rank == 1 else pa.nulls(len(table), pa.string())
+    columns = [keys("title"), np.full(len(table), rank, np.int8), table["doc_id"], redirects]
+    return pa.table(columns, schema=_TITLES).filter(columns[0].is_valid())
+
+
+def _with_answers(views: pa.Table, known: pa.Table) -> pa.Table:
     for name, links, rows in _link_lists(views):
         found = known["doc_id"].take(pc.index_in(_link_keys(views, links, rows), known["asked"]))
         doc_ids = pc.coalesce(links.flatten().field("doc_id"), found.combine_chunks())

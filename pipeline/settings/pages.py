@@ -30,6 +30,11 @@ class CompareSettings(IgnoreSettings, StorageSettings):
         title="RUN",
         description="Use the word pairs and the translators' habits that this run learned.",
     )
+    links: Path | None = Field(
+        default=None,
+        title="FILE",
+        description="A table of doc_id, lang and title that resolves the links of .wiki files.",
+    )
 
 
 class TreeCheckSettings(TreeSettings, IgnoreSettings, GateSettings):

@@ -94,3 +94,24 @@ def test_front_matter_is_compared(data, tmp_path, case):
     [found] = [d for d in jobs.compare(*files, langs=["en", page["lang"]]).differences if d.flagged]
     assert found.kind == page["expect"]["kind"]
     assert page["expect"]["holds"] in f"{found.text} {found.reference_text}"
+
+
+def test_wiki_files_are_independent_articles(pair):
+    born = "{{Infobox|name=Ada}}\n'''Ada Quill''' (%s 3 May %d – 9 June 1901) was a [[poet]]."
+    ours, theirs = born % ("born", 1820), born % ("*", 1820) + "\n\nSie schrieb 12 Bücher."
+    assert command(pair(ours, theirs, ".wiki")).exit_code == 0
+    result = command(pair(ours, born % ("*", 1828), ".wiki"), "--json")
+    assert {row["kind"] for row in json.loads(result.stdout)["differences"]} == {"conflict"}
+
+
+@pytest.mark.parametrize(
+    ("wikitext", "message"), [("#REDIRECT [[A]]", "is a redirect"), ("{{stub}}", "holds no text")]
+)
+def test_a_wiki_file_that_is_no_article_is_refused(pair, wikitext, message):
+    with pytest.raises(jobs.InputError, match=message):
+        jobs.compare(*pair("Text.", wikitext, ".wiki"), langs="en,de")
+
+
+def test_wikitext_is_not_compared_with_a_page(pair):
+    with pytest.raises(jobs.InputError, match="only with wikitext"):
+        jobs.compare(pair()[0], pair(ending=".wiki")[1], langs="en,de")

@@ -38,6 +38,7 @@ class Passages(NamedTuple):
     @classmethod
     def of(cls, view: View, glossary: Glossary) -> "Passages":
         text = stemmed_texts(["" if block.kind == CODE else block.text for block in view.blocks])
+        wikilinks = view.wikilinks.moved([block.start for block in view.blocks], text.spans)
         lengths = np.diff(text.sentence_starts)
         cuts = np.maximum(1, -(-lengths // _PASSAGE_WORDS))
         blocks = np.repeat(np.arange(len(cuts)), cuts)
@@ -47,7 +48,7 @@ class Passages(NamedTuple):
         text = text._replace(sentence_starts=starts, spans=text.spans[blocks])
         is_heading = np.array([block.kind == HEADING for block in view.blocks], bool)[blocks]
         words = np.diff(starts) * ~is_heading
-        return cls(side(text, glossary, view.fold), blocks, words, is_heading)
+        return cls(side(text, glossary, view.fold, wikilinks=wikilinks), blocks, words, is_heading)
 
     def within(self, blocks: range) -> slice:
         return slice(*np.searchsorted(self.blocks, [blocks.start, blocks.stop]))
