@@ -133,15 +133,17 @@ def _text(children: dict[str, Any], name: str) -> str:
 
 
 def _revision(children: dict[str, Any]) -> Revision:
-    text = children.get("text")
-    is_withheld = text is None or (
-        text.text is None and ("deleted" in text.attrib or text.get("bytes", "0") != "0")
-    )
+    element = children.get("text")
+    # lxml decodes the text anew each time that it is asked for.
+    text = None if element is None else element.text
+    if element is not None and text is None:
+        is_withheld = "deleted" in element.attrib or element.get("bytes", "0") != "0"
+        text = None if is_withheld else ""
     return Revision(
         time=_seconds(_text(children, "timestamp").strip()),
         id=int(_text(children, "id") or 0),
         model=_text(children, "model") or "wikitext",
-        text=None if is_withheld else _text(children, "text"),
+        text=text,
     )
 
 

@@ -42,7 +42,6 @@ _PLAIN = re.compile(
 SPACES = re.compile(r"  +")
 _UNCLOSED = re.compile(r"\[\[++([^\[\]\n]*+)\]?")
 _NO_TITLE = re.compile(rf"[\[\]{{}}<>\n{HOLE}{LINK_MARKS}]|\A[\s:]*+(?:#|\Z)")
-_MARKED = re.compile(rf"{TARGET}([^{LINK_MARKS}]*+){LABEL}([^{LINK_END}]*+){LINK_END}?")
 _OPENING = rf"{TARGET}[^{LINK_MARKS}]*+{LABEL}"
 _STRAY = re.compile(rf"({_OPENING}[^{LINK_MARKS}]*+{LINK_END})|{_OPENING}|[{LINK_MARKS}]")
 _LOOSE = re.compile(rf"({_OPENING})(\s*+)([^{LINK_MARKS}]*+){LINK_END}")
@@ -65,12 +64,17 @@ def split_at_links(line: str) -> tuple[str, list[str], list[str]]:
 
     The pieces are its text, cut before and after each label.
     """
-    pieces = _MARKED.split(line)
+    # This takes half the time of a pattern.
+    pieces = line.replace(LABEL, TARGET).replace(LINK_END, TARGET).split(TARGET)
+    if len(pieces) > 1 and (
+        len(pieces) % 3 != 1
+        or line[len(pieces[0])] != TARGET
+        or line[-1 - len(pieces[-1])] != LINK_END
+    ):  # a pass has cut a link in two
+        return split_at_links(_STRAY.sub(lambda mark: mark[1] or "", line))
     targets = pieces[1::3]
     del pieces[1::3]
     text = "".join(pieces)
-    if TARGET in text or LINK_END in text or LABEL in text:  # a pass has cut a link in two
-        return split_at_links(_STRAY.sub(lambda mark: mark[1] or "", line))
     if "  " in text or len(text.strip()) < len(text):
         tight = SPACES.sub(" ", line if "  " in line else _LOOSE.sub(_tightened, line)).strip()
         if tight != line:

@@ -19,6 +19,7 @@ _TEXT = re.compile(
     rb"\[\[[a|=]*+\]\]|\{(?<!\{\{)(?!\{)|\}(?<!\}\})(?!\})|\[(?<!\[\[)(?!\[)|\](?<!\]\])(?!\])"
 )
 _INNERMOST = re.compile(rb"\{\{\{[a|=]*+\}\}\}|\{\{[a|=]*+\}\}|\[\[[a|=]*+\]\]")
+_SIMPLE_CALL = re.compile(r"\{\{([a|=]++)\}\}")
 
 Nodes: TypeAlias = list["str | Braces"]
 
@@ -65,9 +66,9 @@ def own_signs(text: str) -> str | None:
     mask = _mask(text)
     if mask is None:
         return None
-    return "".join(
-        node.value if isinstance(node, Text) else "a" * len(node) for node in _parsed(mask)
-    )
+    # The arguments of the innermost templates are not asked for, and need not be built.
+    nodes = _parsed(_SIMPLE_CALL.sub(lambda call: "{{" + "a" * len(call[1]) + "}}", mask))
+    return "".join(node.value if isinstance(node, Text) else "a" * len(node) for node in nodes)
 
 
 def _parsed(mask: str) -> list[Node]:

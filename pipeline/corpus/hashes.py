@@ -55,18 +55,22 @@ def _unseen(views: pa.Table) -> Iterator[tuple[int, list[Any]]]:
     has_literals = pc.greater(pc.list_value_length(blocks.field("literals")), 0)
     wanted = pc.or_(has_literals, pc.equal(blocks.field("kind"), CODE))
     rows = pc.list_parent_indices(column).filter(wanted).to_pylist()
-    fields = (blocks.field(name).filter(wanted) for name in ("kind", "start", "end", "literals"))
+    columns = (blocks.field(name).filter(wanted) for name in ("text", "kind", "start", "end"))
+    literals = blocks.field("literals").filter(wanted)
+    flat = literals.flatten()
+    is_link = pc.equal(flat.field("kind"), LINK)
+    links_of: list[list[str]] = [[] for _ in rows]
+    owners = pc.list_parent_indices(literals).filter(is_link).to_pylist()
+    for owner, link in zip(owners, flat.field("text").filter(is_link).to_pylist(), strict=True):
+        links_of[owner].append(link)
     by_row: dict[int, list[Any]] = {}
-    for row, code, *block in zip(
-        rows, blocks.field("text").filter(wanted), *(f.to_pylist() for f in fields), strict=True
-    ):
-        by_row.setdefault(row, []).append((code, *block))
+    for row, *block in zip(rows, *(own.to_pylist() for own in columns), links_of, strict=True):
+        by_row.setdefault(row, []).append(block)
     for row, own in by_row.items():
         text, unseen = views["text"][row].as_py(), []
-        for code, kind, start, end, literals in own:
+        for code, kind, start, end, links in own:
             if kind == CODE and start == end:
-                unseen.append((start, [code.as_py()]))
-            links = [literal["text"] for literal in literals if literal["kind"] == LINK]
+                unseen.append((start, [code]))
             if any(text.find(link, start, end) < 0 for link in links):
                 unseen.append((start, links))
         if unseen:

@@ -52,7 +52,7 @@ _SCHEMAS = {
     "differences": tables.DIFFERENCES,
     "pair_scores": tables.PAIR_SCORES,
 }
-_NO_EVIDENCE = pa.schema(dict.fromkeys(("doc_id", "lang"), pa.string())).empty_table()
+_NO_EVIDENCE = pa.schema(dict.fromkeys(("doc_id", "lang"), pa.string()))
 _HASHED = ("doc_id", "lang", "text", "code_blocks", "headings", "blocks", "fields", "include_lines")
 
 # Sampling is the long part of a run, and formats 1 and 2 keep it alike. All else is done again.
@@ -136,7 +136,7 @@ class _OlderRun(Run):
         if table == "views":
             return _with_blocks(read(table, None))
         if table == "evidence":
-            return _NO_EVIDENCE
+            return _NO_EVIDENCE.empty_table()
         if table in ("view_scores", "differences") and self._is_first:
             return self._derived(table, read)
         stored = read(table, None)
