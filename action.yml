@@ -13,10 +13,10 @@ inputs:
   source-lang:
     description: The language that the others are translated from.
   config:
-    description: A TOML file of these settings and of others, such as ignore or fail_on.
+    description: A TOML file of these settings and of others. By default the tree's polydrift.toml.
   since:
-    description: The revision to compare with. By default the base branch, or the previous push.
-    default: ${{ github.base_ref && format('origin/{0}', github.base_ref) || github.event.before }}
+    description: The revision to compare with. By default the event decides.
+    default: auto
   sarif-file:
     description: Where to write the result as SARIF too.
 
@@ -28,7 +28,22 @@ runs:
       with:
         python-version: "3.12"
         update-environment: false
-    - name: Install polydrift
+    # hashFiles() sees only the workspace, and an action's own files lie outside of it.
+    - id: source
+      name: Identify this copy of polydrift
+      shell: bash
+      run: |
+        cd "$GITHUB_ACTION_PATH"
+        digest=$(find . -type f -not -path './.git/*' | LC_ALL=C sort | git hash-object --stdin-paths | git hash-object --stdin)
+        echo "digest=$digest" >> "$GITHUB_OUTPUT"
+    - id: cache
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/polydrift
+        key: polydrift-${{ runner.os }}-${{ runner.arch }}-${{ steps.python.outputs.python-version }}-${{ steps.source.outputs.digest }}
+    - id: install
+      name: Install polydrift
+      if: steps.cache.outputs.cache-hit != 'true'
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
@@ -47,13 +62,16 @@ runs:
         SINCE: ${{ inputs.since }}
         SARIF_FILE: ${{ inputs.sarif-file }}
       run: |
-        flags=("--since=$SINCE" ${SOURCE_LANG:+"--source-lang=$SOURCE_LANG"} ${CONFIG:+"--config=$CONFIG"})
+        flags=("--since=${SINCE:-auto}" --format=github "--write=markdown=$GITHUB_STEP_SUMMARY")
+        flags+=(${SOURCE_LANG:+"--source-lang=$SOURCE_LANG"} ${CONFIG:+"--config=$CONFIG"})
+        flags+=(${SARIF_FILE:+"--write=sarif=$SARIF_FILE"})
         while read -r pattern; do
           flags+=(${pattern:+"--pattern=$pattern"})
         done <<< "$PATTERNS"
-        check() { "$RUNNER_TEMP/polydrift/bin/polydrift" check "${flags[@]}" --format "$1" -- "$TREE"; }
-        check markdown >> "$GITHUB_STEP_SUMMARY" || [ $? = 3 ] || exit 2
-        if [ -n "$SARIF_FILE" ]; then
-          check sarif > "$SARIF_FILE" || [ $? = 3 ]
-        fi
-        check github
+        "$RUNNER_TEMP/polydrift/bin/polydrift" check "${flags[@]}" -- "$TREE"
+    # After the check, so that the cache holds its compiled kernels, and also if it failed.
+    - if: ${{ !cancelled() && steps.install.outcome == 'success' }}
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/polydrift
+        key: ${{ steps.cache.outputs.cache-primary-key }}

@@ -97,6 +97,8 @@ class Finding:
     identity: str | None = None
     # What it has in common with its recurrences on other pages. Default: its identity.
     pattern: str | None = None
+    # Whether it is listed only where no other flagged finding of its kind says as much.
+    yields: bool = False
 
     @classmethod
     def at(

@@ -21,6 +21,7 @@ from polydrift.checks.translation.copies import Copies
 from polydrift.checks.translation.front_matter import FrontMatter
 from polydrift.checks.translation.history import History
 from polydrift.checks.translation.inline_code import InlineCode
+from polydrift.checks.translation.lapses import Lapses
 from polydrift.checks.translation.links import Links
 from polydrift.checks.translation.numbers import Numbers
 from polydrift.checks.translation.presence import Presence
@@ -39,6 +40,7 @@ CHECKERS: list[Checker] = [
     TeamHabits(),
     FrontMatter(),
     History(),
+    Lapses(),
     Presence(),
     # Catalogues.
     Entries(),

@@ -1,7 +1,10 @@
 # Copy this to .github/workflows/translations.yml in the repository of your documents.
 name: Translations
 
-on: pull_request
+on:
+  pull_request:
+  merge_group:
+  workflow_dispatch:
 
 permissions:
   contents: read

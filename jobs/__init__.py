@@ -13,8 +13,10 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from polydrift.jobs.accept import accept
     from polydrift.jobs.check import check
     from polydrift.jobs.check_tree import check_tree
+    from polydrift.jobs.checklist import checklist
     from polydrift.jobs.checks import checks
     from polydrift.jobs.compare import compare
     from polydrift.jobs.demo import demo
@@ -39,8 +41,10 @@ if TYPE_CHECKING:
 __all__ = [
     "InputError",
     "ServiceError",
+    "accept",
     "check",
     "check_tree",
+    "checklist",
     "checks",
     "compare",
     "demo",

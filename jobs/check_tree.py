@@ -1,65 +1,108 @@
 """A gate for pull requests."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
-from polydrift.ingest.trees.git import DEEPEN, Checkout
+from polydrift.ingest.trees.files import paired
+from polydrift.ingest.trees.git import Checkout, repository_of
+from polydrift.ingest.trees.listing import listing
+from polydrift.ingest.trees.reading import TreeFile
 from polydrift.jobs.keywords import keywords
-from polydrift.pipeline.execution.progress import log
 from polydrift.pipeline.gate.differences import Gate
 from polydrift.pipeline.gate.revisions import Revisions
+from polydrift.pipeline.gate.start import starting_commit
+from polydrift.pipeline.gate.unchecked import Unchecked, lookalikes
+from polydrift.pipeline.gate.whole_tree import WholeTree
 from polydrift.pipeline.settings.base import Url
 from polydrift.pipeline.settings.pages import TreeCheckSettings
 from polydrift.scoring.differences import Difference
-from polydrift.storage.errors import InputError
 from polydrift.storage.location import Location
 
 
 @dataclass(frozen=True)
 class TreeCheck:
-    # Whether no difference is flagged.
+    # Whether no difference is flagged, and no file is unchecked.
     passed: bool
-    # The commit that the tree was held against.
-    since: str
+    # The commit that the tree was held against, or None if all of it was checked.
+    since: str | None
     # The tree's path within its repository. The differences' files lie below it.
     folder: str
     edited_files: int
     differences: list[Difference]
+    compared_sources: int
+    compared_translations: int
+    # Files that look like sources or translations, and could not be read.
+    unchecked: list[Unchecked]
+    # Edited files that have no counterpart to be compared with.
+    unpaired: list[str] = field(default_factory=list)
+    # The ids of the differences that --source-edits warn keeps from being flagged.
+    advisory: list[str] = field(default_factory=list)
+    # For each file that a difference names, the first and last line of each of its edits.
+    edited_lines: dict[str, list[tuple[int, int]]] = field(default_factory=dict)
 
 
 @keywords(TreeCheckSettings)
 def check_tree(tree: Url, settings: TreeCheckSettings) -> TreeCheck:
-    """What each language must change because of a git checkout's edits `since` a revision."""
-    if not settings.pattern:
-        raise InputError("--since needs --pattern, such as 'docs/{lang}/{path}.md'.")
-    checkout = Checkout.of(Location.of(tree), "--since")
-    commit = _start(checkout, settings.since)
+    """Return what each language must change because of a checkout's edits `since` a revision.
+
+    If nothing at all differs from that revision, every translation is checked instead.
+    """
+    root = Location.of(tree)
+    if not settings.since:
+        return _check_all(root, settings)
+    checkout = Checkout.of(root, "--since")
+    if not (commit := starting_commit(checkout, settings.since)):
+        return _check_all(root, settings)
     revisions = Revisions(checkout, commit, settings)
-    for folder in revisions.unseen:
-        log.warning("The pages in %s are not checked: it is a submodule or a link.", folder)
-    for link in revisions.broken:
-        log.warning("%s is not checked: it is a link that leads to no file.", link)
+    if not (revisions.edited or revisions.unchecked or checkout.differs_from(commit)):
+        return _check_all(root, settings)
+    gate = Gate(revisions, settings.options(settings.source_lang))
+    differences = _failing_on(gate.differences(), settings)
+    advisory = {
+        d.difference_id
+        for d in differences
+        if d.flagged and settings.source_edits == "warn" and gate.is_owed_to_source(d)
+    }
     differences = [
-        replace(difference, flagged=True) if difference.kind in settings.fail_on else difference
-        for difference in Gate(revisions, settings.options(settings.source_lang)).differences()
+        replace(d, flagged=d.flagged and d.difference_id not in advisory) for d in differences
     ]
-    passed = not any(difference.flagged for difference in differences)
-    return TreeCheck(passed, commit, checkout.prefix, len(revisions.edited), differences)
+    compared = {file.path for pair in gate.pairs for file in pair[:2]}
+    named = {file for d in differences for file in (d.file, d.reference_file) if file}
+    return TreeCheck(
+        not (revisions.unchecked or any(d.flagged for d in differences)),
+        commit,
+        checkout.prefix,
+        len(revisions.edited),
+        differences,
+        len({pair.source for pair in gate.pairs}),
+        len(gate.pairs),
+        revisions.unchecked,
+        [f.path for f in revisions.edited if f.path not in compared and _exists(f, revisions)],
+        sorted(advisory),
+        {
+            file: [(own.start, own[-1]) for own in lines]
+            for file in sorted(named)
+            if (lines := revisions.edited_lines(file))
+        },
+    )
 
 
-def _start(checkout: Checkout, since: str) -> str:
-    """Where the branch left `since`, so that it is not blamed for what others have done there."""
-    commit, head = checkout.commits([since, "HEAD"])
-    if commit is None:
-        advice = (
-            f"This is a shallow clone. {DEEPEN}"
-            if checkout.is_shallow
-            else "Name a commit, branch or tag that has been fetched, such as origin/main."
-        )
-        raise InputError(f"--since {since!r} is no commit in {checkout.folder}.\n{advice}")
-    fork_point = head and checkout.fork_point(commit)
-    if not fork_point:
-        reason = "This shallow clone holds" if checkout.is_shallow else "There is"
-        log.warning(
-            "%s no ancestor of both %s and HEAD, so all that differs counts.", reason, since
-        )
-    return fork_point or commit
+def _exists(file: TreeFile, revisions: Revisions) -> bool:
+    return file.lang in revisions.now.get(file.doc_id, {})
+
+
+def _check_all(root: Location, settings: TreeCheckSettings) -> TreeCheck:
+    tree, rules, source_lang = WholeTree(root, settings), settings.patterns(), settings.source_lang
+    found = _failing_on([d for batch in tree.batches() for d in batch.differences], settings)
+    differences = sorted((d for d in found if d.flagged), key=lambda d: (d.lang, d.doc_id))
+    checkout = Checkout.of(root, "--all") if root.is_local and repository_of(root.path) else None
+    paths = checkout.files() if checkout else list(listing(root))
+    unchecked = lookalikes(paths, paths, tree.all_files, rules, source_lang)
+    sources = paired(tree.files, source_lang)
+    folder, passed = checkout.prefix if checkout else "", not (differences or unchecked)
+    counts = len(set(sources.values())), len(sources)
+    return TreeCheck(passed, None, folder, 0, differences, *counts, unchecked)
+
+
+def _failing_on(found: Sequence[Difference], settings: TreeCheckSettings) -> list[Difference]:
+    return [replace(d, flagged=True) if d.kind in settings.fail_on else d for d in found]

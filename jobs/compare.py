@@ -8,10 +8,11 @@ import pyarrow as pa
 
 from polydrift.align.knowledge import Knowledge
 from polydrift.align.passages import new_passages, spans_within
-from polydrift.ingest.catalogues import BILINGUAL, BUNDLES
+from polydrift.ingest.catalogues import BILINGUAL
 from polydrift.ingest.structure import blocks_of
 from polydrift.ingest.trees import tree_views
 from polydrift.ingest.trees.formats import Content
+from polydrift.ingest.trees.lock import Locks
 from polydrift.ingest.trees.reading import CATALOGUES, ENDINGS, Reader, TreeFile, is_mdx_site
 from polydrift.ingest.wikitext_files import article_views, is_wikitext_file
 from polydrift.jobs.keywords import keywords
@@ -46,7 +47,8 @@ def compare(source: Url, translation: Url, settings: CompareSettings) -> Compari
     names, places = [redact(os.fspath(url)) for url in urls], list(map(settings.locate, urls))
     source_lang = None if any(map(is_wikitext_file, places)) else langs[0]
     if source_lang:
-        views = tree_views(_files(names, places, settings))
+        accepted = Locks(places[1].parent).accepted(places[1].name)
+        views = tree_views(_files(names, places, settings), {names[1]: accepted})
     else:
         views = _articles(names, places, settings)
     if settings.model:
@@ -111,7 +113,7 @@ def _files(
         if file.ending not in ENDINGS:
             raise InputError(f"{place} ends in none of {', '.join(ENDINGS)}. Rename or convert it.")
         content = reader.read(place, file)
-        if not (content.blocks or (file is translation and file.ending in BUNDLES)):
+        if not (content.blocks or file is translation):
             raise InputError(f"{place} holds no text to compare.")
         found.append((file, file.path, content))
     if (source.ending in CATALOGUES) != (translation.ending in CATALOGUES):

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polydrift.align.knowledge import Knowledge, Options
+from polydrift.align.revisions.acceptance import acceptances
 from polydrift.checks.interface import LISTED, Check, Checker, Finding
 from polydrift.kernels.arrays import Floats, Ints
 from polydrift.kernels.logistic import log_odds_of
@@ -94,11 +95,14 @@ def combine(
     return Combined(weighed, totals)
 
 
-def is_passed_over(finding: Finding, options: Options) -> bool:
-    """Return whether a comment in the page, `--ignore` or `--disable` silences a finding."""
-    return options.is_disabled(finding.check, finding.lang) or any(
-        place.ignored or matches_any(options.ignore, place.text)
-        for place in (finding.place, finding.reference_place)
+def is_passed_over(finding: Finding, documents: Documents, options: Options) -> bool:
+    """Return whether a comment in the page, the lock, `--ignore` or `--disable` silences it."""
+    places = finding.place, finding.reference_place
+    accepted = documents.shared(acceptances).get((finding.doc_id, finding.lang))
+    return (
+        options.is_disabled(finding.check, finding.lang)
+        or any(place.ignored or matches_any(options.ignore, place.text) for place in places)
+        or (accepted is not None and accepted.covers(*places))
     )
 
 
@@ -112,7 +116,7 @@ def _weigh(
     row_of = {(view.doc_id, view.lang): row for row, view in enumerate(views)}
     by_check: defaultdict[str, list[Finding]] = defaultdict(list)
     for finding in findings:
-        if not is_passed_over(finding, knowledge.options):
+        if not is_passed_over(finding, documents, knowledge.options):
             by_check[finding.check].append(finding)
     for checker, check in ((own, check) for own in checkers for check in own.checks):
         suspects = [

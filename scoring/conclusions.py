@@ -12,7 +12,7 @@ from polydrift.align.knowledge import Knowledge
 from polydrift.checks.interface import LISTED, Check, Finding
 from polydrift.scoring.combining import Combined, Weighed, is_passed_over
 from polydrift.scoring.differences import Difference, difference_of
-from polydrift.text.documents import Documents
+from polydrift.text.documents import Documents, Place
 
 # Causes stand before their symptoms: a list of meanings is also on another subject, and a text on
 # another subject also strays from its partner.
@@ -55,6 +55,7 @@ def conclude(documents: Documents, combined: Combined, knowledge: Knowledge) -> 
         flags = []
         if row in by_row:
             own = list(_located(_reported(by_row[row], log_odds), documents, knowledge))
+            own = _without_repeats(own)
             listed += own
             flags = [found for found in own if found[0].is_flagged]
         if flags:
@@ -93,14 +94,38 @@ def _located(
         if finding is None:
             assert row is not None
             finding = checker.locate(check.id, documents.with_only(checker.reads), row, knowledge)
-            if is_passed_over(finding, knowledge.options):
+            if is_passed_over(finding, documents, knowledge.options):
                 continue
         yield weighed, finding
 
 
+def _without_repeats(found: Sequence[_Located]) -> list[_Located]:
+    """Return one version's findings, but those that yield to another in the same place."""
+    if not any(finding.yields for _, finding in found):
+        return list(found)
+    kept: list[_Located] = []
+    flagged: defaultdict[tuple[str, int], list[Place]] = defaultdict(list)
+    for weighed, finding in sorted(found, key=lambda own: own[1].yields):
+        kind = weighed.check.kind
+        place = finding.reference_place if kind == "missing" else finding.place
+        lines = range(place.line or 0, (place.last_line or place.line or 0) + 1)
+        ends = (flagged[kind, line] for line in (lines[0], lines[-1]))
+        if finding.yields and all(any(_meet(place, other) for other in own) for own in ends):
+            continue
+        kept.append((weighed, finding))
+        for line in lines if weighed.is_flagged else ():
+            flagged[kind, line].append(place)
+    return kept
+
+
+def _meet(one: Place, other: Place) -> bool:
+    """One line may hold many blocks."""
+    return (one.start or 0) <= (other.end or 0) and (other.start or 0) <= (one.end or 0)
+
+
 def _differences(listed: Sequence[_Located], documents: Documents) -> Iterator[Difference]:
     """Return them in the order of the documents, their languages, and the places in each."""
-    files = {(view.doc_id, view.lang): view.file for view in documents.views}
+    views = {(view.doc_id, view.lang): view for view in documents.views}
     ranks = {view.doc_id: row for row, view in enumerate(documents.views)}
 
     def position(found: _Located) -> tuple[int, str, int, int, int]:
@@ -112,4 +137,4 @@ def _differences(listed: Sequence[_Located], documents: Documents) -> Iterator[D
     seen: Counter[str] = Counter()
     for weighed, finding in sorted(listed, key=position):
         confidence = float(expit(weighed.log_odds))
-        yield difference_of(finding, weighed.check, confidence, weighed.is_flagged, files, seen)
+        yield difference_of(finding, weighed.check, confidence, weighed.is_flagged, views, seen)

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, TypedDict
 # Commands that only read differences are not to load the checkers.
 if TYPE_CHECKING:
     from polydrift.checks.interface import Check, Finding
+    from polydrift.text.documents import View
 
 
 class Span(TypedDict):
@@ -51,6 +52,9 @@ class Difference:
     # The characters of `reference_text` that were lost, and those of `text` that were gained.
     lost: list[Span] | None = None
     gained: list[Span] | None = None
+    # The lines of each file, as they are written.
+    markup: str | None = None
+    reference_markup: str | None = None
 
 
 def difference_of(
@@ -58,10 +62,13 @@ def difference_of(
     check: Check,
     confidence: float,
     flagged: bool,
-    files: Mapping[tuple[str, str], str | None],
+    views: Mapping[tuple[str, str], View],
     seen: Counter[str],
 ) -> Difference:
-    """`files` has each view's file. `seen` counts equal differences, to give each its own id."""
+    """Return a finding's row. `seen` counts equal differences, to give each its own id."""
+    view, reference = (
+        views.get((finding.doc_id, n)) for n in (finding.lang, finding.reference_lang)
+    )
     here, there = finding.place, finding.reference_place
     identity = [here.text, there.text] if finding.identity is None else finding.identity
     recurrence_id = _name("r", finding.lang, check.id, identity)
@@ -82,13 +89,13 @@ def difference_of(
         here.text,
         here.start,
         here.end,
-        files.get((finding.doc_id, finding.lang)),
+        view.file if view else None,
         here.line,
         here.last_line,
         there.text,
         there.start,
         there.end,
-        there.file or files.get((finding.doc_id, finding.reference_lang)),
+        there.file or (reference.file if reference else None),
         there.line,
         there.last_line,
         _name("d", in_document, seen[in_document]),
@@ -96,6 +103,8 @@ def difference_of(
         check.id,
         [Span(start=start, end=end) for start, end in there.spans],
         [Span(start=start, end=end) for start, end in here.spans],
+        view.markup(here) if view else None,
+        quoted.markup(there) if (quoted := view if there.file else reference) else None,
     )
 
 

@@ -1,6 +1,8 @@
 """A small site in a real git repository."""
 
+import os
 import subprocess
+from itertools import count
 
 from tests import needs
 
@@ -51,19 +53,23 @@ Alte Dateien werden komprimiert. Die Auswahl steht unter [Formate](/de/docs/form
 """
 NEW_EN = "Rotation pauses while a backup is running, and goes on as soon as that has finished.\n\n"
 NEW_DE = "Die Rotation ruht während einer Sicherung und geht weiter, sobald diese beendet ist.\n\n"
+# A minute passes between any two commands.
+_CLOCK = count(1_700_000_000, 60)
 
 
 class Repository:
     def __init__(self, folder):
         needs.program("git")
         self.folder = folder
-        folder.mkdir(exist_ok=True)
+        folder.mkdir(parents=True, exist_ok=True)
         self.git("init", "--initial-branch=main")
 
     def git(self, *arguments):
         author = "-c", "user.name=Test", "-c", "user.email=test@example.org"
         command = ["git", *author, "-c", "commit.gpgsign=false", *map(str, arguments)]
-        return subprocess.check_output(command, cwd=self.folder, text=True).strip()
+        date = f"{next(_CLOCK)} +0000"
+        env = os.environ | {"GIT_AUTHOR_DATE": date, "GIT_COMMITTER_DATE": date}
+        return subprocess.check_output(command, cwd=self.folder, env=env, text=True).strip()
 
     def write(self, files):
         """None deletes a file."""
@@ -72,8 +78,8 @@ class Repository:
             file.parent.mkdir(parents=True, exist_ok=True)
             file.unlink() if text is None else file.write_text(text)
 
-    def commit(self, files):
+    def commit(self, files, message="Edit"):
         self.write(files)
         self.git("add", "--all")
-        self.git("commit", "--allow-empty", "--message=Edit")
+        self.git("commit", "--allow-empty", f"--message={message}")
         return self.git("rev-parse", "HEAD")

@@ -35,6 +35,7 @@ FOLDS = 5
 
 _STRING = pa.string()
 _DECODED_AT_ONCE = 250
+_MOST_MARKUP = 10_000
 _OPENING_CHARACTERS = 300
 
 
@@ -161,6 +162,20 @@ class View:
         """From a column like `blocks` that holds another revision's, with all of their text."""
         cell = self._batch.table[name][self._row] if self._batch.has(name, BLOCKS) else None
         return stored_blocks("", cell) if cell is not None and cell.is_valid else None
+
+    def markup(self, place: Place) -> str | None:
+        """Return a place's lines as its file has them, or None if they are not known."""
+        if not (place.line and place.last_line and self._file_lines):
+            return None
+        lines = self._file_lines[place.line - 1 : place.last_line]
+        # A minified file is one line, which every difference would repeat.
+        is_short = sum(map(len, lines)) <= _MOST_MARKUP + 10 * len(place.text or "")
+        return "\n".join(lines) if is_short else None
+
+    @cached_property
+    def _file_lines(self) -> list[str]:
+        text = self.column("file_text", _STRING)
+        return [] if text is None else list(text.split("\n"))
 
     def place_of_blocks(self, first: int, last: int) -> Place:
         """The place of the blocks from `first` to `last`, both included."""

@@ -1,4 +1,4 @@
-"""Where in a translation each edit of its source belongs, and whether it was edited there too."""
+"""Where in a translation each edit of its source belongs, and whether it was followed there."""
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from polydrift.align.blocks.pairing import Bead, align
 from polydrift.align.revisions.diff import Fate, Step, part, revision
-from polydrift.text.blocks import Block
+from polydrift.align.revisions.form import literals
+from polydrift.align.revisions.rewrite import Langs, Rewrite
+from polydrift.text.blocks import CODE, Block
 
 
 class Revised(NamedTuple):
@@ -21,17 +23,64 @@ class Partner(NamedTuple):
     step: Step
     # The blocks of today's translation for it. If there are none, this is where they belong.
     blocks: range
-    # Whether they were edited, added or removed.
-    is_edited: bool
+    # For a step that changed some blocks, what it changed in them.
+    rewrite: Rewrite | None
 
 
-def partners(source: Revised, steps: Sequence[Step], translation: Revised) -> Iterator[Partner]:
-    """One for each step that is an edit.
+def unfollowed(
+    source: Revised, steps: Sequence[Step], translation: Revised, langs: Langs
+) -> list[Partner]:
+    """Return the edits among a source's `steps` that its translation has not followed."""
+    if all(step.fate == Fate.KEPT for step in steps):
+        return []
+    then, found = _Earlier(source.old, translation), []
+    for step, blocks, is_edited in _partners(source, steps, translation, then):
+        old, new = part(source.old, step.old), part(source.new, step.new)
+        own = part(translation.new, blocks)
+        rewrite = Rewrite(old, new, langs) if step.fate == Fate.CHANGED else None
+        if not (rewrite and own):
+            is_open = not is_edited and bool(own or new) and step.fate != Fate.MOVED_AWAY
+        elif is_edited:
+            earlier = part(translation.old, then.earlier(blocks))
+            is_open = rewrite.is_belied_by(own) or _is_beside_the_point(
+                earlier, own, rewrite, langs
+            )
+        else:
+            is_open = not rewrite.is_shown_by(own)
+        found += [Partner(step, blocks, rewrite)] * is_open
+    return found
+
+
+def may_translate(source: Sequence[Block], translation: Sequence[Block], langs: Langs) -> bool:
+    """Return whether blocks that were paired by their place also agree in kind and literals."""
+    if source[0].kind != translation[0].kind:
+        return False
+    nothing = source[0]._replace(text="", literals=())
+    if source[0].kind == CODE or literals(source, CODE) == literals(translation, CODE):
+        return Rewrite([nothing], source, langs).has_new_literals_in(translation)
+    return False
+
+
+def _is_beside_the_point(
+    old: Sequence[Block], new: Sequence[Block], source: Rewrite, langs: Langs
+) -> bool:
+    """Whether a translator only mended a typo or a link, where the source's edit was another."""
+    if not old:
+        return False
+    edit = Rewrite(old, new, Langs(langs.translation, langs.translation))
+    if source.is_shown_by(new) or source.is_spelling or source.has_other_literals:
+        return False
+    return edit.is_spelling or (source.has_other_words and not edit.has_other_words)
+
+
+def _partners(
+    source: Revised, steps: Sequence[Step], translation: Revised, then: "_Earlier"
+) -> Iterator[tuple[Step, range, bool]]:
+    """Yield each edit with today's blocks for it, and whether those were edited too.
 
     The earlier revisions are aligned, since they said the same. What is new has to lie between
     the translations of its unchanged neighbours, and is aligned there alone.
     """
-    then = _Earlier(source.old, translation)
     for is_kept, run in groupby(steps, lambda step: step.fate == Fate.KEPT):
         if is_kept:
             continue
@@ -51,7 +100,7 @@ def partners(source: Revised, steps: Sequence[Step], translation: Revised) -> It
             elif not own:
                 own = range(position, position)
             position = max(position, own.stop)
-            yield Partner(step, own, is_edited)
+            yield step, own, is_edited
 
 
 class _Earlier:
@@ -62,11 +111,13 @@ class _Earlier:
         self._partners = _by_source(matches)
         self._translated = [n for n, own in enumerate(self._partners) if own]
         self._steps: list[Step] = []
+        self._by_new: list[Step] = []
         self._size = len(translation.new)
         # Today's blocks that differ from the earlier ones, and those that stood for nothing.
         self.edited: set[int] = set()
         for step in revision(*translation):
             self._steps += [step] * len(step.old)
+            self._by_new += [step] * len(step.new)
             self.edited.update(() if step.fate == Fate.KEPT else step.new)
         extra = (n for match in matches if not match.source for n in match.translation)
         self.spare = {new for old in extra for new in self._steps[old].new}
@@ -77,6 +128,10 @@ class _Earlier:
             is_edited = any(step.fate != Fate.KEPT for step in steps)
             return range(steps[0].new.start, steps[-1].new.stop), is_edited
         return range(self._after(start), self._after(start)), False
+
+    def earlier(self, blocks: range) -> range:
+        """What some of today's blocks were before."""
+        return range(self._by_new[blocks.start].old.start, self._by_new[blocks[-1]].old.stop)
 
     def window(self, source: range) -> range:
         """Today's blocks between those for the nearest translated neighbours."""

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from polydrift.ingest.trees.files import derived_sources, survey
+from polydrift.ingest.trees.files import derived_sources, paired, survey
 from polydrift.ingest.trees.formats import Content
-from polydrift.ingest.trees.history import Base
 from polydrift.ingest.trees.listing import listing
+from polydrift.ingest.trees.lock import Locks
 from polydrift.ingest.trees.patterns import Patterns
 from polydrift.ingest.trees.reading import CATALOGUES, Reader, TreeFile, require_small
 from polydrift.storage.errors import InputError
@@ -27,6 +27,7 @@ _SCHEMA = pa.schema(
     [(name, pa.string()) for name in ("doc_id", "lang", "title", "text", "origin", "file")]
     + [("code_blocks", pa.list_(pa.string())), ("headings", pa.list_(pa.int32()))]
     + [("include_lines", INCLUDE_LINES), ("front_matter_fault", FRONT_MATTER_FAULT)]
+    + [("file_text", pa.string()), ("lock_lines", pa.string())]
 )
 
 
@@ -54,13 +55,18 @@ def tree_pieces(
             f"{root / catalogue.path} is a catalogue. Say with --source-lang which language it "
             "was translated from."
         )
-    pieces = [TreePiece(root, passed_over, reader)]
+    pieces, locks = [TreePiece(root, passed_over, reader)], Locks(root)
+    sources = paired(files, source_lang) if source_lang else {}
     for file in files:
         require_small(root / file.path, sizes[file.path])
         if pieces[-1].is_full:
             pieces.append(TreePiece(root, Counter(), reader))
         pieces[-1].views.append(file)
         pieces[-1].text_bytes += sizes[file.path]
+        if file.lang != source_lang and file.path in sources:
+            pieces[-1].sources[file.path] = sources[file.path]
+        pieces[-1].accepted[file.path] = locks.accepted(file.path)
+    pieces[0].locks = locks.files
     return pieces
 
 
@@ -73,12 +79,15 @@ class TreePiece:
     reader: Reader
     views: list[TreeFile] = field(default_factory=list)
     text_bytes: int = 0
-    # With --history, by the translation's path.
-    bases: dict[str, Base] | None = None
+    # By the translation's path.
+    sources: dict[str, TreeFile] = field(default_factory=dict)
+    # The lines of the locks, by the translation's path. The first piece lists their files.
+    accepted: dict[str, str] = field(default_factory=dict)
+    locks: list[Location] = field(default_factory=list)
 
     @property
     def files(self) -> list[Location]:
-        return [self.root / view.path for view in self.views if not view.is_derived]
+        return [self.root / view.path for view in self.views if not view.is_derived] + self.locks
 
     @property
     def is_full(self) -> bool:
@@ -89,24 +98,30 @@ class TreePiece:
         rows = []
         for file in self.views:
             content = self.reader.read(self.root / file.path, file)
-            # A catalogue of which nothing is translated yet has entries, and no text.
-            if content.blocks if file.ending in CATALOGUES else content.text:
+            if _has_prose(file, content) or self._lacks_prose(file, content):
                 rows.append((file, str(self.root / file.path), content))
             elif not file.is_derived:
                 left_out["file with no prose"] += 1
         if rows:
-            views = tree_views(rows)
-            yield views if self.bases is None else self._with_bases(views, [r[0] for r in rows])
+            yield tree_views(rows, self.accepted)
 
-    def _with_bases(self, views: pa.Table, files: Sequence[TreeFile]) -> pa.Table:
-        own = [(self.bases or {}).get(file.path) for file in files]
-        commits = pa.array([base.commit if base else None for base in own], pa.string())
-        contents = [self.reader.read_earlier(*b.source) if b and b.source else None for b in own]
-        return with_revision(views.append_column("base_commit", commits), "base", contents)
+    def _lacks_prose(self, file: TreeFile, content: Content) -> bool:
+        """An empty translation is a view like any other, if its source has something to say."""
+        source = None if content.include_lines else self.sources.get(file.path)
+        return bool(
+            source and _has_prose(source, self.reader.read(self.root / source.path, source))
+        )
 
 
-def tree_views(files: Sequence[tuple[TreeFile, str, Content]]) -> pa.Table:
-    """Views, from each file with its `origin` and its content."""
+def _has_prose(file: TreeFile, content: Content) -> bool:
+    """A catalogue of which nothing is translated yet has entries, and no text."""
+    return bool(content.blocks if file.ending in CATALOGUES else content.text)
+
+
+def tree_views(
+    files: Sequence[tuple[TreeFile, str, Content]], accepted: Mapping[str, str] | None = None
+) -> pa.Table:
+    """Return views, from each file with its `origin` and its content, and the lines of locks."""
     rows = [
         (
             file.doc_id,
@@ -119,6 +134,8 @@ def tree_views(files: Sequence[tuple[TreeFile, str, Content]]) -> pa.Table:
             own.headings,
             own.include_lines,
             own.front_matter_fault,
+            own.file_text,
+            (accepted or {}).get(file.path) or None,
         )
         for file, origin, own in files
     ]

@@ -1,5 +1,6 @@
 """Which files of a tree are views, and of which document and language."""
 
+import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -88,6 +89,34 @@ def paired(files: Sequence[TreeFile], source_lang: str) -> dict[str, TreeFile]:
     return {
         f.path: sources[f.doc_id] for f in files if f.lang != source_lang and f.doc_id in sources
     }
+
+
+def checked_langs(files: Sequence[TreeFile], source_lang: str, wanted: Sequence[str]) -> list[str]:
+    """Return the languages to check, the source's first. Refuse a tree that has nothing to."""
+    found = sorted({file.lang for file in files})
+    for flag, named in ("--source-lang", [source_lang]), ("--langs", wanted):
+        if unknown := [lang for lang in named if lang not in found]:
+            raise InputError(
+                f"{flag} names {', '.join(unknown)}, but the files are in {', '.join(found)}."
+            )
+    if not (others := [lang for lang in wanted or found if lang != source_lang]):
+        raise InputError(
+            f"There is no language to check beside {source_lang}. See that --pattern fits the "
+            "translations too, or say with --root where they are."
+        )
+    # One translation by itself may have lost its source. More than that are a wrong pattern.
+    names = Counter(posixpath.basename(file.doc_id) for file in files)
+    is_doubtful = sum(f.lang != source_lang for f in files) > 1 or max(names.values()) > 1
+    if is_doubtful and not paired(files, source_lang):
+        source, other = (
+            next(f for f in files if f.lang == own) for own in (source_lang, others[0])
+        )
+        raise InputError(
+            f"No translation pairs up with a source: {source.path} is the document "
+            f"{source.doc_id!r}, and {other.path} is {other.doc_id!r}. Mend --pattern, or have "
+            "`polydrift init` write it."
+        )
+    return [source_lang, *others]
 
 
 def _is_named(ending: str, rules: Patterns) -> bool:

@@ -35,6 +35,8 @@ class Content(NamedTuple):
     # The lines at which text from another file stands.
     include_lines: Sequence[int] = ()
     front_matter_fault: Fault | None = None
+    # The whole file as it is written, if it is in UTF-8.
+    file_text: str | None = None
 
     @property
     def code_blocks(self) -> list[str]:

@@ -18,11 +18,15 @@ def listing(root: Location, others: Iterable[str] = ()) -> dict[str, int | None]
     """
     found = _below(root)
     for prefix in others:
-        if not (root / prefix).is_folder():
-            raise InputError(f"--root names {root / prefix}, which is not a folder.")
+        require_root(root / prefix)
         if prefix.startswith(("../", "/")):
             found |= {prefix + path: size for path, size in _below(root / prefix).items()}
     return found
+
+
+def require_root(folder: Location) -> None:
+    if not folder.is_folder():
+        raise InputError(f"--root names {folder}, which is not a folder.")
 
 
 def _below(root: Location) -> dict[str, int | None]:

@@ -4,6 +4,7 @@ import os
 import posixpath
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -65,9 +66,12 @@ class Reader:
         data = read_bytes(place, LARGEST_FILE + 1)
         require_small(place, len(data))
         try:
-            return self._content(data, file, place, keys)
+            content = self._content(data, file, place, keys)
         except Malformed as error:
             raise error.named(place) from None
+        with suppress(InputError):
+            content = content._replace(file_text=as_text(data, place))
+        return content
 
     def read_earlier(self, data: bytes, file: TreeFile, keys: Keys = None) -> Content:
         """An old revision is never refused, since nobody can mend it."""

@@ -11,8 +11,8 @@ from polydrift.jobs.cli.output import write_any_script
 
 _COMMANDS = {
     "Compute": ("demo", "run", "score", "ingest", "fetch", "tone", "evaluate", "compare"),
-    "Read a run": ("top", "explain", "topics", "report"),
-    "Operate": ("init", "status", "diff", "check", "checks", "publish"),
+    "Read a run": ("top", "explain", "topics", "report", "checklist"),
+    "Operate": ("init", "status", "diff", "check", "checks", "accept", "publish"),
 }
 
 app = typer.Typer(name="polydrift", no_args_is_help=True, pretty_exceptions_enable=False)

@@ -1,12 +1,15 @@
+from contextlib import redirect_stdout
 from enum import StrEnum, auto
+from io import StringIO
 from typing import Annotated, Any
 
 import typer
 
 from polydrift import jobs
+from polydrift.jobs.cli.annotations import print_github
 from polydrift.jobs.cli.diff import print_changes
-from polydrift.jobs.cli.flags import JsonOption, with_flags
-from polydrift.jobs.cli.gate_formats import print_github, print_markdown, print_text
+from polydrift.jobs.cli.flags import JsonOption, with_flags, with_tree_config
+from polydrift.jobs.cli.gate_formats import print_markdown, print_text
 from polydrift.jobs.cli.output import print_json
 from polydrift.jobs.cli.sarif import print_sarif
 from polydrift.pipeline.settings.base import flag
@@ -29,7 +32,13 @@ _PRINTERS = {
     _Format.GITHUB: print_github,
     _Format.SARIF: print_sarif,
 }
-_FORMAT_HELP = "How to print the result. The last three need --since."
+_FORMAT_HELP = "How to print the result. The last three are for a tree."
+_WriteOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="FORMAT=FILE", help="Also write a tree's result to a file in this format. Repeats."
+    ),
+]
 
 
 class _Flags(TreeCheckSettings, CheckSettings):
@@ -41,24 +50,40 @@ def command(
     target: Annotated[
         str,
         typer.Argument(
-            metavar="RUN|TREE", help="A run's directory or, with --since, a folder in git."
+            metavar="RUN|TREE", help="A run's directory or, with --since or --all, a tree."
         ),
     ],
     as_json: JsonOption = False,
     form: Annotated[_Format, typer.Option("--format", help=_FORMAT_HELP)] = _Format.TEXT,
+    write: _WriteOption = None,
     **settings: Any,
 ) -> None:
     """Exit with status 3 if differences are flagged that were not there before."""
     form = _Format.JSON if as_json else form
-    if not (_check_tree if "since" in settings else _check_run)(target, form, settings):
+    if "since" in settings or settings.get("all"):
+        passed = _check_tree(target, form, write or [], settings)
+    else:
+        passed = _check_run(target, form, settings | ({"write": write} if write else {}))
+    if not passed:
         raise typer.Exit(3)
 
 
-def _check_tree(tree: str, form: _Format, settings: dict[str, Any]) -> bool:
+def _check_tree(tree: str, form: _Format, write: list[str], settings: dict[str, Any]) -> bool:
+    from polydrift.storage.location import Location
+
     if strays := sorted(settings.keys() - TreeCheckSettings.model_fields.keys()):
-        raise jobs.InputError(f"{flag(strays[0])} is for a run, and cannot go with --since.")
-    check = jobs.check_tree(tree, **settings)
+        raise jobs.InputError(
+            f"{flag(strays[0])} is for a run, and cannot go with --since or --all."
+        )
+    files = [(name, file) for name, _, file in (own.partition("=") for own in write)]
+    if not all(name in _PRINTERS and file for name, file in files):
+        raise jobs.InputError(f"--write takes FORMAT=FILE, with one of {', '.join(_Format)}.")
+    check = jobs.check_tree(tree, **with_tree_config(tree, settings))
     _PRINTERS[form](check)
+    for name, file in files:
+        with redirect_stdout(StringIO()) as text:
+            _PRINTERS[_Format(name)](check)
+        Location.of(file).write(text.getvalue().encode(errors="backslashreplace"))
     return check.passed
 
 
@@ -66,7 +91,7 @@ def _check_run(run: str, form: _Format, settings: dict[str, Any]) -> bool:
     strays = sorted(map(flag, settings.keys() - CheckSettings.model_fields.keys()))
     strays += [] if form in (_Format.TEXT, _Format.JSON) else [f"--format {form}"]
     if strays:
-        raise jobs.InputError(f"{strays[0]} is for a git checkout. Add --since REV.")
+        raise jobs.InputError(f"{strays[0]} is for a tree. Add --since REV, or --all.")
     drifted = jobs.check(run, **settings)
     print_changes(drifted, form == _Format.JSON, "No difference is newly flagged.")
     return not drifted

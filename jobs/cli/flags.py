@@ -1,6 +1,7 @@
 """A command's flags, made from its settings class."""
 
 import inspect
+import os
 from collections.abc import Callable
 from functools import wraps
 from typing import Annotated, Any, Literal, cast, get_args, get_origin
@@ -68,6 +69,13 @@ def with_flags(kind: type[Settings]) -> Callable[[Callable[..., None]], Callable
         return call
 
     return decorate
+
+
+def with_tree_config(tree: str, settings: dict[str, Any]) -> dict[str, Any]:
+    """Return the settings with the file that `init` wrote, unless they give a layout themselves."""
+    file = os.path.join(tree, "polydrift.toml")
+    is_wanted = settings.keys().isdisjoint(("config", "pattern")) and os.path.isfile(file)
+    return settings | {"config": file} if is_wanted else settings
 
 
 def _declared_by(kind: type[Settings], name: str) -> type:

@@ -1,13 +1,15 @@
-"""The outcome of `check --since`, for a terminal, a pull request's comment, or GitHub's log."""
+"""The outcome of a tree's check, for a terminal or for a pull request's comment."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from itertools import groupby
 from typing import TYPE_CHECKING
 
-from polydrift.jobs.cli.differences import place_of, print_differences, recurrences, repeated, tally
-from polydrift.jobs.cli.output import print_line, printable
+from polydrift.jobs.cli.differences import print_differences, tally
+from polydrift.jobs.cli.markdown import escaped, tasks
+from polydrift.jobs.cli.output import print_line
+from polydrift.text.quoting import listed
 
 if TYPE_CHECKING:
     from polydrift.jobs.check_tree import TreeCheck
@@ -18,78 +20,79 @@ _COMMENT_CHARACTERS = 60_000
 
 
 def print_text(check: TreeCheck) -> None:
-    print_differences(d for d in check.differences if not _is_remark(d))
+    print_differences(located(check))
     if check.differences:
         print_line()
-    for line in (*_remarks(check.differences), _outcome(check)):
+    for line in (*remarks(check), *refusals(check), outcome(check)):
         print_line(line)
+    if not check.passed and any(d.flagged for d in located(check)):
+        print_line("If a translation is right as it is, record that with `polydrift accept`.")
 
 
 def print_markdown(check: TreeCheck) -> None:
-    lines, lang = ["## Translations", "", _escaped(_outcome(check))], None
-    for first, *repeats in recurrences(d for d in check.differences if not _is_remark(d)):
-        if first.lang != lang:
-            lang = first.lang
-            lines += ["", f"### {_escaped(lang)}", ""]
-        box = "[ ] " if first.flagged else "Not flagged: "
-        lines.append(f"- {box}**{_escaped(place_of(first))}**: {_escaped(_told(first, repeats))}")
-    if remarks := list(_remarks(check.differences)):
-        lines += ["", "### Not translated", "", *(f"- {_escaped(line)}" for line in remarks)]
-    size = 0
-    for line in lines:
-        if (size := size + len(line) + 1) > _COMMENT_CHARACTERS:
-            print("\nThe rest is too long for a comment. `--format text` lists all.")
-            return
-        print(line)
+    """Each language gets an equal share of a comment's room."""
+    print(f"## Translations\n\n{escaped(outcome(check))}")
+    hints = {d.difference_id for d in check.differences if not d.flagged} - {*check.advisory}
+    sections = {"Not checked": [f"- {escaped(line)}" for line in refusals(check)]}
+    for lang, own in groupby(located(check), lambda d: d.lang):
+        sections[escaped(lang)] = list(tasks(list(own), hints))
+    sections["Not translated"] = [f"- {escaped(line)}" for line in remarks(check)]
+    sections = {heading: lines for heading, lines in sections.items() if lines}
+    for heading, lines in sections.items():
+        print(f"\n### {heading}\n")
+        room = _COMMENT_CHARACTERS // len(sections)
+        for n, line in enumerate(lines):
+            if (room := room - len(line) - 1) < 0:
+                print(f"- And {len(lines) - n:,} more. `--format text` lists all.")
+                break
+            print(line)
 
 
-def print_github(check: TreeCheck) -> None:
-    """Workflow commands, which GitHub Actions shows at the lines that they name."""
-    for first, *repeats in recurrences(d for d in check.differences if not _is_remark(d)):
-        where = {
-            "file": check.folder + (first.file or first.reference_file or ""),
-            "line": first.line,
-            "endLine": first.last_line,
-            "title": f"{first.lang}: {first.kind}",
-        }
-        properties = ",".join(f"{k}={_encoded(str(v), '%:,')}" for k, v in where.items() if v)
-        level = "error" if first.flagged else "notice"
-        print(f"::{level} {properties}::{_encoded(_told(first, repeats), '%')}")
-    for remark in _remarks(check.differences):
-        print(f"::notice title=Not translated::{_encoded(remark, '%')}")
-    print_line(_outcome(check))
+def located(check: TreeCheck) -> list[Difference]:
+    """Return the differences that are listed one by one."""
+    return [d for d in check.differences if d.flagged or d.kind != "absent"]
 
 
-def _is_remark(difference: Difference) -> bool:
-    return difference.kind == "absent" and not difference.flagged
-
-
-def _remarks(differences: Sequence[Difference]) -> Iterator[str]:
-    """A new page is absent from every language, which takes one line to say."""
+def remarks(check: TreeCheck) -> Iterator[str]:
+    """Yield a line for each new page, however many languages lack it, and one for lone files."""
     langs: dict[str | None, list[str]] = {}
-    for difference in filter(_is_remark, differences):
-        langs.setdefault(difference.reference_file, []).append(difference.lang)
-    return (f"{file} has no version in {', '.join(own)}." for file, own in langs.items())
+    for d in check.differences:
+        if d.kind == "absent" and not d.flagged:
+            langs.setdefault(d.reference_file, []).append(d.lang)
+    yield from (f"{file} has no version in {', '.join(own)}." for file, own in langs.items())
+    if lone := [file for file in check.unpaired if file not in langs]:
+        yield f"Edited, and with no counterpart to compare: {listed(lone)}."
 
 
-def _outcome(check: TreeCheck) -> str:
-    start = f"Files edited since {check.since[:10]}: {check.edited_files:,}."
-    if check.passed:
-        return f"{start} No translation has to change."
-    langs = sorted({difference.lang for difference in check.differences if difference.flagged})
-    return f"{start} {tally(check.differences)} To update: {', '.join(langs)}."
+def refusals(check: TreeCheck) -> Iterator[str]:
+    """Yield a line for each reason for which files were not checked."""
+    files: dict[str, list[str]] = {}
+    for own in check.unchecked:
+        files.setdefault(own.reason, []).append(own.file)
+    return (f"Not checked: {listed(own)}: {reason}." for reason, own in files.items())
 
 
-def _told(d: Difference, repeats: Sequence[Difference]) -> str:
-    source = f"See {d.reference_file}:{d.reference_line}." if d.reference_line else ""
-    return " ".join(filter(None, (d.message, source, repeated(repeats) if repeats else "")))
-
-
-def _escaped(text: str) -> str:
-    """A backslash would not stop a mention or a link, but a space of no width does."""
-    text = re.sub(r"[\\`*_~\[\]<>&|$]", r"\\\g<0>", printable(text))
-    return re.sub(r"[@#]|:(?=//)|\bwww(?=\.)", r"\g<0>&#8203;", text)
-
-
-def _encoded(text: str, signs: str) -> str:
-    return re.sub(f"[{signs}]", lambda sign: f"%{ord(sign[0]):02X}", printable(text))
+def outcome(check: TreeCheck) -> str:
+    """Return what was compared and what came of it."""
+    counts = (
+        f"source files {check.compared_sources:,}, translations {check.compared_translations:,}"
+    )
+    if check.since:
+        start = (
+            f"Files edited since {check.since[:10]}: {check.edited_files:,}. Compared: {counts}."
+        )
+    else:
+        start = f"Compared the whole tree: {counts}."
+    advisory, told = set(check.advisory), [start]
+    if flagged := {d.lang for d in check.differences if d.flagged}:
+        told.append(f"{tally(check.differences)} To update: {', '.join(sorted(flagged))}.")
+    if later := {d.lang for d in check.differences if d.difference_id in advisory}:
+        told.append(f"To update later: {', '.join(sorted(later))}.")
+    if check.unchecked:
+        told.append(f"Files that could not be checked: {len(check.unchecked):,}.")
+    if not told[1:]:
+        has_compared = check.compared_translations
+        told.append(
+            "No translation has to change." if has_compared else "No translated file was edited."
+        )
+    return " ".join(told)

@@ -1,4 +1,4 @@
-"""The outcome of `check --since` in SARIF 2.1.0, which code scanning and editors read."""
+"""The outcome of a tree's check in SARIF 2.1.0, which code scanning and editors read."""
 
 from __future__ import annotations
 
@@ -8,6 +8,8 @@ from importlib import metadata
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
+from polydrift.jobs.cli.annotations import level_of, places
+from polydrift.jobs.cli.differences import place_of
 from polydrift.jobs.cli.output import print_json
 
 if TYPE_CHECKING:
@@ -21,32 +23,41 @@ _RULES = {
     "untranslated": "Text is left in the source's language.",
     "absent": "A page has no version in one language.",
     "orphan": "A translation has no source.",
+    "unchecked": "A file that looks like a source or a translation could not be checked.",
 }
 
 
 def print_sarif(check: TreeCheck) -> None:
     rules = [{"id": kind, "shortDescription": {"text": text}} for kind, text in _RULES.items()]
     driver = {"name": "polydrift", "version": metadata.version("polydrift"), "rules": rules}
-    results = [_result(difference, check.folder) for difference in check.differences]
+    results = [_result(check, difference) for difference in check.differences]
+    results += [
+        {
+            "ruleId": "unchecked",
+            "level": "error",
+            "message": _message(f"It was not checked: {own.reason}."),
+            "locations": [_location(check.folder + own.file, None, None)],
+        }
+        for own in check.unchecked
+    ]
     print_json({"version": "2.1.0", "runs": [{"tool": {"driver": driver}, "results": results}]})
 
 
-def _result(d: Difference, folder: str) -> dict[str, Any]:
-    sides = (
-        (d.file, d.line, d.last_line),
-        (d.reference_file, d.reference_line, d.reference_last_line),
-    )
-    places = [_location(folder + file, first, last) for file, first, last in sides if file]
-    # In a message, brackets would make a link, and braces a placeholder.
-    text = re.sub(r"[{}]", r"\g<0>\g<0>", re.sub(r"[\[\]]", r"\\\g<0>", d.message))
+def _result(check: TreeCheck, d: Difference) -> dict[str, Any]:
+    locations = [_location(*lines) for lines in places(check, d)]
     return {
         "ruleId": d.kind,
-        "level": "error" if d.flagged else "note",
-        "message": {"text": text},
-        "locations": places[:1],
-        "relatedLocations": places[1:],
+        "level": level_of(check, d).replace("notice", "note"),
+        "message": _message(f"{place_of(d)}: {d.message}"),
+        "locations": locations[:1],
+        "relatedLocations": locations[1:],
         "partialFingerprints": {"differenceId/v1": d.difference_id},
     }
+
+
+def _message(text: str) -> dict[str, str]:
+    """Brackets would make a link, and braces a placeholder."""
+    return {"text": re.sub(r"[{}]", r"\g<0>\g<0>", re.sub(r"[\[\]]", r"\\\g<0>", text))}
 
 
 def _location(path: str, first: int | None, last: int | None) -> dict[str, Any]:

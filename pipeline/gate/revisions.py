@@ -1,18 +1,24 @@
 """The files of a tree today and at an earlier commit, and which of them are one and the same."""
 
-import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import pairwise
 
+from polydrift.align.revisions.diff import between, common
 from polydrift.align.revisions.form import substance
-from polydrift.ingest.trees.files import derived_sources, fitting, survey
+from polydrift.ingest.trees.files import checked_langs, derived_sources, survey
 from polydrift.ingest.trees.formats import Content
 from polydrift.ingest.trees.git import Checkout
-from polydrift.ingest.trees.patterns import Patterns
+from polydrift.ingest.trees.lock import Locks
 from polydrift.ingest.trees.reading import TreeFile
+from polydrift.pipeline.gate.unchecked import Unchecked, lookalikes
+from polydrift.pipeline.gate.worktree import Worktree
 from polydrift.pipeline.settings.pages import TreeCheckSettings
 from polydrift.storage.errors import InputError
+from polydrift.storage.text_files import read_bytes
+from polydrift.text.blocks import Block
+from polydrift.text.entries import stem
 
 # As for git, a new file that has half of a deleted one is that file under a new name.
 _RENAMED = 0.5
@@ -23,42 +29,77 @@ Files = dict[str, dict[str, TreeFile]]
 
 class Revisions:
     def __init__(self, checkout: Checkout, commit: str, settings: TreeCheckSettings) -> None:
-        self._checkout = checkout
-        root, source_lang = checkout.folder.path, settings.source_lang
-        rules = Patterns(settings.pattern, settings.exclude, settings.default_lang)
-        paths, changed = set(checkout.files()), checkout.changed_since(commit)
-        others = sorted(path for path in paths if not os.path.isfile(f"{root}/{path}"))
-        paths.difference_update(others)
-        # Git has one entry for a whole submodule or linked folder.
-        self.unseen = [path for path in others if _holds_views(root, path, rules)]
-        self.broken = [file.path for file in fitting(others, rules)[0]]
-        tree = survey(checkout.folder, sorted((paths | changed) - {*others}), rules, source_lang)
-        self._reader = tree.reader
-        self.langs = _langs(tree.files + derived_sources(tree.files, source_lang), settings)
+        self._root, source_lang = checkout.folder, settings.source_lang
+        rules = settings.patterns()
+        worktree = Worktree(checkout, commit, rules)
+        paths, changed = worktree.paths, worktree.changed
+        tree = survey(self._root, sorted(paths | changed), rules, source_lang)
+        self._reader, self.locks = tree.reader, Locks(self._root)
+        every = tree.files + derived_sources(tree.files, source_lang)
+        self.langs = checked_langs(every, source_lang, settings.langs)
+        self.unchecked = [Unchecked(*own) for own in worktree.unreadable.items()]
+        self.unchecked += lookalikes(changed & paths, paths, every, rules, source_lang)
         files = [file for file in tree.files if file.lang in self.langs]
         self.edited = [file for file in files if file.path in changed]
-        blobs = checkout.blobs([(commit, file.path) for file in self.edited])
-        contents = checkout.contents(list(filter(None, blobs)))
-        self._old = {f.path: contents[b] for f, b in zip(self.edited, blobs, strict=True) if b}
+        self._changed, self._old = changed, worktree.earlier(file.path for file in self.edited)
         now = [file for file in files if file.path in paths]
         then = [file for file in files if file.path in self._old or file.path not in changed]
         self.now, self.then = (
             _by_document(own + derived_sources(own, source_lang)) for own in (now, then)
         )
-        self._contents: dict[tuple[TreeFile, bool], Content] = {}
+        self._contents: dict[tuple[TreeFile, bool, frozenset[str] | None], Content] = {}
+        self._lines: dict[str, list[range]] = {}
 
-    def content(self, file: TreeFile, earlier: bool = False) -> Content:
-        key = file, earlier and file.path in self._old
-        if key not in self._contents:
-            self._contents[key] = (
-                self._reader.read_earlier(self._old[file.path], file)
-                if key[1]
-                else self._reader.read(self._checkout.folder / file.path, file)
+    def content(
+        self, file: TreeFile, earlier: bool = False, keys: frozenset[str] | None = None
+    ) -> Content:
+        """Return a file's content today or before. Of a catalogue, `keys` picks some entries."""
+        earlier = earlier and file.path in self._old
+        if keys is not None and (whole := self._contents.get((file, earlier, None))):
+            return _with_only(whole, keys)
+        if (file, earlier, keys) not in self._contents:
+            self._contents[file, earlier, keys] = (
+                self._reader.read_earlier(self._old[file.path], file, keys)
+                if earlier
+                else self._reader.read(self._root / file.path, file, keys)
             )
-        return self._contents[key]
+        return self._contents[file, earlier, keys]
+
+    def edited_keys(self, file: TreeFile) -> frozenset[str]:
+        """Return the stems of the keys of a catalogue's entries that were edited, new or gone."""
+        if file.path not in self._changed or file.is_derived:
+            return frozenset()
+        then = self.earlier(file)
+        old = _entries(self.content(then, True)) if then else set()
+        edited = {key for key, *_ in old ^ _entries(self.content(file))}
+        # The entry before a new one says where its translation belongs.
+        order = pairwise(entry.key or "" for entry in self.content(file).blocks)
+        return frozenset(map(stem, edited | {before for before, key in order if key in edited}))
+
+    def all_keys(self, file: TreeFile) -> frozenset[str]:
+        """Return the stems of all keys of a catalogue."""
+        return frozenset(stem(entry.key or "") for entry in self.content(file).blocks)
+
+    def edited_lines(self, path: str) -> list[range]:
+        """Return the lines of today's file that a diff shows as new, or as following a removal."""
+        if path not in self._lines:
+            self._lines[path] = list(self._diff(path)) if path in self._changed else []
+        return self._lines[path]
+
+    def _diff(self, path: str) -> Iterator[range]:
+        if not (self._root / path).exists():
+            return
+        then = next((old.path for new, old in self.renamed.items() if new.path == path), path)
+        contents = self._old.get(then, b""), read_bytes(self._root / path)
+        old, new = ([line.decode("latin-1") for line in own.splitlines()] for own in contents)
+        same = [(range(i, i + 1), range(j, j + 1)) for i, j in common(old, new)]
+        for gone, come in between(same, range(len(old)), range(len(new))):
+            if gone or come:
+                first = min(come.start + 1, len(new))
+                yield range(first, max(come.stop, first) + 1)
 
     def earlier(self, file: TreeFile) -> TreeFile | None:
-        """What one of today's files was called, if it was there."""
+        """Return what one of today's files was called, if it was there."""
         return self.then.get(file.doc_id, {}).get(file.lang) or self.renamed.get(file)
 
     @cached_property
@@ -90,27 +131,23 @@ class Revisions:
         return {(file.lang, substance(block)) for block in self.content(file, earlier).blocks}
 
 
-def _holds_views(root: str, path: str, rules: Patterns) -> bool:
-    return any(
-        fitting((os.path.relpath(f"{folder}/{name}", root) for name in names), rules)[0]
-        for folder, _, names in os.walk(f"{root}/{path}")
+def _entries(content: Content) -> set[tuple[str, object, object]]:
+    """Each entry's key, and all else of it and of its source string but where they stand."""
+    strings = content.source_blocks or content.blocks
+    return {
+        (entry.key or "", (entry.kind, entry.text, entry.literals, entry.ignored), string.text)
+        for entry, string in zip(content.blocks, strings, strict=True)
+    }
+
+
+def _with_only(content: Content, keys: frozenset[str]) -> Content:
+    def picked(blocks: list[Block]) -> list[Block]:
+        return [block for block in blocks if stem(block.key or "") in keys]
+
+    strings = content.source_blocks
+    return content._replace(
+        blocks=picked(content.blocks), source_blocks=strings and picked(strings)
     )
-
-
-def _langs(files: Sequence[TreeFile], settings: TreeCheckSettings) -> list[str]:
-    """The source's first. A gate that saw no translation would pass whatever is done."""
-    found, source = sorted({file.lang for file in files}), settings.source_lang
-    for flag, named in ("--source-lang", [source]), ("--langs", settings.langs):
-        if unknown := [lang for lang in named if lang not in found]:
-            raise InputError(
-                f"{flag} names {', '.join(unknown)}, but the files are in {', '.join(found)}."
-            )
-    if not (others := [lang for lang in settings.langs or found if lang != source]):
-        raise InputError(
-            f"There is no language to check beside {source}. See that --pattern fits the "
-            "translations too, and that they are in this repository."
-        )
-    return [source, *others]
 
 
 def _by_document(files: Iterable[TreeFile]) -> Files:

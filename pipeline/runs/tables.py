@@ -55,6 +55,7 @@ DIFFERENCES = pa.schema(
     | dict.fromkeys(
         ("lost", "gained"), pa.list_(pa.struct({"start": pa.int64(), "end": pa.int64()}))
     )
+    | dict.fromkeys(("markup", "reference_markup"), pa.string())
 )
 COVERAGE = pa.schema(
     {"lang": pa.string()} | dict.fromkeys(("documents", "flagged", "absent", "orphans"), pa.int64())

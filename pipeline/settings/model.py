@@ -83,19 +83,30 @@ class ModelSettings(SamplingSettings, SignalSettings):
         return given | {"fast": False, "sweeps": _PAPER_SWEEPS if sweeps is None else sweeps}
 
 
-class HistorySettings(Settings):
+class DatingSettings(Settings):
     """Git"""
 
-    history: bool = Field(
-        default=False,
-        description="Hold each translation in a git checkout against what changed in its source "
-        "since it was translated.",
-    )
     history_key: Repeated = Field(
         default=["source_commit", "default_lang_commit", "l10n.sourceCommit"],
         title="KEY",
         description="The front matter entry in which a translation records its source's commit. "
-        "Without one, its own last commit counts. Repeats.",
+        "Without one, each block's own last edit counts. Repeats.",
+    )
+    history_skip: Repeated = Field(
+        default=["lunaria-ignore", "polydrift-ignore"],
+        title="TEXT",
+        description="Pass over the commit with this id, or those whose message holds this text: "
+        "it neither outdates a translation nor updates one. Repeats.",
+    )
+
+
+class HistorySettings(DatingSettings):
+    """Git"""
+
+    history: bool = Field(
+        default=False,
+        description="Also hold each translation in a git checkout against what changed in its "
+        "source since it was translated.",
     )
 
 

@@ -12,6 +12,7 @@ from polydrift.jobs.cli import app
 from tests.git import DE, EN, FLAGS, NEW_DE, NEW_EN, TREE, Repository
 
 HOURLY = EN.replace("every night", "every hour")
+STUENDLICH = DE.replace("jede Nacht", "jede Stunde")
 
 
 @pytest.fixture
@@ -37,6 +38,7 @@ def test_edits_count_whether_committed_or_not(site):
     site.write({"docs/en/logs.md": HOURLY})
     assert found(site) == [("de/logs.md", "changed", True)]
     site.commit({})
+    site.write({"README.md": "# Our site"})
     assert found(site) == []
     assert found(site, "HEAD~") == [("de/logs.md", "changed", True)]
     site.write({"docs/de/logs.md": DE.replace("jede Nacht", "jede Stunde")})
@@ -98,7 +100,7 @@ def test_json_and_sarif(site):
     places = [result["locations"][0]["physicalLocation"] for result in sarif["runs"][0]["results"]]
     assert [(p["artifactLocation"]["uri"], p["region"]["startLine"]) for p in places] == [
         ("docs/en/a%20b.md", 1),
-        ("docs/de/logs.md", 5),
+        ("docs/en/logs.md", 5),
     ]
 
 
@@ -106,7 +108,9 @@ def test_what_a_page_says_stays_text(site):
     site.commit({"docs/en/a,b.md": EN, "docs/de/a,b.md": DE})
     site.write({"docs/en/a,b.md": f"{EN}\n```\n<b>5%0A</b> [a](b) @all\n::stop\x1b[2J\n```"})
     annotation, summary = command(site, "--format", "github").stdout.splitlines()
-    assert annotation.startswith("::error file=docs/de/a%2Cb.md,line=20,title=de%3A missing::The")
+    assert annotation.startswith(
+        "::error file=docs/en/a%2Cb.md,line=22,endLine=25,title=de%3A missing::"
+    )
     assert "5%250A" in annotation
     assert "\x1b" not in annotation + command(site).stdout
     assert summary.endswith("To update: de.")
@@ -128,11 +132,138 @@ def test_a_shallow_clone_is_named(site, tmp_path):
         jobs.check_tree(tmp_path / "shallow/docs", since="HEAD~", **TREE)
 
 
-def test_pages_that_git_does_not_hold_are_named(site, caplog):
+def test_a_linked_folder_is_checked(site):
+    (site.folder / "docs/de-at").symlink_to("../elsewhere")
     site.commit({"elsewhere/logs.md": DE})
-    (site.folder / "docs/fr").symlink_to("../elsewhere")
+    site.write({"elsewhere/logs.md": DE.replace("sind 14", "sind 41")})
+    assert found(site) == [("de-at/logs.md", "changed", True)]
+
+
+def test_a_submodule_is_held_against_its_own_commit(site, tmp_path):
+    austrian = Repository(tmp_path / "austrian")
+    austrian.commit({"logs.md": DE})
+    site.git("-c", "protocol.file.allow=always", "submodule", "add", austrian.folder, "docs/de-at")
+    site.commit({})
+    site.write({"docs/en/logs.md": HOURLY, "docs/de/logs.md": STUENDLICH})
+    assert found(site) == [("de-at/logs.md", "changed", True)]
+    site.write({"docs/de-at/logs.md": STUENDLICH})
     assert found(site) == []
-    assert "The pages in fr are not checked" in caplog.text
+    site.git("submodule", "deinit", "--force", "docs/de-at")
+    result = command(site)
+    assert (result.exit_code, "Not checked: de-at/: it is empty" in result.stdout) == (3, True)
+
+
+def test_each_language_may_have_its_own_repository(tmp_path):
+    english, german = Repository(tmp_path / "manual"), Repository(tmp_path / "handbuch")
+    english.commit({"src/logs.md": EN})
+    german.commit({"inhalt/logs.md": DE})
+
+    def flagged(tree, **root):
+        check = jobs.check_tree(
+            tree, since="HEAD", pattern="{path}.md", source_lang="en", root=root
+        )
+        assert check.compared_translations == 1
+        return [d.file for d in check.differences if d.flagged]
+
+    english.write({"src/logs.md": HOURLY})
+    assert flagged(english.folder, en="src", de="../handbuch/inhalt") == [
+        "../handbuch/inhalt/logs.md"
+    ]
+    english.write({"src/logs.md": EN})
+    german.write({"inhalt/logs.md": DE.replace("sind 14", "sind 41")})
+    assert flagged(german.folder, en="../manual/src", de="inhalt") == ["inhalt/logs.md"]
+    german.write({"inhalt/logs.md": DE.replace("Voreingestellt", "Üblich")})
+    assert flagged(german.folder, en="../manual/src", de="inhalt") == []
+
+
+def test_it_says_what_it_compared(site):
+    site.write({"README.md": "# Our site"})
+    assert command(site).stdout.endswith("0, translations 0. No translated file was edited.\n")
+    site.write({"docs/en/logs.md": HOURLY, "docs/de/logs.md": STUENDLICH, "docs/de/x.md": NEW_DE})
+    result = command(site)
+    assert "no counterpart to compare: de/x.md" in result.stdout
+    assert "source files 1, translations 1. No translation has to change." in result.stdout
+
+
+def test_with_no_edit_at_all_the_whole_tree_is_checked(site):
+    assert command(site).stdout.startswith(
+        "Compared the whole tree: source files 1, translations 1"
+    )
+    site.commit({"docs/en/logs.md": HOURLY})
+    assert found(site) == [("de/logs.md", "changed", True)]
+    site.write({"README.md": "# Our site"})
+    assert found(site) == []
+    assert not jobs.check_tree(site.folder / "docs", all=True, **TREE).passed
+
+
+@pytest.mark.parametrize(
+    ("source", "translation"),
+    [
+        ("app/res/values/strings.xml", "app/res/values-fr/strings.xml"),
+        ("ui/en.ts", "ui/de.ts"),
+        ("en/tour.mdx", "de/tour.mdx"),
+        ("blog/news.md", "i18n/de/docusaurus-plugin-content-blog/news.md"),
+    ],
+)
+def test_an_edit_that_it_cannot_read_does_not_pass(site, source, translation):
+    others = {"docs/lib/index.js": "a", "docs/lib/os/index.js": "b", "docs/settings.json": "{}"}
+    site.commit({f"docs/{source}": "Old", f"docs/{translation}": "Alt", **others})
+    site.write(dict.fromkeys(others, "Edited"))
+    assert command(site).exit_code == 0
+    site.write({f"docs/{source}": "New"})
+    result = command(site)
+    assert (result.exit_code, f"Not checked: {source}" in result.stdout) == (3, True)
+    assert command(site, "--exclude", source).exit_code == 0
+
+
+def test_a_versioned_site_is_checked_with_the_settings_of_init(tmp_path):
+    source, folder = "versioned_docs/version-1.0/a.md", "i18n/de/docusaurus-plugin-content-docs"
+    site = Repository(tmp_path)
+    site.commit({"docs/a.md": EN, source: EN, f"{folder}/version-1.0/a.md": DE})
+    jobs.init(tmp_path)
+    site.commit({})
+    site.write({"docs/a.md": HOURLY})
+    assert CliRunner().invoke(app, ["check", str(tmp_path), "--since=HEAD"]).exit_code == 0
+    site.write({source: HOURLY})
+    assert CliRunner().invoke(app, ["check", str(tmp_path), "--since=HEAD"]).exit_code == 3
+    patterns = ["docs/{path}.md", folder.replace("/de/", "/{lang}/") + "/{path}.md"]
+    with pytest.raises(jobs.InputError, match="No translation pairs up"):
+        jobs.check_tree(
+            tmp_path, since="HEAD", pattern=patterns, source_lang="en", default_lang="en"
+        )
+
+
+def test_source_edits_may_be_advisory_while_a_broken_translation_fails(site):
+    site.write({"docs/en/logs.md": f"{HOURLY}\n{NEW_EN}"})
+    assert [flagged for *_, flagged in found(site, source_edits="warn")] == [False, False]
+    result = command(site, "--source-edits=warn", "--format=github")
+    assert (result.exit_code, result.stdout.count("::warning file=docs/en/logs.md")) == (0, 2)
+    site.write({"docs/de/logs.md": DE.replace("sind 14", "sind 41")})
+    assert [flagged for *_, flagged in found(site, source_edits="warn")] == [False, True, False]
+
+
+def test_ten_annotations_hide_no_language(site):
+    langs = ["de", "de-at", "de-ch", "de-li"]
+    english = "\n\n".join(f"Step {n} takes {100 + n} seconds." for n in range(12))
+    german = "\n\n".join(f"Schritt {n} dauert {100 + n} Sekunden." for n in range(12))
+    site.commit({"docs/en/a.md": english} | {f"docs/{lang}/a.md": german for lang in langs})
+    site.write({"docs/en/a.md": english.replace("100 seconds", "no time")})
+    [note, _] = command(site, "--format=github").stdout.splitlines()
+    assert note.startswith("::error file=docs/en/a.md,line=1,endLine=1,title=de%2C de-at%2C de-ch")
+    site.write({"docs/en/a.md": english})
+    site.write({f"docs/{lang}/a.md": german.replace("dauert 1", "dauert 7") for lang in langs})
+    *notes, rest, _ = command(site, "--format=github").stdout.splitlines()
+    assert (len(notes), {note.split("/")[1] for note in notes}) == (9, set(langs))
+    assert "de 9, de-at 10, de-ch 10, de-li 10" in rest
+
+
+def test_a_difference_quotes_its_lines_as_they_are_written(site):
+    site.write({"docs/en/logs.md": EN.replace("are compressed", "are **not**\ncompressed")})
+    [row] = json.loads(command(site, "--json").stdout)["differences"]
+    assert row["markup"] == DE.splitlines()[14]
+    assert row["reference_markup"] == (
+        "Old files are **not**\ncompressed. See [the formats](/docs/formats) for the choices."
+    )
 
 
 def test_git_is_needed(site, monkeypatch):

@@ -76,7 +76,7 @@ def test_a_model_is_used_without_dask(pair, small_run):
     [
         ({}, "en", "as in en,de"),
         ({"ending": ".pdf"}, "en,de", "ends in none of"),
-        ({"translation": "<!-- To do. -->"}, "en,de", "holds no text"),
+        ({"source": "<!-- To do. -->"}, "en,de", "holds no text"),
     ],
 )
 def test_bad_input_is_named(pair, files, langs, message):

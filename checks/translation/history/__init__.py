@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 import pyarrow as pa
 
 from polydrift.align.knowledge import Knowledge, Options
-from polydrift.checks.interface import Check, Checker, Evidence, Finding, Measure
+from polydrift.checks.interface import Check, Checker, Evidence, Finding
 from polydrift.checks.translation.history.edits import (
     ADDED,
     CHANGED,
@@ -21,9 +20,9 @@ from polydrift.text.documents import Documents, Pair
 class History(Checker):
     """It reads columns of a translation's view.
 
-    `base_commit` is the commit at which it matched its source, and null where that is not known.
-    `base_title` and `base_blocks` are the source's then, and null if it has not been edited.
-    `earlier_title` and `earlier_blocks` are its own then, and null if they are taken for today's.
+    `base_title` and `base_blocks` are the source as the translation reflects it, and null if that
+    is today's or is not known. `earlier_title` and `earlier_blocks` are the translation that did
+    so, and null if that is today's.
     """
 
     name = "history"
@@ -33,18 +32,13 @@ class History(Checker):
         Check(CHANGED, "changed", "changed_content", "A block of the source was edited or moved."),
         Check(RESPELT, "changed", None, "The source's spelling was corrected."),
     )
-    measures = (Measure("has_history"),)
 
     def applies(self, options: Options) -> bool:
         return options.history
 
     def measure(self, documents: Documents, knowledge: Knowledge) -> Evidence:
-        has_history = np.zeros(len(documents))
-        findings: list[Finding] = []
-        for row, pair in documents.pairs():
-            has_history[row] = pair.view.column("base_commit", pa.string()) is not None
-            findings += _findings(pair, knowledge.options)
-        return Evidence({"has_history": has_history}, findings=findings)
+        pairs = (pair for _, pair in documents.pairs())
+        return Evidence(findings=[f for pair in pairs for f in _findings(pair, knowledge.options)])
 
 
 def _findings(pair: Pair, options: Options) -> Iterator[Finding]:

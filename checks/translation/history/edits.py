@@ -1,71 +1,83 @@
 """Each edit of the source that a translation has not followed, in words for its translator."""
 
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate, groupby
 from math import log
 
+from polydrift.align.revisions import form
 from polydrift.align.revisions.diff import Fate, part, revision
-from polydrift.align.revisions.form import literals, wording
-from polydrift.align.revisions.partners import Partner, Revised, partners
-from polydrift.align.revisions.rewrite import Rewrite
-from polydrift.checks.interface import CERTAIN, HINT, Finding
-from polydrift.text.blocks import HEADING, LINK, Block
+from polydrift.align.revisions.partners import Partner, Revised, may_translate, unfollowed
+from polydrift.align.revisions.places import named, place_of, place_of_title
+from polydrift.align.revisions.rewrite import Langs
+from polydrift.align.revisions.tokens import TokenDiff
+from polydrift.checks.interface import BREAKS, HINT, Finding
+from polydrift.checks.translation.history.columns import (
+    FEWEST_ROWS,
+    ColumnEdit,
+    column_edit,
+    table_starts,
+)
+from polydrift.text.blocks import LINK, Block
 from polydrift.text.documents import Pair, Place, View
 from polydrift.text.ignore import matches_any
+from polydrift.text.literals import Span
 from polydrift.text.quoting import quoted
 
 ADDED, REMOVED, CHANGED = "source_added", "source_removed", "source_changed"
 RESPELT = "source_respelt"
+# An edit is on record, so its page comes before those of which today's files alone raise doubts.
+_LOG_ODDS = BREAKS
 
 
 def edit_findings(
     pair: Pair, old_source: Sequence[Block], old_translation: Sequence[Block], rules: Sequence[str]
 ) -> Iterator[Finding]:
+    """Yield the edits of the source's blocks. `rules` are those of --ignore."""
     source = Revised(old_source, pair.reference.blocks)
-    steps = revision(*source)
-    if all(step.fate == Fate.KEPT for step in steps):
-        return
-
-    def is_open(partner: Partner) -> bool:
-        step, own = partner.step, part(pair.view.blocks, partner.blocks)
-        old, new = part(source.old, step.old), part(source.new, step.new)
-        if step.fate == Fate.MOVED_AWAY or any(_is_ignored(b, rules) for b in new or old):
-            return False
-        if step.fate == Fate.CHANGED and own:
-            rewrite = Rewrite(old, new)
-            return rewrite.is_belied_by(own) if partner.is_edited else not rewrite.is_shown_by(own)
-        return not partner.is_edited and bool(own or new)
-
-    found = partners(source, steps, Revised(old_translation, pair.view.blocks))
-    for run in _runs(list(filter(is_open, found))):
+    translation = Revised(old_translation, pair.view.blocks)
+    found = [
+        own
+        for own in unfollowed(source, revision(*source), translation, _langs(pair))
+        # Rules are tried on each block, or a footer would hide the paragraph that came with it.
+        if not any(
+            block.ignored or matches_any(rules, form.text([block]))
+            for block in part(source.new, own.step.new) or part(source.old, own.step.old)
+        )
+    ]
+    columns = _by_column(source, found)
+    for edit, rows in columns.items():
+        yield _column_finding(pair, source, edit, rows)
+    in_columns = {row.step for rows in columns.values() for row in rows}
+    for run in _runs([own for own in found if own.step not in in_columns]):
         yield _finding(pair, source, run)
 
 
 def title_findings(pair: Pair, old_source: str, old_translation: str) -> Iterator[Finding]:
-    """For a title in the front matter. One that is a heading is a block."""
+    """Yield the edit of a title in the front matter. One that is a heading is a block."""
     view, source, _ = pair
-    headings = (block.text for block in source.blocks if block.kind == HEADING)
-    if not source.title or source.title.startswith(next(headings, "\0")):
-        return
-    if wording(old_source) != wording(source.title) and old_translation == view.title:
-        told = f"{quoted(old_source)} is now {quoted(source.title)}"
+    title = form.own_title(source.title, source.blocks)
+    if title and form.wording(old_source) != form.wording(title) and old_translation == view.title:
+        told = f"{quoted(old_source)} is now {quoted(title)}"
         message = f"The {source.lang} title changed: {told}. Update the translation."
-        here, there = (
-            Place(own.title or None, line=1, last_line=1, ignored=_all_ignored(own.blocks))
-            for own in (view, source)
-        )
-        yield Finding.at(
-            pair, CHANGED, message, here, there, {}, CERTAIN, f"{old_source}\0{there.text}"
-        )
+        spans = tuple(new for _, new in TokenDiff(old_source, title, False).edits if new[1])
+        places = place_of_title(view), place_of_title(source)._replace(spans=spans)
+        yield Finding.at(pair, CHANGED, message, *places, {}, _LOG_ODDS, f"{old_source}\0{title}")
 
 
-def _is_ignored(block: Block, rules: Sequence[str]) -> bool:
-    """Rules are tried on each block, or a footer would hide the paragraph that came with it."""
-    return block.ignored or matches_any(rules, _shown([block]))
+def _langs(pair: Pair) -> Langs:
+    return Langs(pair.reference.lang, pair.view.lang)
 
 
-def _all_ignored(blocks: Sequence[Block]) -> bool:
-    return bool(blocks) and all(block.ignored for block in blocks)
+def _by_column(source: Revised, found: Sequence[Partner]) -> dict[ColumnEdit, list[Partner]]:
+    tables, rows = table_starts(source.new) if found else [], defaultdict(list)
+    for own in found:
+        if own.rewrite and own.blocks and not own.rewrite.is_spelling:
+            old, new = part(source.old, own.step.old), part(source.new, own.step.new)
+            if edit := column_edit(old, new, tables[own.step.new.start]):
+                rows[edit].append(own)
+    return {edit: own for edit, own in rows.items() if len(own) >= FEWEST_ROWS}
 
 
 def _runs(found: Sequence[Partner]) -> Iterator[list[Partner]]:
@@ -85,60 +97,99 @@ def _runs(found: Sequence[Partner]) -> Iterator[list[Partner]]:
         yield run
 
 
+def _column_finding(
+    pair: Pair, source: Revised, edit: ColumnEdit, rows: Sequence[Partner]
+) -> Finding:
+    assert rows[0].rewrite
+    message = (
+        f"The {pair.reference.lang} table {edit.told(source.new, len(rows))}. In the first, "
+        f"{rows[0].rewrite.summary}. Update that column."
+    )
+    return _located(pair, source, rows, CHANGED, message)
+
+
 def _finding(pair: Pair, source: Revised, run: Sequence[Partner]) -> Finding:
-    first, last, lang = run[0], run[-1], pair.reference.lang
-    new_blocks = range(first.step.new.start, last.step.new.stop)
-    old, new = source.old[first.step.old.start : last.step.old.stop], part(source.new, new_blocks)
-    what = _named(new or old)
-    if first.step.fate == Fate.REMOVED:
-        check, message = REMOVED, f"The {lang} page no longer has {what}. Remove it here too."
-    elif first.step.fate == Fate.MOVED_HERE:
-        check, message = CHANGED, f"The {lang} page has moved {what}. Move its translation here."
-    elif first.step.fate == Fate.ADDED:
-        advice = "See whether this says the same." if first.blocks else "Translate it here."
-        check, message = ADDED, f"The {lang} page has gained {what}. {advice}"
-    else:
-        rewrite = Rewrite(old, new)
-        if rewrite.is_spelling:
-            check, advice = RESPELT, "It looks like spelling alone."
+    first, page = run[0], f"The {pair.reference.lang} page"
+    old, new = _blocks(source, run)
+    what, is_hint = named(new or old), False
+    if first.rewrite:
+        if first.rewrite.is_spelling:
+            check, advice, is_hint = RESPELT, "It looks like spelling alone.", True
         elif first.blocks:
             check, advice = CHANGED, "Update the translation."
         else:
             check, advice = ADDED, "The translation lacks it: add it here."
-        message = f"The {lang} {new[0].kind} changed: {rewrite.summary}. {advice}"
-    size = len(_shown(new or old).split())
-    # An edit is a fact and no estimate, so its size only orders the queue.
-    log_odds = CERTAIN + log(max(size, 1)) / 2
-    return Finding.at(
+        told = first.rewrite.summary
+        message = f"The {pair.reference.lang} {new[0].kind} changed: {told}. {advice}"
+    elif first.step.fate == Fate.REMOVED:
+        check, message = REMOVED, f"{page} no longer has {what}. Remove it here too."
+    elif first.step.fate == Fate.MOVED_HERE:
+        check, message = CHANGED, f"{page} has moved {what}. Move its translation here."
+    else:
+        # A source may be brought into line with what its translation had already.
+        is_hint = all(
+            own.blocks
+            and may_translate(
+                part(source.new, own.step.new), part(pair.view.blocks, own.blocks), _langs(pair)
+            )
+            for own in run
+        )
+        advice = "See whether this says the same." if first.blocks else "Translate it here."
+        check, message = ADDED, f"{page} has gained {what}. {advice}"
+    finding = _located(pair, source, run, check, message)
+    return replace(finding, log_odds=HINT) if is_hint else finding
+
+
+def _blocks(source: Revised, run: Sequence[Partner]) -> tuple[Sequence[Block], Sequence[Block]]:
+    first, last = run[0].step, run[-1].step
+    return source.old[first.old.start : last.old.stop], source.new[first.new.start : last.new.stop]
+
+
+def _located(
+    pair: Pair, source: Revised, run: Sequence[Partner], check: str, message: str
+) -> Finding:
+    old, new = _blocks(source, run)
+
+    def lost(own: Partner) -> list[Span]:
+        if own.rewrite and own.blocks:
+            return own.rewrite.new_spans
+        return [(0, len(form.text(part(source.new, own.step.new))))]
+
+    def gained(own: Partner) -> list[Span]:
+        blocks = part(pair.view.blocks, own.blocks)
+        if own.rewrite:
+            return own.rewrite.old_spans_in(blocks)
+        return [(0, len(form.text(blocks)))] * (check == REMOVED)
+
+    # Its size only orders the queue.
+    log_odds = _LOG_ODDS + log(max(len(form.text(new or old).split()), 1)) / 2
+    finding = Finding.at(
         pair,
         check,
         message,
-        _place(pair.view, range(first.blocks.start, last.blocks.stop)),
-        _place(pair.reference, new_blocks),
-        log_odds=HINT if check == RESPELT else log_odds,
-        identity="\0".join((_shown(old), _shown(new), *literals(new, LINK))),
+        _marked(pair.view, run, lambda own: own.blocks, gained),
+        _marked(pair.reference, run, lambda own: own.step.new, lost),
+        log_odds=log_odds,
+        identity="\0".join((form.text(old), form.text(new), *form.literals(new, LINK))),
     )
+    is_rewording = any(own.rewrite and own.blocks and own.rewrite.has_other_words for own in run)
+    return replace(finding, yields=not is_rewording)
 
 
-def _shown(blocks: Sequence[Block]) -> str:
-    return "\n\n".join(block.text or " ".join(literals([block], LINK)) for block in blocks)
-
-
-def _named(blocks: Sequence[Block]) -> str:
-    first, more = blocks[0], len(blocks) - 1
-    if first.kind == HEADING and more:
-        return f"the section {quoted(first.text)} ({more + 1} blocks)"
-    name = f"the {first.kind if first.text else 'image'} {quoted(_shown([first]))}"
-    return name + (f" and the next {more} blocks" if more > 1 else " and the next block" * more)
-
-
-def _place(view: View, blocks: range) -> Place:
-    if blocks:
-        place = view.place_of_blocks(blocks.start, blocks[-1])
-        return place._replace(text=_shown(part(view.blocks, blocks)))
-    ignored = _all_ignored(view.blocks[max(0, blocks.start - 1) : blocks.start + 1])
-    if not blocks.start:
-        return Place(None, 0, 0, view.blocks[0].line if view.blocks else 1, ignored=ignored)
-    before = view.blocks[blocks.start - 1]
-    line = before.last_line and min(before.last_line + 1, view.blocks[-1].last_line or 0)
-    return Place(None, before.end, before.end, line, None, view.sections[blocks.start - 1], ignored)
+def _marked(
+    view: View,
+    run: Sequence[Partner],
+    blocks_of: Callable[[Partner], range],
+    spans_of: Callable[[Partner], list[Span]],
+) -> Place:
+    """The place of a run's blocks in one version, with the spans of each."""
+    blocks = range(blocks_of(run[0]).start, blocks_of(run[-1]).stop)
+    sizes = (len(form.text([block])) + len("\n\n") for block in part(view.blocks, blocks))
+    offsets = dict(zip(blocks, accumulate(sizes, initial=0), strict=False))
+    spans = {
+        (offsets[blocks_of(own).start] + start, offsets[blocks_of(own).start] + end)
+        for own in run
+        if blocks_of(own) and blocks_of(own).start in blocks
+        for start, end in spans_of(own)
+    }
+    return place_of(view, blocks)._replace(spans=tuple(sorted(spans)))

@@ -131,6 +131,77 @@ def test_a_translation_that_had_the_new_literal_already_is_cleared():
     assert differences(EN, base=EN.replace("is 14", "is 7").replace("--keep", "-k")) == []
 
 
+@pytest.mark.parametrize(
+    ("source", "translation"),
+    [
+        (("is 14", "is 4 weeks' worth"), ("sind 14", "sind 4 Wochen")),
+        (("is 14", "is 2.5"), ("sind 14", "sind 2,5")),
+        (("/formats", "/archives"), ("/formats", "/archives")),
+        ((TROUBLE, NEW_EN + TROUBLE), (FEHLER, NEW_DE + FEHLER)),
+    ],
+)
+def test_a_source_that_was_corrected_to_match_its_translation_passes(source, translation):
+    ahead = DE.replace(*translation)
+    assert not any(d.flagged for d in differences(EN.replace(*source), ahead, earlier=ahead))
+    assert any(d.flagged for d in differences(EN.replace(*source)))
+
+
+def test_numbers_are_read_in_the_translations_language():
+    old, new = (EN.replace("is 14", f"is {n}") for n in ("2", "2.5"))
+    earlier = DE.replace("sind 14", "sind 2")
+    assert differences(new, DE.replace("sind 14", "sind 2,5"), old, earlier) == []
+    assert differences(new, earlier.replace("Voreingestellt", "Üblich"), old, earlier)
+
+
+@pytest.mark.parametrize("link", ["library/os.html", "v2/library/io.html", "library/io.html#open"])
+def test_every_part_of_a_link_counts(link):
+    old, german = (text.replace("docs/formats", "library/io.html") for text in (EN, DE))
+    new = old.replace("library/io.html", link)
+    assert differences(new, german, old, german)[0].flagged
+    assert differences(new, german.replace("library/io.html", link), old, german) == []
+
+
+@pytest.mark.parametrize("edit", [("komprimiert", "komprimirt"), ("/de/docs", "/de/hilfe")])
+def test_a_typo_or_a_link_does_not_follow_a_rewording(edit):
+    assert differences(EN.replace("are compressed", "are deleted"), DE.replace(*edit))
+
+
+def test_what_was_lost_and_gained_is_marked():
+    [found] = differences(EN.replace("want. The default is 14", "need. The default is 30"))
+    assert [found.reference_text[s["start"] : s["end"]] for s in found.lost] == ["need", "30"]
+    assert [found.text[s["start"] : s["end"]] for s in found.gained] == ["14"]
+
+
+def table(header, row):
+    rule = "|".join("-" * len(header.split("|")))
+    return "\n".join([header, rule, *(row.format(n, n + 1) for n in range(1010))])
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "told"),
+    [
+        ("Name|Size|Use", "`k{0}`|{1} MB|a file", "has changed in column 2, “Size”, in 1,010 rows"),
+        ("Name|Size|Use", "`j{0}`|{0} MB|a file", "has changed in column 1, “Name”, in 1,010 rows"),
+        ("Name|Use", "`k{0}`|a file", "has lost column 2 in 1,011 rows"),
+        (
+            "Id|Name|Size|Use",
+            "x{1}|`k{0}`|{0} MB|a file",
+            "has gained column 1, “Id”, in 1,011 rows",
+        ),
+    ],
+)
+def test_an_edit_of_one_column_is_one_difference(header, row, told):
+    base = table("Name|Size|Use", "`k{0}`|{0} MB|a file")
+    german = table("Name|Größe|Zweck", "`k{0}`|{0} MB|eine Datei")
+    [found] = differences(table(header, row), german, base, german)
+    assert told in found.message
+
+
+def test_a_mark_that_moves_to_another_cell_is_an_edit():
+    old, new = (f"|a|b|c|\n|-|-|-|\n|Linux|{cells}|" for cells in ("✓|", "|✓"))
+    assert differences(new, old, old, old)
+
+
 def test_spelling_is_listed_and_not_flagged():
     [found] = differences(EN, base=EN.replace("compressed", "compresed"))
     assert not found.flagged
