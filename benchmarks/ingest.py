@@ -5,12 +5,15 @@ wikiextractor is AGPL, so it runs as a program in an environment of its own, whi
 
 import argparse
 import bz2
+import random
 import re
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
 import corpora
+import pyarrow.parquet as pq
 from commands import measure, polydrift
 from markdown_table import markdown_table
 
@@ -18,6 +21,8 @@ PEER = ["uvx", "--quiet", "--from", "wikiextractor==3.1.0", "wikiextractor"]
 PEER_FLAGS = ["--processes", 2, "--no-templates", "--quiet"]
 HEADER = ["Input", "MB of wikitext", "Seconds", "MB/s", "Worker, MB", "wikiextractor, s", "Speed"]
 HEADER += ["Speed by CPU time"]
+LINKS_A_PAGE = 100
+PAGE = "<page><title>{}</title><ns>0</ns><id>{}</id><revision><text>{}</text></revision></page>\n"
 
 
 def write_repeats(file: IO[bytes], megabytes: int) -> float:
@@ -39,10 +44,49 @@ def write_repeats(file: IO[bytes], megabytes: int) -> float:
     return written / 1e6
 
 
+def write_linked(file: IO[bytes], links: int) -> None:
+    """Write pages that are little but links, each to a random page or to its redirect."""
+    draw, pages = random.Random(0), links // LINKS_A_PAGE
+    file.write(b"<mediawiki><siteinfo><dbname>enwiki</dbname></siteinfo>\n")
+    for n in range(pages):
+        targets = (f"{draw.choice('pr')} {draw.randrange(pages)}" for _ in range(LINKS_A_PAGE))
+        text = "".join(f"A line of words that has [[{target}]] within it.\n" for target in targets)
+        file.write(PAGE.format(f"P {n}", 2 * n + 1, text).encode())
+        file.write(PAGE.format(f"R {n}", 2 * n + 2, f"#REDIRECT [[P {n}]]").encode())
+    file.write(b"</mediawiki>\n")
+
+
+def link_rows(millions: list[int]) -> Iterator[list[str]]:
+    for count in millions:
+        with tempfile.TemporaryDirectory() as scratch:
+            dump = Path(scratch) / "enwiki.xml"
+            with dump.open("wb") as file:
+                write_linked(file, count * 10**6)
+            ours = polydrift("ingest", dump, "--out", f"{scratch}/a", "--workers", 2, "--quiet")
+            parts = (
+                pq.read_table(part, columns=["links"]) for part in Path(scratch).glob("a/views/*")
+            )
+            unresolved = sum(
+                p["links"].combine_chunks().flatten().field("doc_id").null_count for p in parts
+            )
+        yield [
+            f"{count}",
+            f"{unresolved}",
+            f"{ours.cpu_seconds:.1f}",
+            f"{ours.worker_megabytes:.0f}",
+        ]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=int, default=150, help="of wikitext")
-    size = parser.parse_args().megabytes
+    parser.add_argument("--links", type=int, nargs="+", help="measure so many millions instead")
+    arguments = parser.parse_args()
+    if arguments.links:
+        header = ["Millions of links", "Unresolved", "CPU seconds", "Worker, MB"]
+        print(markdown_table(header, list(link_rows(arguments.links))))
+        return
+    size = arguments.megabytes
     measure(*PEER, "--version")  # installs it, off the clock
     rows = []
     for name, opener, times in [

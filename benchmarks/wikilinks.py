@@ -87,7 +87,7 @@ def generate(documents: int, has_links: bool, seed: int = 0) -> Wiki:
     for lang, titles in wiki.titles.items():
         wiki.rows += [
             {
-                "doc_id": "-",
+                "doc_id": "",
                 "lang": lang,
                 "title": f"{title} 2",
                 "wikitext": f"#REDIRECT [[{title}]]",
@@ -114,7 +114,9 @@ def figures(wiki: Wiki, root: Path) -> dict[str, float]:
     listed = differences[(differences.check == "gap") & ~differences.doc_id.isin(wiki.swapped)]
     gaps = {(row.doc_id, row.reference_text.partition("\n")[0]) for row in listed.itertuples()}
     return {
-        "Swaps within a topic: AUC of `mismatch`": auc(scores.mismatch[is_swapped], scores.mismatch[~is_swapped]).value,
+        "Swaps within a topic: AUC of `mismatch`": auc(
+            scores.mismatch[is_swapped], scores.mismatch[~is_swapped]
+        ).value,
         "Swaps flagged": scores.flagged[is_swapped].mean(),
         "Other documents flagged": scores.flagged[~is_swapped].mean(),
         "Missing sections listed": len(gaps & wiki.gaps) / len(wiki.gaps),

@@ -4,9 +4,11 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from polydrift.ingest.dumps.pages import REDIRECT
 from polydrift.ingest.tables.layout import Wanted
 from polydrift.ingest.tables.limits import MAX_ROW, TOO_LONG
 from polydrift.ingest.tables.rows import Batch, cell_text
@@ -61,9 +63,10 @@ def views(batch: Batch, wanted: Wanted, left_out: Counter[str]) -> Iterator[pa.T
             # An earlier run's catalogue of which nothing is translated has entries, and no text.
             filled = pc.or_(filled, table["blocks"].is_valid())
         for role in ("doc_id", "lang"):
-            index = pc.index(pc.and_(filled, pc.equal(table[role], "")), True).as_py()
-            if index >= 0:
-                raise batch.error(index, f"{role} is empty. Fill it in, or remove the row.")
+            for index in np.flatnonzero(pc.and_(filled, pc.equal(table[role], ""))).tolist():
+                is_redirect = layout.is_wikitext and REDIRECT.match(table["text"][index].as_py())
+                if role == "lang" or not is_redirect:
+                    raise batch.error(index, f"{role} is empty. Fill it in, or remove the row.")
         if empty := size - pc.sum(filled).as_py():
             left_out["empty cell" if layout.languages else "row with no text"] += empty
             table = table.filter(filled)

@@ -66,19 +66,17 @@ def split_at_links(line: str) -> tuple[str, list[str], list[str]]:
     """
     # This takes half the time of a pattern.
     pieces = line.replace(LABEL, TARGET).replace(LINK_END, TARGET).split(TARGET)
-    if len(pieces) > 1 and (
-        len(pieces) % 3 != 1
-        or line[len(pieces[0])] != TARGET
-        or line[-1 - len(pieces[-1])] != LINK_END
-    ):  # a pass has cut a link in two
-        return split_at_links(_STRAY.sub(lambda mark: mark[1] or "", line))
     targets = pieces[1::3]
+    is_whole = len(pieces) % 3 == 1 and (not targets or line[len(pieces[0])] == TARGET)
     del pieces[1::3]
     text = "".join(pieces)
-    if "  " in text or len(text.strip()) < len(text):
-        tight = SPACES.sub(" ", line if "  " in line else _LOOSE.sub(_tightened, line)).strip()
-        if tight != line:
-            return split_at_links(tight)
+    if not (is_whole and all(pieces[1::2])) or "  " in text or len(text.strip()) < len(text):
+        if "  " in line:  # by far the commonest cause
+            return split_at_links(SPACES.sub(" ", line))
+        # A pass has cut a link in two, or left its label empty or padded.
+        whole = _STRAY.sub(lambda mark: mark[1] or "", line)
+        if (tidy := _LOOSE.sub(_tightened, whole).strip()) != line:
+            return split_at_links(tidy)
     return text, targets, pieces
 
 

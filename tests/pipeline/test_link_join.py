@@ -71,7 +71,7 @@ def test_a_table_may_bring_wikitext(job, tmp_path):
     rows = [
         ("a", "de", "Start", BOX % "Fernland" + "'''Ys''' an [[see]], [[Meer]], [[Twin]].", "x"),
         ("b", "de", "see", "Ein See.", "y"),
-        ("c", "de", "Meer", "#WEITERLEITUNG [[See]]", "z"),
+        ("", "de", "Meer", "#WEITERLEITUNG [[See]]", "z"),
         ("d", "de", "Twin", "Eins.", "z"),
         ("e", "de", "Twin", "Zwei.", "z"),
     ]
