@@ -29,7 +29,7 @@ _LITERAL = _WITNESSES | {"is_replaced": 1.0, "is_only_gained": -0.7}
 _LENGTH = {"deviation": 0.6, "sentences": 0.5, "made_up": -1.0, "shortfall": 0.8, "is_flat": -0.5}
 _WORDS = {"unrendered": 0.8, "unrendered_too": 0.3, "unrelatedness": 2.0, "looseness": -0.5}
 _INLINE = {"is_new": 0.7, "is_translated": -3.0, "is_example": -1.0, "is_inflected": -2.0}
-_CODE = {"size": 0.4, "has_no_word": -1.5, "is_translated": -4.0, "is_in_string": -1.0}
+_CODE = {"size": 0.4, "has_no_word": -1.5, "is_translated": -4.0, "is_in_string": -2.5}
 # The prior, set by hand: the biases of some checks, and the weights that they share. Each weight is
 # drawn towards its value here, and keeps that value's sign.
 PRIOR: list[tuple[dict[str, float], dict[str, float]]] = [
@@ -43,7 +43,7 @@ PRIOR: list[tuple[dict[str, float], dict[str, float]]] = [
         {"number": -1.0, "version": 0.0},
         _LITERAL | {"is_small": -2.0, "is_nearby": -1.0, "is_flat": -0.5},
     ),
-    ({"inline_code": -1.5}, _LITERAL | _INLINE),
+    ({"inline_code": -1.5}, _LITERAL | _INLINE | {"is_qualified": -1.5}),
     ({"link": -1.5}, _LITERAL | {"is_image": -1.5}),
     ({"code_line": -0.5}, _LITERAL | _CODE | {"is_prose": -1.0}),
 ]

@@ -8,6 +8,7 @@ uv run python benchmarks/sites.py [--work DIR] [--sample N --seed S]
 import random
 import re
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 import corpora
@@ -16,7 +17,7 @@ from drift_corpora import PAGE_CHECKERS, parser, site, work_folder
 from markdown_table import markdown_table
 
 from polydrift import jobs
-from polydrift.align.knowledge import Options
+from polydrift.align.knowledge import Knowledge, Options
 from polydrift.ingest.structure import blocks_of
 from polydrift.ingest.trees import TreeFile, tree_views
 from polydrift.ingest.trees.formats import read_content
@@ -33,7 +34,7 @@ CHANGES = {
     "link": (r"(?<=\]\()(?:https?:/)?/[^\s)#]+\w(?=/?[)#])", lambda link: link + "-moved"),
 }
 SIZES = {"under 20 blocks": range(20), "20 to 150": range(20, 151), "over 150": range(151, 10**6)}
-PLANTINGS = 100
+PLANTINGS = 60
 
 
 def project(name: str, work: Path) -> Path:
@@ -68,10 +69,16 @@ def pages(run: Path, tree: Path) -> Iterator[tuple[dict, dict, int]]:
     views = pd.read_parquet(run / "views", columns=["doc_id", "lang", "file", "blocks"])
     views = views[views["file"].str.contains(r"\.mdx?$")]
     views["markdown"] = [(tree / file).read_text() for file in views["file"]]
-    sources = {view["doc_id"]: view for view in views.query("lang == 'en'").to_dict("records")}
-    for view in views.query("lang != 'en'").to_dict("records"):
+    is_source = views["lang"].isin(["en", "en-us"])
+    sources = {view["doc_id"]: view for view in views[is_source].to_dict("records")}
+    for view in views[~is_source].to_dict("records"):
         if source := sources.get(view["doc_id"]):
             yield source, view | {"run": run}, len(source["blocks"])
+
+
+@cache
+def learned(run: Path, source_lang: str) -> Knowledge:
+    return Learned(Location.of(run / "model")).knowledge(Options(source_lang))
 
 
 def flags(source: dict, view: dict, markdown: str) -> list:
@@ -83,8 +90,8 @@ def flags(source: dict, view: dict, markdown: str) -> list:
         )
         for v, text in ((source, source["markdown"]), (view, markdown))
     ]
-    knowledge = Learned(Location.of(view["run"] / "model")).knowledge(Options("en"))
-    documents = Documents.of(tree_views(files), blocks_of, knowledge.langs, "en")
+    knowledge = learned(view["run"], source["lang"])
+    documents = Documents.of(tree_views(files), blocks_of, knowledge.langs, source["lang"])
     return [d for d in examine(documents, knowledge, PAGE_CHECKERS).differences if d.flagged]
 
 

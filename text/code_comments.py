@@ -14,10 +14,16 @@ _STRING_OR_COMMENT = re.compile(
     """,
     re.VERBOSE,
 )
+# A comment that is just a path says which file the code belongs in.
+_FILE_NAME = re.compile(r"\W+ [\w.-]*/[\w./\[\]-]+\.[a-z]{1,5}(?: \W+)?", re.ASCII)
+
+
+def _is_remark(found: re.Match[str]) -> bool:
+    return bool(found["comment"]) and not _FILE_NAME.fullmatch(found[0])
 
 
 def without_comments(code: str) -> str:
-    """Every line keeps its number."""
+    """Return the code without its remarks. Every line keeps its number."""
     return _STRING_OR_COMMENT.sub(
-        lambda found: "\n" * found[0].count("\n") if found["comment"] else found[0], code
+        lambda found: "\n" * found[0].count("\n") if _is_remark(found) else found[0], code
     )

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel
 
 from polydrift.text.links import ADDRESS
+from polydrift.text.scripts import INVISIBLE
 from polydrift.text.values import VERSION, Value, agree, spelled_values, values
 from polydrift.text.values.numbers import FIGURE
 from polydrift.text.values.phrases import folded
@@ -20,8 +21,11 @@ Span = tuple[int, int]
 # An option of a command line.
 FLAG = re.compile(r"(?<![\w-])--?[^\W\d_][\w-]*")
 _TWELVE_HOURS = re.compile(r"\d\s?[ap]\.?m\b|o.clock|[下上]午|午[前後]|오[전후]", re.I)
-# White space, quotation marks, a call's brackets and a sentence's last sign are only form.
-_FORM_OF_CODE = re.compile(r"[\s\"'`“”‘’]+|\(\)|[.,:;]$")
+# White space, quotation marks, a call's brackets, a tag's slash and a last sign are only form.
+_FORM_OF_CODE = re.compile(
+    rf"[\s\"'`“”‘’{INVISIBLE}\u200b]+|\(\)|/(?=>)|,(?=\s)|[.:;](?=\s*[}}\]]?$)"
+)
+_DASHES = str.maketrans("−‐‑", "---")
 
 
 class _Side(NamedTuple):
@@ -101,7 +105,7 @@ def code_spans(text: str, codes: Iterable[str]) -> tuple[Span, ...]:
     spans: set[Span] = set()
     for code in set(codes):
         found = find_whole(text, code)
-        if not found and (start := text.find(code)) >= 0 and not code.isalnum():
+        if not found and (start := text.find(code)) >= 0 and not code.isdigit():
             spans.add((start, start + len(code)))
         while found:
             spans.add(found)
@@ -143,7 +147,7 @@ def differing_spans(*texts: str) -> list[tuple[Span, ...]]:
 
 def bare_code(code: str) -> str:
     """Return inline code without what is only its form."""
-    return _FORM_OF_CODE.sub("", unicodedata.normalize("NFKC", code))
+    return _FORM_OF_CODE.sub("", unicodedata.normalize("NFKC", code)).translate(_DASHES)
 
 
 def find_whole(text: str, literal: str, start: int = 0) -> Span | None:

@@ -1,8 +1,8 @@
 """A translation beside its source, with their blocks paired."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache, cached_property, partial
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, cached_property, lru_cache, partial
 from itertools import groupby
 
 from polydrift.align.blocks.counterparts import Echoes, Terms
@@ -10,10 +10,11 @@ from polydrift.align.blocks.flat_text import by_sentences, is_flat
 from polydrift.align.blocks.moves import with_moves
 from polydrift.align.blocks.pairing import Bead, Pairing
 from polydrift.align.blocks.skeleton import Skeleton
-from polydrift.align.blocks.team import TABLES, Team, own_words
+from polydrift.align.blocks.team import TABLES, Team
+from polydrift.align.blocks.vocabulary import Vocabulary, words_in
 from polydrift.align.knowledge import Knowledge
 from polydrift.text.documents import Documents, Pair, Place, View
-from polydrift.text.words import WORD
+from polydrift.text.languages import names_language
 
 # In standard deviations: two blocks whose lengths are further apart may not say the same.
 _SURE_DEVIATION = 4.0
@@ -57,19 +58,21 @@ class Aligned:
             bead not in self._beside_gaps or self.pairing.score(bead) > 0
         )
 
-    def has_own_words(self, text: str) -> bool:
-        """Return whether some code or address has words of the translation's language."""
+    def has_own_words(self, words: Iterable[str]) -> bool:
+        """Return whether one of some case-folded words is of the translation's language."""
+        own = self._vocabulary
+        known = self.team.vocabulary or own
         return any(
-            word not in self._source_words
-            and (not word.isascii() or word in self._own_words or word in self.team.own_words)
-            for word in WORD.findall(text.casefold())
+            word in own.own_words or (word not in own.source_words and known.is_own(word))
+            for word in words
         )
 
     def is_translated(self, lost: str, gained: str) -> bool:
         """Return whether some code differs from the source's as a translated example does."""
-        old, new = (set(WORD.findall(code.casefold())) for code in (lost, gained))
+        old, new = (set(words_in(code)) for code in (lost, gained))
         names = f"{' '.join(sorted(old - new))}\n{' '.join(sorted(new - old))}"
-        return self.has_own_words(" ".join(new - old)) or _MADE_UP.search(names) is not None
+        names_itself = any(names_language(word, self.lang) for word in new - old)
+        return names_itself or self.has_own_words(new - old) or bool(_MADE_UP.search(names))
 
     @cached_property
     def _beside_gaps(self) -> set[Bead]:
@@ -77,20 +80,17 @@ class Aligned:
         return {bead for n in gaps for bead in self.path[max(n - 1, 0) : n + 2]}
 
     @cached_property
-    def _source_words(self) -> set[str]:
-        return set(WORD.findall(self.source.whole_text.casefold()))
-
-    @cached_property
-    def _own_words(self) -> set[str]:
-        return own_words(self.translation.blocks)
+    def _vocabulary(self) -> Vocabulary:
+        return Vocabulary.of(self.source.blocks, self.translation.blocks)
 
 
 def aligner(knowledge: Knowledge) -> Callable[[Pair], Aligned]:
-    """Return a function that aligns the translations of one document, reading its source once."""
-    terms = cache(partial(_terms, knowledge))
+    """Return a function that aligns a translation. It reads a source once for all in a row."""
+    terms = lru_cache(maxsize=4)(partial(_terms, knowledge))
+    teams = cache(lambda lang: Team(knowledge.learned(TABLES, lang)))
 
     def aligned(pair: Pair) -> Aligned:
-        views, team = (pair.reference, pair.view), Team(knowledge.learned(TABLES, pair.view.lang))
+        views, team = (pair.reference, pair.view), teams(pair.view.lang)
         in_sentences = all(is_flat(view.blocks) for view in views)
         echoes = Echoes(*(terms(view, in_sentences) for view in views))
         return Aligned(pair, Pairing(echoes, *team.proportion), team)
@@ -100,9 +100,8 @@ def aligner(knowledge: Knowledge) -> Callable[[Pair], Aligned]:
 
 def aligned_documents(documents: Documents, knowledge: Knowledge) -> list[list[Aligned]]:
     """Return the translated pages of each document, aligned with its source."""
-    translations = (pair for _, pair in documents.pairs() if pair.is_translation)
-    groups = groupby(translations, lambda pair: pair.view.doc_id)
-    return [list(map(aligner(knowledge), pairs)) for _, pairs in groups]
+    pages = map(aligner(knowledge), (pair for _, pair in documents.pairs() if pair.is_translation))
+    return [list(own) for _, own in groupby(pages, lambda page: page.pair.view.doc_id)]
 
 
 def _terms(knowledge: Knowledge, view: View, in_sentences: bool) -> Terms:

@@ -1,26 +1,19 @@
 """What one language's translators usually do, as a run has learned it from their pages."""
 
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from anyascii import anyascii
 
 from polydrift.align.blocks.pair_scores import Proportion
 from polydrift.align.blocks.pairing import USUAL_PROPORTION, WEIGHT_OF_LEARNED, WEIGHT_OF_USUAL
+from polydrift.align.blocks.vocabulary import Vocabulary
 from polydrift.align.knowledge import Tables
 from polydrift.kernels.arrays import Ints
-from polydrift.text.blocks import CODE, Block
-from polydrift.text.words import WORD
 
 # The name under which a model holds each language's tables.
 TABLES = "alignment"
-_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
-# Shorter words are in every language, and in most identifiers.
-_SHORTEST_OWN_WORD = 3
 
 
 class Record(NamedTuple):
@@ -45,9 +38,12 @@ class Team:
         return Proportion(**self.tables["proportion"].to_pylist()[0]), WEIGHT_OF_LEARNED
 
     @cached_property
-    def own_words(self) -> frozenset[str]:
-        """The words of its prose that no source has."""
-        return frozenset(self.tables["own_words"]["word"].to_pylist() if self.tables else ())
+    def vocabulary(self) -> Vocabulary | None:
+        if "vocabulary" not in self.tables:
+            return None
+        table = self.tables["vocabulary"]
+        is_own = table["is_own"].to_numpy()
+        return Vocabulary(*(table["word"].filter(own).to_pylist() for own in (~is_own, is_own)))
 
     @property
     def translates_addresses(self) -> bool:
@@ -61,15 +57,3 @@ class Team:
         table = self.tables[name]
         seen, rendered = (table[f"{column}_{fold}"].to_numpy() for column in Record._fields[1:])
         return Record(table["stem"].to_numpy(), seen, rendered)
-
-
-def own_words(blocks: Sequence[Block]) -> set[str]:
-    """Return the words of some prose outside its code, also as an address would spell them."""
-    prose = [block for block in blocks if block.kind != CODE]
-    code = " ".join(text for block in prose for kind, text in block.literals if kind == CODE)
-    counts = Counter(WORD.findall(" ".join(block.text for block in prose).casefold()))
-    words = {
-        w for w in counts - Counter(WORD.findall(code.casefold())) if len(w) >= _SHORTEST_OWN_WORD
-    }
-    accented = [word for word in words if not word.isascii() and max(word) < "\u0250"]
-    return words.union(*((anyascii(w), anyascii(w.translate(_UMLAUTS))) for w in accented))

@@ -65,7 +65,7 @@ class Blocks(PageChecker):
             return block.ignored or matches_any(knowledge.options.ignore, block.text)
 
         for run in _runs(aligned, is_ignored):
-            if not (_is_included(aligned, run) or _is_quoted_original(aligned, run)):
+            if not (_is_included(aligned, run) or _is_doubled(aligned, run)):
                 yield _finding(aligned, run)
 
 
@@ -107,16 +107,25 @@ def _is_included(aligned: Aligned, run: _Run) -> bool:
     return len(lines) > len(own_lines) and any((before or 0) <= n <= (after or 0) for n in lines)
 
 
-def _is_quoted_original(aligned: Aligned, run: _Run) -> bool:
-    """Return whether a quotation is given both in translation and in its own words."""
-    blocks = [aligned.translation.blocks[n] for n in run.blocks] if run.side else []
-    if not blocks or any(block.key != QUOTATION for block in blocks):
+def _is_doubled(aligned: Aligned, run: _Run) -> bool:
+    """Return whether the translation gives a passage both in translation and in the original.
+
+    For a quotation that is right. Elsewhere it is the original that has to go, as a copy.
+    """
+    source, translation = aligned.skeletons
+    if not run.side or translation.is_code[run.blocks.start]:
         return False
-    first, last = max(run.blocks.start - len(blocks), 0), run.blocks.stop + len(blocks)
-    return not set(aligned.translation.texts[first:last]).isdisjoint(
-        text
-        for text, block in zip(aligned.source.texts, aligned.source.blocks, strict=True)
-        if block.key == QUOTATION
+    if all(translation.blocks[n].key == QUOTATION for n in run.blocks):
+        before = translation.texts[max(run.blocks.start - len(run.blocks), 0) : run.blocks.stop]
+        if not set(before).isdisjoint(source.texts):
+            return True
+    lengths = (source.length(s) for s, t in run.neighbours if source.text(s) == translation.text(t))
+    proportion, length = aligned.pairing.proportion, translation.length(run.blocks)
+    is_alike = (own > _SHORT and abs(deviation(own, length, *proportion)) < 2 for own in lengths)
+    return (
+        len(run.blocks) == 1
+        and translation.blocks[run.blocks.start].kind == PARAGRAPH
+        and any(is_alike)
     )
 
 

@@ -19,10 +19,14 @@ from polydrift.text.quoting import contrasted, quoted
 
 # White space, quotation marks and the commas and semicolons that formatters add are no change.
 _TOKEN = re.compile(r"""\w+|[^\w\s"'`,;\\]""")
-# What a program shows its users, and so an example may translate: a string of words, and the text
-# between two tags.
+# What a program shows its users, and so an example may translate: a string of words, the text
+# between two tags, and words that end a line as a setting's value or a log's message do.
+_WORDS = r"(?:[A-Z][a-z]+|[^\W\d_]+(?:[ ,.!?'’]+[^\W\d_]+)+)[.!?…]*"
 _SHOWN = re.compile(
-    r""""[^"\n]*"|'[^'\n]*'|`[^`\n]*`|(?<=>)[^<>{}=;\n]+(?=</)|^(?:[^\W\d_]|[ ,.!?'’])+$""", re.M
+    rf"""(["'`])(?:{_WORDS}|[^"'`\n]*?[^\W\d_][ ][^\W\d_][^"'`\n]*)\1
+       | (?<=>)[^<>{{}}=;\n]+(?=</)
+       | (?:^|(?<=:[ ])|(?<=\][ ]))(?=[A-Z]|[^\x00-\x7f]){_WORDS}$""",
+    re.MULTILINE | re.VERBOSE,
 )
 _PROSE_FENCES = frozenset({"text", "txt", "plain", "plaintext", "markdown", "md", "mdx", "mermaid"})
 
@@ -69,7 +73,7 @@ def _finding(
     doubts = {
         "size": math.log1p(len(words)),
         "has_no_word": not words,
-        "is_translated": bool(lost) and aligned.is_translated(" ".join(lost), " ".join(gained)),
+        "is_translated": aligned.is_translated(" ".join(lost), " ".join(gained)),
         "is_in_string": bare[0] == bare[1],
         "is_prose": aligned.source.blocks[bead.source.start].key in _PROSE_FENCES,
     }

@@ -1,7 +1,7 @@
 """Inline code that one of two paired blocks has, and the other has not."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from rapidfuzz.distance import Prefix
 
@@ -11,7 +11,8 @@ from polydrift.align.knowledge import Knowledge
 from polydrift.checks.interface import Check, Finding
 from polydrift.checks.translation import CHANGED, PageChecker, change
 from polydrift.text.blocks import CODE
-from polydrift.text.literals import FLAG, cells, code_spans, unmatched_code
+from polydrift.text.documents import Place
+from polydrift.text.literals import FLAG, cells, code_spans, find_whole, joined, unmatched_code
 
 # Words with spaces between them, or a name in brackets, are an example and no identifier.
 _EXAMPLE = re.compile(r"[^\W\d_]+(?: [^\W\d_]+)+|[<{\[](?:[^\W\d_]|[ -])+[>}\]]")
@@ -48,18 +49,43 @@ def _finding(
         "is_new": any(code not in aligned.translation.whole_text for code in lost),
         "is_translated": aligned.is_translated(" ".join(lost), " ".join(gained)),
         "is_example": all(map(_EXAMPLE.fullmatch, lost + gained)),
-        "is_inflected": len(lost) == len(gained) and all(map(_is_inflected, lost, gained)),
+        "is_inflected": _face(_is_inflected, lost, gained),
+        "is_qualified": _face(_is_qualified, lost, gained),
     }
-    is_excused = doubts["is_translated"] or doubts["is_example"] or doubts["is_inflected"]
+    is_excused = any(value for name, value in doubts.items() if name != "is_new")
     # A program knows its flags in one language only.
     flags = [set(FLAG.findall(" ".join(own))) for own in (lost, gained)]
-    is_rule = lost and gained and aligned.is_sure(bead) and (flags[0] != flags[1] or not is_excused)
-    places = (
-        there._replace(spans=code_spans(source, lost)),
-        here._replace(spans=code_spans(translation, gained)),
+    has_other_flag = all(flags) and flags[0] != flags[1]
+    is_rule = aligned.is_sure(bead) and (
+        has_other_flag or (len(lost) == len(gained) and not is_excused)
     )
+    places = _marked(there, lost), _marked(here, gained)
     identity = repr((lost, gained))
     return change(aligned, "inline_code", places, None if is_rule else doubts, "`{}`", identity)
+
+
+def _marked(place: Place, codes: Sequence[str]) -> Place:
+    marked = place._replace(spans=code_spans(place.text or "", codes))
+    if set(marked.marked) == set(codes):
+        return marked
+    # The text of a block does not hold all code as it is written.
+    text, spans = joined(codes)
+    return place._replace(text=text, start=None, end=None, spans=spans)
+
+
+def _face(is_alike: Callable[[str, str], bool], lost: Sequence[str], gained: Sequence[str]) -> bool:
+    """Return whether each piece of code has its like on the other side."""
+    return (
+        bool(lost)
+        and all(any(is_alike(a, b) for b in gained) for a in lost)
+        and all(any(is_alike(a, b) for a in lost) for b in gained)
+    )
+
+
+def _is_qualified(*codes: str) -> bool:
+    """Return whether one only names the other more fully, as `form.submit` names `submit`."""
+    shorter, longer = sorted(codes, key=len)
+    return find_whole(longer, shorter) is not None and not FLAG.search(longer.replace(shorter, ""))
 
 
 def _is_inflected(*codes: str) -> bool:
@@ -69,4 +95,9 @@ def _is_inflected(*codes: str) -> bool:
     is_ending = len(one) - shared <= _LONGEST_ENDING >= len(other) - shared
     is_plain = all(code.isalpha() and code[1:] == code[1:].lower() for code in codes)
     is_plural = one.isalpha() and one.removesuffix("s") == other.removesuffix("s")
-    return is_plural or (is_plain and is_ending and 2 * shared >= min(len(one), len(other)) + 1)
+    is_recased = one == other and not one.isidentifier()
+    return (
+        is_plural
+        or is_recased
+        or (is_plain and is_ending and 2 * shared >= min(len(one), len(other)) + 1)
+    )

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from urllib.parse import unquote
 
 from polydrift.align.blocks.aligned import Aligned
 from polydrift.align.blocks.pairing import Bead
+from polydrift.align.blocks.vocabulary import words_in
 from polydrift.align.knowledge import Knowledge
 from polydrift.checks.interface import Check, Finding
 from polydrift.checks.translation import CHANGED, PageChecker, change
@@ -16,7 +16,7 @@ from polydrift.text.languages import names_language
 from polydrift.text.links import ADDRESS, Target, unmatched_links
 from polydrift.text.literals import joined
 
-_IMAGE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|avif)$", re.I)
+_IMAGE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|avif)(?:$|[?#])|/(?:img|images?)/[^/]+$", re.I)
 
 
 class Links(PageChecker):
@@ -52,7 +52,12 @@ def _findings(
             return
         lost, gained = lost, []
     if lost or gained:
-        is_image = all(_IMAGE.search(Target.of(link).name) for link in lost + gained)
+        # Screenshots are rightly taken anew in each language.
+        is_image = (
+            not source
+            or all(map(_IMAGE.search, lost or gained))
+            or all(map(_IMAGE.search, gained or lost))
+        )
         is_rule = bool(lost and gained) and aligned.is_sure(bead) and not is_image
         yield _finding(aligned, bead, lost, gained, is_rule, is_image)
 
@@ -63,10 +68,13 @@ def _is_localised(aligned: Aligned, link: str, originals: Sequence[str]) -> bool
     if target.host and all(target.host != Target.of(other).host for other in originals):
         # A site in the reader's language stands in for the source's.
         marks = target.edition.strip("."), target.host.rpartition(".")[2], *target.path[:1]
-        if any(names_language(mark, aligned.lang) for mark in marks):
+        if (
+            any(names_language(mark, aligned.lang) for mark in marks)
+            or not "".join(target.path).isascii()
+        ):
             return True
-    path = unquote(link.partition("#")[0])
-    return aligned.team.translates_addresses and aligned.has_own_words(path)
+    words = words_in(" ".join(target.path))
+    return aligned.team.translates_addresses and aligned.has_own_words(words)
 
 
 def _finding(
@@ -82,4 +90,8 @@ def _finding(
         text, spans = joined(links)
         places.append(skeleton.place(blocks, text or None)._replace(spans=spans))
     doubts = None if is_rule else {"is_image": is_image}
-    return change(aligned, "link", places, doubts, "a link to {}", repr((lost, gained)))
+    finding = change(aligned, "link", places, doubts, "a link to {}", repr((lost, gained)))
+    # All links to a site that has moved are one flood, however their paths have changed.
+    hosts = [sorted({Target.of(link).host for link in own}) for own in (lost, gained)]
+    has_moved = all(hosts) and hosts[0] != hosts[1]
+    return replace(finding, pattern=repr(hosts)) if has_moved else finding

@@ -9,18 +9,20 @@ from polydrift.align.blocks.aligned import Aligned, aligner
 from polydrift.align.blocks.pair_scores import proportion_of
 from polydrift.align.blocks.pairing import USUAL_PROPORTION, WEIGHT_OF_USUAL
 from polydrift.align.blocks.renderings import renderings
-from polydrift.align.blocks.team import TABLES, own_words
+from polydrift.align.blocks.team import TABLES
+from polydrift.align.blocks.vocabulary import Vocabulary, words_in
 from polydrift.align.knowledge import Knowledge, Options, Tables
 from polydrift.checks.interface import Checker, Evidence
 from polydrift.kernels.arrays import Ints
 from polydrift.text.blocks import LINK
 from polydrift.text.documents import FOLDS, Documents, Pair
-from polydrift.text.words import WORD
+from polydrift.text.links import Target
 
 # It reads about this much of the source, but no fewer than half so many pages.
 _LEARNED_CHARACTERS, _FEWEST_PAGES = 2_000_000, 100
 # What a team does on so many pages is no slip.
 _PAGES_OF_A_HABIT = 3
+_WORDS = pa.schema({"word": pa.string(), "is_own": pa.bool_()})
 
 
 class TeamHabits(Checker):
@@ -33,18 +35,21 @@ class TeamHabits(Checker):
         translations = [pair for pair in pairs if pair.is_translation]
         size = sum(len(pair.reference.text) for pair in translations)
         step = 1 + min(size // _LEARNED_CHARACTERS, len(translations) // _FEWEST_PAGES)
-        if not (pages := [aligner(knowledge)(pair) for pair in translations[::step]]):
+        if not (pages := list(map(aligner(knowledge), translations[::step]))):
             return {}
         source, translation = np.hstack([page.pairing.sure_lengths() for page in pages])
         proportion = proportion_of(source, translation, USUAL_PROPORTION, WEIGHT_OF_USUAL)
-        words = set().union(*(own_words(page.translation.blocks) for page in pages))
-        for page in pages:
-            words -= _link_words(page, 0).union(WORD.findall(page.source.whole_text.casefold()))
-        n_localised = sum(not words.isdisjoint(_link_words(page, 1)) for page in pages)
+        vocabulary = Vocabulary.of(
+            *([block for page in pages for block in page.skeletons[n].blocks] for n in (0, 1))
+        )
+        words = sorted(vocabulary.source_words | vocabulary.own_words)
+        n_localised = sum(any(map(vocabulary.is_own, _link_words(page))) for page in pages)
         of_sources, of_translations = zip(*map(_coded_words, pages), strict=True)
         return {
             "proportion": pa.Table.from_pylist([proportion._asdict()]),
-            "own_words": pa.table({"word": pa.array(sorted(words), pa.string())}),
+            "vocabulary": pa.table(
+                [words, [w in vocabulary.own_words for w in words]], schema=_WORDS
+            ),
             "habits": pa.table({"translates_addresses": [n_localised >= _PAGES_OF_A_HABIT]}),
             "source_words": _records(np.concatenate(of_sources)),
             "words": _records(np.concatenate(of_translations)),
@@ -54,11 +59,10 @@ class TeamHabits(Checker):
         return Evidence()
 
 
-def _link_words(page: Aligned, side: int) -> set[str]:
-    """Return the words in one side's addresses, but for their fragments."""
-    skeleton = page.skeletons[side]
-    links = skeleton.literals(range(len(skeleton)), LINK)
-    return set(WORD.findall(" ".join(link.partition("#")[0] for link in links).casefold()))
+def _link_words(page: Aligned) -> list[str]:
+    """Return the words in the paths of a translation's links within its own site."""
+    targets = map(Target.of, page.translation.literals(range(len(page.translation)), LINK))
+    return words_in(" ".join(name for own in targets if not own.host for name in own.path))
 
 
 def _coded_words(page: Aligned) -> list[Ints]:

@@ -121,7 +121,8 @@ def _finding(
     check, much = ("shortened", "less") if is_shorter else ("lengthened", "more")
     message = f"{version} says {much} than {where}."
     is_last = bead.translation.stop == len(aligned.translation)
-    if is_shorter and is_last and is_finished(texts[0]) and _breaks_off(aligned, texts[1]):
+    is_cut = is_shorter and features["deviation"] >= _LEAST_DEVIATION
+    if is_cut and is_last and is_finished(texts[0]) and _breaks_off(aligned, texts[1]):
         message = f"{version} breaks off in the middle of {where}. Translate the rest."
     elif max(features["deviation"], features["shortfall"]) < _LEAST_DEVIATION:
         message = f"{version} seems not to say the same as {where}."
@@ -133,7 +134,9 @@ def _finding(
 
 def _breaks_off(aligned: Aligned, text: str) -> bool:
     """Some languages, such as Thai, mark the end of no sentence."""
-    return not is_finished(text) and any(map(is_finished, aligned.translation.texts))
+    return (text[-1:].isalnum() or text.endswith(",")) and any(
+        map(is_finished, aligned.translation.texts)
+    )
 
 
 def _is_far_off(features: dict[str, float]) -> bool:

@@ -1,0 +1,69 @@
+"""Whether a word in code or in an address is one of the translation's language."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+from math import log
+
+from anyascii import anyascii
+
+from polydrift.text.blocks import CODE, Block
+from polydrift.text.words import WORD
+
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
+_END_OF_LATIN = "\u0250"
+# Shorter words are in every language, and in most identifiers.
+_SHORTEST = 3
+# In nats: how much likelier the translation's language must make the letters of an unseen word.
+_LIKELIER = 4.0
+
+
+class Vocabulary:
+    """The words of some sources, with their code, and those that only their translations have."""
+
+    def __init__(self, source_words: Collection[str], own_words: Collection[str]) -> None:
+        self.source_words = set(source_words)
+        self.own_words = set(own_words) - self.source_words
+
+    @classmethod
+    def of(cls, source: Sequence[Block], translation: Sequence[Block]) -> "Vocabulary":
+        texts = (text for b in source for text in (b.text, *(text for _, text in b.literals)))
+        return cls(words_in(" ".join(texts)), _prose_words(translation))
+
+    def is_own(self, word: str) -> bool:
+        """Return whether a case-folded word is known as the translation's, or is spelled like one.
+
+        The second is judged by naive Bayes over runs of three letters.
+        """
+        if word in self.source_words:
+            return False
+        if not word.isascii() or word in self.own_words:
+            return True
+        (theirs, n_theirs), (ours, n_ours) = self._trigram_counts
+        floor = 1 / min(n_theirs, n_ours)
+        shares = ((ours[run] / n_ours, theirs[run] / n_theirs) for run in _trigrams(word))
+        return sum(log((own + floor) / (other + floor)) for own, other in shares) > _LIKELIER
+
+    @cached_property
+    def _trigram_counts(self) -> list[tuple[Counter[str], int]]:
+        both = self.source_words, self.own_words
+        counts = (Counter(run for word in own for run in _trigrams(word)) for own in both)
+        return [(own, own.total() + 1) for own in counts]
+
+
+def words_in(text: str) -> list[str]:
+    """Return the case-folded words of a text."""
+    return WORD.findall(text.casefold())
+
+
+def _trigrams(word: str) -> Iterator[str]:
+    return (f"<{word}>"[n : n + 3] for n in range(len(word)))
+
+
+def _prose_words(blocks: Sequence[Block]) -> set[str]:
+    """Return the words in Latin letters outside code, as an address would spell them."""
+    prose = [block for block in blocks if block.kind != CODE]
+    code = " ".join(text for block in prose for kind, text in block.literals if kind == CODE)
+    counts = Counter(words_in(" ".join(block.text for block in prose))) - Counter(words_in(code))
+    words = [word for word in counts if len(word) >= _SHORTEST and max(word) < _END_OF_LATIN]
+    return {anyascii(form) for word in words for form in (word, word.translate(_UMLAUTS))}
