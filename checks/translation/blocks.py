@@ -35,6 +35,8 @@ _MOST = 6.0
 # How much of a run the other version may have left over nearby, and by how many standard deviations
 # it may mend a neighbour's length, if it is to be surely missing.
 _LITTLE_REPLACED, _LITTLE_ABSORBED = 0.25, 1.0
+# As log ratios to `_SHORT`: how much shorter a label is, and how much longer a lead-in may be.
+_LABEL = _LEAD_IN = 0.5
 # In steps of the path: as far as a translator moves a phrase or a list item.
 _NEARBY = 2
 
@@ -92,8 +94,11 @@ def _is_certain(skeleton: Skeleton, run: _Run, features: Mapping[str, float]) ->
         return False
     if skeleton.is_in_sentences:
         return bool(features["is_paragraph"] and features["size"] and features["imbalance"] > 1)
-    has_heading = any(skeleton.blocks[n].level for n in run.blocks)
-    return has_heading or features["size"] > 0.5
+    blocks = skeleton.blocks[run.blocks.start : run.blocks.stop]
+    # Translators do drop or add a short lead-in, but no item, row or piece of code.
+    is_counted = any(block.kind in (ITEM, ROW, CODE) for block in blocks) and not run.opposite
+    is_alone = is_counted and features["brevity"] < _LABEL and not features["absorbed"]
+    return is_alone or any(block.level for block in blocks) or features["size"] > _LEAD_IN
 
 
 def _is_included(aligned: Aligned, run: _Run) -> bool:

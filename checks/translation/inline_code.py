@@ -77,8 +77,8 @@ def _face(is_alike: Callable[[str, str], bool], lost: Sequence[str], gained: Seq
     """Return whether each piece of code has its like on the other side."""
     return (
         bool(lost)
-        and all(any(is_alike(a, b) for b in gained) for a in lost)
-        and all(any(is_alike(a, b) for a in lost) for b in gained)
+        and all(any(a != b and is_alike(a, b) for b in gained) for a in lost)
+        and all(any(a != b and is_alike(a, b) for a in lost) for b in gained)
     )
 
 

@@ -23,8 +23,8 @@ _MADE_UP, _RENDERED = 2.0, 0.1
 _LEAST_EVIDENCE = 7.0
 # The logarithms of both stretches sum to more in under one in a hundred of otel's sound pairs.
 _FREE_RENDERING = 4.0
-# In letters.
-_WORD = 6
+# So much more than that, and the two have next to no word in common.
+_UNRELATED = 2.0
 # In standard deviations of length.
 _LEAST_DEVIATION, _MOST_DEVIATION = 2.0, 8.0
 # From here on no free translation explains the length of a block, or of a whole page.
@@ -70,7 +70,6 @@ def _findings(aligned: Aligned) -> Iterator[Finding]:
     features = {
         "deviation": np.abs(deviations).clip(max=_MOST_DEVIATION),
         "shortfall": shortfalls.clip(0, _MOST_DEVIATION),
-        "excess": np.log1p(np.abs(excess) / _WORD),
         "made_up": (made_up / (np.abs(excess) + 1)).clip(0, 1),
         "unrendered": np.log1p(np.where(is_shorter, lost, gained)),
         "unrendered_too": np.log1p(np.where(is_shorter, gained, lost)),
@@ -126,7 +125,9 @@ def _finding(
         message = f"{version} breaks off in the middle of {where}. Translate the rest."
     elif max(features["deviation"], features["shortfall"]) < _LEAST_DEVIATION:
         message = f"{version} seems not to say the same as {where}."
-        return Finding.at(aligned.pair, "wording", message, here, there, features)
+        check = "wording"
+        if features["unrelatedness"] < _UNRELATED:
+            return Finding.at(aligned.pair, check, message, here, there, features)
     elif not _is_far_off(features):
         return Finding.at(aligned.pair, check, message, here, there, features)
     return Finding.at(aligned.pair, check, message, here, there, log_odds=LIKELY)

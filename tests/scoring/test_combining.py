@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from polydrift.align import passages
 from polydrift.align.knowledge import Options
-from polydrift.checks.interface import Check, Checker, Evidence, Finding
+from polydrift.checks.interface import Check, Checker, Evidence, Finding, Measure
 from polydrift.checks.registry import CHECKERS
 from polydrift.ingest.structure import blocks_of
 from polydrift.scoring.examination import examine, nothing_learned
@@ -123,3 +123,27 @@ def test_names_are_unique_and_weights_are_of_known_measures():
         if check.is_of_view:
             known = {n for m in measures if check.id in m.bears_on for n in feature_names(m)}
             assert set(weights.get(check.id, ())) <= {"bias", *known}
+
+
+def test_a_checker_runs_after_those_that_it_reads_and_sees_nothing_else():
+    seen = {}
+
+    class Reader(Checker):
+        reads = ("size", "unknown")
+
+        def measure(self, documents, knowledge):
+            seen.update(documents.measured)
+            return Evidence()
+
+    class Sizes(Checker):
+        measures = (Measure("size"), Measure("private"))
+
+        def measure(self, documents, knowledge):
+            return Evidence({"size": np.array([1.0, 2.0]), "private": np.zeros(2)})
+
+    views = pa.table({"doc_id": ["a", "a"], "lang": ["en", "de"], "text": ["One.", "Eins."]})
+    documents = Documents.of(views, blocks_of, ["en", "de"], "en")
+    examine(documents, nothing_learned(["en", "de"], Options("en")), [Reader(), Sizes()])
+    assert list(seen) == ["size", "unknown"]
+    assert seen["size"].tolist() == [1, 2]
+    assert np.isnan(seen["unknown"]).all()
