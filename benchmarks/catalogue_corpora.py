@@ -20,8 +20,8 @@ from polydrift.text.blocks import CONTEXT_END
 from polydrift.text.entries import PLURAL_FORMS, SYNTAX
 from polydrift.text.languages import language_code
 
-# The weights and thresholds were fitted on these apps of Django's alone.
-FITTED_APPS = ("conf", "auth")
+# The weights and thresholds were fitted on these catalogues of Django's alone.
+FITTED = ("conf-django", "admin-django")
 SYSTEM_DOMAINS = ("apt", "bash", "coreutils", "diffutils", "glib20", "grep", "tar", "wget")
 TWO_FORMS = "nplurals=2; plural=(n != 1);"
 RUSSIAN_FORMS = (
@@ -88,9 +88,9 @@ def django(fitted: bool | None = None) -> list[Catalogue]:
     root = Path(importlib.util.find_spec("django").origin).parent
     found = []
     for file in sorted(root.glob("**/locale/*/LC_MESSAGES/*.po")):
-        app, lang = file.parts[-5], file.parts[-3]
-        if not lang.startswith("en") and fitted in (None, app in FITTED_APPS):
-            found.append(from_po(f"{app}-{file.stem}", lang, file.read_bytes()))
+        name, lang = f"{file.parts[-5]}-{file.stem}", file.parts[-3]
+        if not lang.startswith("en") and fitted in (None, name in FITTED):
+            found.append(from_po(name, lang, file.read_bytes()))
     return [own for own in found if own.messages]
 
 

@@ -25,7 +25,7 @@ from icu4py.messageformat import MessageFormat
 from markdown_table import markdown_table
 
 from polydrift import jobs
-from polydrift.text.common_words import same_language
+from polydrift.text.languages import same_language
 
 FORMAT_CHECKS = {"message_syntax", "placeholder", "plural_number", "plural_form"}
 MEANING_CHECKS = {"shifted_entry", "foreign_entry"}

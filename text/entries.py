@@ -4,6 +4,7 @@ An entry's `literals` say how a program reads it. These are their kinds.
 """
 
 import re
+from collections.abc import Iterable
 
 from polydrift.text.blocks import Block
 from polydrift.text.messages.plurals import CATEGORIES
@@ -23,10 +24,13 @@ INVALID = "invalid"
 # Of a source's entry, that a translation may do without it.
 OPTIONAL = "optional"
 
-_EITHER = "|".join(CATEGORIES)
 # i18next writes `file_one` and, before its version 21, `file_plural` or `file_0`. Rails and go-i18n
 # nest their forms. Brackets are this project's own, for formats in which a plural is unmistakable.
-_PLURAL_SUFFIX = re.compile(rf"(?:[._](?:{_EITHER})|\[(?:{_EITHER})\]|_plural|_[0-5])\Z")
+_SUFFIXES = (
+    *(written.format(name) for written in ("_{}", ".{}", "[{}]") for name in CATEGORIES),
+    *("_plural", "_0", "_1", "_2", "_3", "_4", "_5"),
+)
+_PLURAL_SUFFIX = re.compile(rf"(?:{'|'.join(map(re.escape, _SUFFIXES))})\Z")
 _LONGEST_SUFFIX = len("_plural")
 
 
@@ -34,6 +38,11 @@ def stem(key: str) -> str:
     """Return a key without the ending that a plural form would have. All such forms share it."""
     suffix = _PLURAL_SUFFIX.search(key, max(1, len(key) - _LONGEST_SUFFIX))
     return key[: suffix.start()] if suffix else key
+
+
+def with_forms(stems: Iterable[str]) -> frozenset[str]:
+    """Return every key that has one of these stems."""
+    return frozenset(own + suffix for own in stems for suffix in ("", *_SUFFIXES))
 
 
 def traits(entry: Block, kind: str) -> list[str]:

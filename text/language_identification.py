@@ -4,7 +4,9 @@ The library walks one text at a time, in Python. Here its model is applied to ma
 gives the same scores.
 """
 
+import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from typing import Any, NamedTuple
@@ -16,10 +18,13 @@ from scipy import sparse
 from polydrift.text.languages import base_language
 
 # More of a text seldom changes the answer.
-MOST_BYTES = 300
+_MOST_BYTES = 300
 _TEXTS_AT_ONCE = 4000
+_USUAL_SHARE, _FEWEST_TEXTS = 0.04, 25
 # The model's class for numbers, markup and code.
 _NO_LANGUAGE = "zxx"
+# Few sentences of Chinese lack all of these, and Japanese has little use for them.
+_CHINESE = re.compile("[，的了是在不或请請无这這为将將个您]")
 # Codes that the model spells otherwise.
 _LABELS = {
     "simple": "en",
@@ -49,6 +54,7 @@ _ALIKE = (
     ("bs", "hr", "sr"),
     ("el", "grc"),
     ("en", "pcm"),
+    ("es", "ext"),
     ("he", "hbo"),
     ("hi", "sa"),
     ("id", "ms"),
@@ -98,6 +104,15 @@ def labels_of(lang: str) -> tuple[str, ...]:
     return next((alike for alike in _ALIKE if label in alike), known)
 
 
+def usual_labels(texts: Sequence[str]) -> list[str]:
+    """Return what a language that the model does not know passes for, by some texts in it.
+
+    The result is empty if they are too few to tell.
+    """
+    counts = Counter(identify(texts, ()).langs.tolist() if len(texts) >= _FEWEST_TEXTS else ())
+    return sorted(label for label, n in counts.items() if n >= _USUAL_SHARE * len(texts))
+
+
 def identify(texts: Sequence[str], expected: Sequence[str]) -> Identified:
     """Return each text's likeliest language, and its lead over the best of some expected labels."""
     labels = np.array(_model().labels)
@@ -108,6 +123,10 @@ def identify(texts: Sequence[str], expected: Sequence[str]) -> Identified:
         scores, sizes = language_scores(texts[batch])
         best[batch] = scores.argmax(axis=1)
         leads[batch] = (scores.max(axis=1) - scores[:, is_expected].max(axis=1)) / np.sqrt(sizes)
+    if "ja" in expected:
+        # Japanese names and titles have no kana, and so pass for Chinese.
+        for n in np.flatnonzero(np.isin(labels[best], labels_of("zh"))).tolist():
+            leads[n] *= _CHINESE.search(texts[n]) is not None
     return Identified(labels[best], leads)
 
 
@@ -115,7 +134,7 @@ def language_scores(texts: Sequence[str]) -> tuple[NDArray[np.float32], NDArray[
     """Return the log score of each text in each of the model's classes, and its number of bytes."""
     model = _model()
     tidy = (unicodedata.normalize("NFC", t.lower() if t.isupper() else t) for t in texts)
-    encoded = [text[:MOST_BYTES].encode(errors="replace")[:MOST_BYTES] for text in tidy]
+    encoded = [text[:_MOST_BYTES].encode(errors="replace")[:_MOST_BYTES] for text in tidy]
     sizes = np.array(list(map(len, encoded)), np.int64)
     columns = np.array(encoded, f"S{sizes.max(initial=1)}").view(np.uint8).reshape(len(texts), -1).T
     found, states = np.empty(columns.shape, np.int32), np.zeros(len(texts), np.int64)

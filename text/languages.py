@@ -20,6 +20,7 @@ _KNOWN = """
 """
 # A script (zh-Hans), a region (pt-BR, es-419), or both.
 _SUBTAGS = r"(?:[-_](?:arab|cyrl|deva|hans|hant|latn|yue))?(?:[-_](?:[a-z]{2}|[0-9]{3}))?"
+_SAME_LANGUAGE = {"simple": "en", "nb": "no"}
 
 # Regular expressions for a code in the name of a file or column.
 KNOWN_CODE = f"(?i:(?:{'|'.join(_KNOWN.split())}){_SUBTAGS})"
@@ -34,6 +35,12 @@ def language_code(text: str) -> str:
 def base_language(code: str) -> str:
     """Without its script, region or variant: "sr@latin" is "sr"."""
     return re.split("[-@]", language_code(code))[0]
+
+
+def same_language(a: str, b: str) -> bool:
+    """Return whether two codes name varieties of one language, such as `pt` and `pt_BR`."""
+    bases = {base_language(code) for code in (a, b)}
+    return len({_SAME_LANGUAGE.get(base, base) for base in bases}) == 1
 
 
 @lru_cache(maxsize=10_000)

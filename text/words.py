@@ -12,3 +12,9 @@ _MARKS = "".join(c for c in map(chr, range(0x300, 0x2000)) if unicodedata.catego
 WORD = re.compile(rf"[{UNSPACED}]|(?:[^\W\d_{UNSPACED}]++[{_MARKS}]*+)++")
 # A word, a run of digits, or any other sign by itself. Texts are diffed by these.
 TOKEN = re.compile(rf"{WORD.pattern}|\d+|\S")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+
+
+def surplus_words(text: str) -> float:
+    """Return by how many `WORD` overcounts a text. Two unspaced characters make about one."""
+    return len(_UNSPACED.findall(text)) / 2

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from math import log
 from typing import Any, NamedTuple
 
 import numpy as np
 from anyascii import anyascii
+from rapidfuzz.distance import Indel
 
 from polydrift.align.entries.cooccurrence import Cooccurrence
 from polydrift.align.entries.pairing import Catalogues
@@ -25,6 +27,8 @@ _SOUNDS = str.maketrans("cqzxgvdbj", "kkskkftpk", "aeiouyhw'`")
 _CHARACTERS, _TERMS = 200, 16
 # So many letters of a word are mostly its stem.
 _STEM = 4
+# Unrelated words have about this share of their letters in common.
+_CHANCE = 0.3
 
 
 class _Profile(NamedTuple):
@@ -38,6 +42,8 @@ class _Profile(NamedTuple):
     # The first consonants of each word, which names and loanwords keep in any script.
     sounds: frozenset[str]
     terms: Sequence[str]
+    # Its words in Latin letters, sorted.
+    spelling: str
 
 
 class Likeness:
@@ -82,6 +88,7 @@ def _profile(text: str, prose: str) -> _Profile:
         frozenset(words),
         frozenset(sound[:3] for sound in sounds if sound[1:]),
         list(dict.fromkeys(word[:_STEM] for word in WORD.findall(prose)))[:_TERMS],
+        " ".join(sorted(words[:_TERMS])),
     )
 
 
@@ -89,7 +96,7 @@ def _profile(text: str, prose: str) -> _Profile:
 _source_profile = lru_cache(maxsize=20_000)(_profile)
 _COMPARED = (
     *("other_ending", "same_ending", "other_sentences", "other_marks", "same_marks"),
-    *("other_signs", "same_signs", "shared_words", "shared_sounds"),
+    *("other_signs", "same_signs", "shared_words", "shared_sounds", "spelling", "word_ratio"),
 )
 
 
@@ -104,4 +111,6 @@ def _compared(source: _Profile, own: _Profile) -> tuple[Any, ...]:
         bool(source.signs) and source.signs == own.signs,
         len(source.words & own.words) / (len(source.words) or 1) ** 0.5,
         len(source.sounds & own.sounds) / (max(len(source.sounds), len(own.sounds)) or 1),
+        max(Indel.normalized_similarity(source.spelling, own.spelling) - _CHANCE, 0),
+        abs(log((len(own.words) + 1) / (len(source.words) + 1))),
     )

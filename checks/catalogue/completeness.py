@@ -7,8 +7,8 @@ from polydrift.align.entries.pairing import Catalogues, EntryPair
 from polydrift.checks.entry_faults import CHANGED, MISSING, Fault
 from polydrift.checks.interface import CERTAIN, HINT, Check
 from polydrift.text.blocks import FUZZY
-from polydrift.text.common_words import same_language
 from polydrift.text.entries import OPTIONAL, traits
+from polydrift.text.languages import same_language
 
 CHECKS = (
     Check("empty_entry", *MISSING, "An entry is empty."),

@@ -1,16 +1,14 @@
 """Entries that are still in the source's language, or are in a third one."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from polydrift.align.entries.pairing import Catalogues, EntryPair
 from polydrift.checks.entry_faults import Fault
 from polydrift.checks.interface import HINT, LIKELY, Check
-from polydrift.text.common_words import same_language
-from polydrift.text.language_identification import identify, labels_of
-from polydrift.text.scripts import UNSPACED
-from polydrift.text.words import WORD
+from polydrift.text.language_identification import identify, labels_of, usual_labels
+from polydrift.text.languages import same_language
+from polydrift.text.words import WORD, surplus_words
 
 _KINDS = "untranslated", "untranslated"
 CHECKS = (
@@ -20,14 +18,11 @@ CHECKS = (
 # Names, formats and commands rightly stay as they are, and have fewer plain words in a row.
 _PROSE = re.compile(r"(?<![\w%$./-])(?:[^\W\d_A-Z]++,? ){4}[^\W\d_A-Z]++(?![\w/=(-])")
 _SENTENCE_END = re.compile(r"[.!?]$")
-_UNSPACED = re.compile(f"[{UNSPACED}]")
 # An entry is judged from so many words, of which so many are not the source's.
 _FEWEST_WORDS, _FEWEST_OWN_WORDS = 5, 3
-# The lead that another language needs, chosen on Django's catalogues.
-_LEAD = 1.75
-# A language that the model does not know passes for those that a file's entries often get, if the
-# file has enough of them. Any other needs a greater lead.
-_USUAL_SHARE, _FEWEST_ENTRIES, _LEAD_IF_UNKNOWN = 0.04, 25, 3.5
+# The lead that another language needs, chosen on Django's catalogues. It is greater in a file whose
+# own language the identifier does not know.
+_LEAD, _LEAD_IF_UNKNOWN = 1.75, 3.5
 
 
 def faults(catalogues: Catalogues) -> Iterator[Fault]:
@@ -51,8 +46,7 @@ def faults(catalogues: Catalogues) -> Iterator[Fault]:
 def _own_words(entry: EntryPair) -> str | None:
     """Return the words that show an entry's language, which those kept from its source do not."""
     words = WORD.findall(entry.prose)
-    # Where each character counts as a word, about two make one.
-    if len(words) - len(_UNSPACED.findall(entry.prose)) / 2 < _FEWEST_WORDS:
+    if len(words) - surplus_words(entry.prose) < _FEWEST_WORDS:
         return None
     kept = set(WORD.findall(entry.source_prose.lower()))
     if sum(word.lower() not in kept for word in words) >= _FEWEST_OWN_WORDS:
@@ -64,10 +58,7 @@ def _own_words(entry: EntryPair) -> str | None:
 def _foreign(texts: Sequence[str], lang: str) -> Iterator[tuple[int, str]]:
     expected, bar = labels_of(lang), _LEAD
     if not expected:
-        if len(texts) < _FEWEST_ENTRIES:
-            return
-        counts = Counter(identify(texts, ()).langs.tolist())
-        expected = tuple(label for label, n in counts.items() if n >= _USUAL_SHARE * len(texts))
-        bar = _LEAD_IF_UNKNOWN
-    langs, leads = identify(texts, expected)
-    yield from ((n, str(langs[n])) for n, lead in enumerate(leads.tolist()) if lead > bar)
+        expected, bar = tuple(usual_labels(texts)), _LEAD_IF_UNKNOWN
+    if expected:
+        langs, leads = identify(texts, expected)
+        yield from ((n, str(langs[n])) for n, lead in enumerate(leads.tolist()) if lead > bar)

@@ -13,9 +13,13 @@ from polydrift.kernels.logistic import log_odds_of
 from polydrift.text.quoting import quoted
 
 CHECKS = (Check("shifted_entry", *CHANGED, "A run of translations stands one row off."),)
-# In log odds, chosen on the catalogues that the weights were fitted on: what a run must gain in
-# all, and the most that one row adds. So one odd entry never makes a run.
-RUN_COST, MOST_A_ROW = 3.5, 3.0
+# In log odds, chosen on the catalogues of Django and Excalidraw: what a run must gain in all, the
+# most that one row adds, and the odds that a translation is wrong in some other way.
+_RUN_COST, _MOST_A_ROW, _WRONG_ANYWAY = 3.5, 4.0, -3.0
+# Two odd entries side by side are mostly chance.
+_FEWEST_ROWS = 3
+# A run that is found takes in up to so many rows on each side, each with this head start.
+_MARGIN, _HEAD_START = 10, 0.2
 # A shift explains the placeholders that it loses, so a sure one is reported in their place.
 _SUREST = MISLEADS + 0.1
 
@@ -23,33 +27,37 @@ _SUREST = MISLEADS + 0.1
 def faults(catalogues: Catalogues) -> Iterator[Fault]:
     """Return the entries of each run that fits its neighbours' sources far better than its own."""
     entries = catalogues.finished
-    if len(entries) < 3:
+    if len(entries) <= _FEWEST_ROWS:
         return
-    runs = [
-        (gain, step, rows)
-        for step, gains in shift_gains(catalogues).items()
-        for rows, gain in best_runs(gains.clip(max=MOST_A_ROW).tolist(), RUN_COST)
-    ]
-    is_taken = np.zeros(len(entries), bool)
-    for gain, step, rows in sorted(runs, reverse=True):
-        if is_taken[rows].any():
-            continue
-        is_taken[rows] = True
-        for n in range(rows.start, rows.stop):
-            told = (
-                f"seems to translate the entry {'above' if step < 0 else 'below'} it, "
-                f"{quoted(entries[n + step].sources[-1].text)}. {rows.stop - rows.start} entries "
-                "in a row are one off. Move their translations."
-            )
-            yield Fault(entries[n], "shifted_entry", min(LIKELY + gain, _SUREST), told)
-
-
-def shift_gains(catalogues: Catalogues) -> dict[int, Floats]:
-    """Return how much better each translation fits the source above it (-1), and that below (1)."""
     likeness, weights = Likeness(catalogues), catalogues.knowledge.weights["shifted_entry"]
     above, in_place, below = (log_odds_of(weights, likeness.features(n)) for n in (-1, 0, 1))
     above[0] = below[-1] = -np.inf
-    return {-1: above - in_place, 1: below - in_place}
+    runs = [(*run, step) for step, fit in ((-1, above), (1, below)) for run in _runs(fit, in_place)]
+    is_taken = np.zeros(len(entries), bool)
+    for gain, start, stop, step in sorted(runs, reverse=True):
+        if is_taken[start:stop].mean() > 0.5:
+            continue
+        for n in (start + np.flatnonzero(~is_taken[start:stop])).tolist():
+            told = (
+                f"seems to translate the entry {'above' if step < 0 else 'below'} it, "
+                f"{quoted(entries[n + step].sources[-1].text)}. About {stop - start} entries "
+                "in a row are one off. Move their translations."
+            )
+            yield Fault(entries[n], "shifted_entry", min(LIKELY + gain, _SUREST), told)
+        is_taken[start:stop] = True
+
+
+def _runs(shifted: Floats, in_place: Floats) -> Iterator[tuple[float, int, int]]:
+    """Return the gain, the first row and the end of each run, from each row's fit in two places."""
+    gains = (shifted - np.logaddexp(in_place, _WRONG_ANYWAY)).clip(max=_MOST_A_ROW)
+    at_edges = (shifted - in_place).clip(max=_MOST_A_ROW) + _HEAD_START
+    for rows, gain in best_runs(gains.tolist(), _RUN_COST):
+        if rows.stop - rows.start >= _FEWEST_ROWS:
+            before, after = (
+                int(np.append(0, edge[:_MARGIN].cumsum()).argmax())
+                for edge in (at_edges[: rows.start][::-1], at_edges[rows.stop :])
+            )
+            yield gain, rows.start - before, rows.stop + after
 
 
 def best_runs(gains: Sequence[float], cost: float) -> list[tuple[slice, float]]:

@@ -11,7 +11,7 @@ from polydrift.align.knowledge import Knowledge
 from polydrift.checks.interface import HINT, LIKELY, Check, Finding
 from polydrift.checks.translation import PageChecker
 from polydrift.text.blocks import PARAGRAPH, QUOTATION
-from polydrift.text.common_words import same_language
+from polydrift.text.languages import same_language
 from polydrift.text.quoting import quoted
 from polydrift.text.sentences import is_finished
 from polydrift.text.words import WORD

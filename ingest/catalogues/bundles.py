@@ -7,9 +7,8 @@ from polydrift.ingest.catalogues.entries import Entry, in_syntax, require_few
 from polydrift.ingest.catalogues.value_trees import VALUES_TO_AN_ENTRY, Node, Text, require_shallow
 from polydrift.ingest.malformed import Malformed
 from polydrift.text.blocks import Literal
-from polydrift.text.common_words import same_language
 from polydrift.text.entries import DEFINED
-from polydrift.text.languages import KNOWN_CODE
+from polydrift.text.languages import KNOWN_CODE, same_language
 from polydrift.text.messages.plurals import CATEGORIES
 
 # Aliases and long keys can spell out far more than the file holds.

@@ -13,8 +13,13 @@ from functools import cached_property
 from polydrift.ingest.trees.patterns import Patterns
 from polydrift.ingest.trees.reading import CATALOGUES, TreeFile
 from polydrift.storage.errors import InputError
-from polydrift.text.common_words import same_language
-from polydrift.text.languages import KNOWN_CODE, LIKELY_CODE, base_language, language_code
+from polydrift.text.languages import (
+    KNOWN_CODE,
+    LIKELY_CODE,
+    base_language,
+    language_code,
+    same_language,
+)
 
 # These make up a quarter or more of English prose, and a few hundredths of Dutch or Polish.
 _ENGLISH = (
