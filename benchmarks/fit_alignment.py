@@ -38,7 +38,11 @@ PRIOR: list[tuple[dict[str, float], dict[str, float]]] = [
         {"missing_sentences": -1.5, "extra_sentences": -2.0},
         _GAP | {"imbalance": 0.6, "is_paragraph": 1.5, "chances": -0.5},
     ),
-    ({"shortened": -5.0, "lengthened": -5.5, "wording": -6.0}, _WITNESSES | _LENGTH | _WORDS),
+    (
+        {"shortened": -5.0, "lengthened": -5.5, "wording": -6.0},
+        _WITNESSES | _LENGTH | _WORDS | {"merged": 1.5},
+    ),
+    ({"included": -2.0}, {}),
     (
         {"number": -1.0, "version": 0.0},
         _LITERAL | {"is_small": -2.0, "is_nearby": -1.0, "is_flat": -0.5},

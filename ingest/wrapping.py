@@ -4,9 +4,10 @@ import re
 from itertools import pairwise
 
 from polydrift.text.blocks import ITEM, PARAGRAPH, Block, plain_blocks
+from polydrift.text.scripts import HAN, KANA, WIDE_SIGNS
 
 # A line break between two of these is no space, as in CSS.
-_UNSPACED = "[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]"
+_UNSPACED = f"[{HAN}{KANA}{WIDE_SIGNS}]"
 _UNSPACED_BREAK = re.compile(f"\n(?<={_UNSPACED}\n)(?={_UNSPACED})")
 _AROUND_BREAK = re.compile(r"(?<![ \t])[ \t]*+\n[ \t]*+")
 # Editors wrap at 60 to 120 columns, and a Chinese or Japanese character fills two.

@@ -8,6 +8,7 @@ import numpy as np
 from anyascii import anyascii
 
 from polydrift.kernels.arrays import Ints
+from polydrift.text import scripts
 
 # A word is a run of one kind, but a Han character is a word by itself.
 UNSEEN, BREAK, GROUPING, INVISIBLE, DIGIT, LETTER, HIRAGANA, KATAKANA, HANGUL, HAN = range(10)
@@ -17,15 +18,11 @@ KIND, FOLDED, LATIN = range(3)
 
 _KINDS = {
     GROUPING: re.compile("[ .,'’\xa0\u2009\u202f٬]"),
-    # Also what `tokenizers` drops, and the vowel points that Arabic and Hebrew may leave out.
-    INVISIBLE: re.compile(
-        "[\xad\u034f\u05b0-\u05bd\u061c\u0640\u064b-\u0652\u180b-\u180f\u200c-\u200f"
-        "\u202a-\u202e\u2060-\u206f\ufe00-\ufe0f\ufeff]"
-    ),
-    HIRAGANA: re.compile("[ぁ-ゖ]"),
-    KATAKANA: re.compile("[ァ-ヺーｦ-ﾟ]"),
-    HANGUL: re.compile("[가-힣]"),
-    HAN: re.compile("[\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]"),
+    INVISIBLE: re.compile(f"[{scripts.INVISIBLE}{scripts.OPTIONAL_VOWELS}]"),
+    HIRAGANA: re.compile(f"[{scripts.HIRAGANA}]"),
+    KATAKANA: re.compile(f"[{scripts.KATAKANA}]"),
+    HANGUL: re.compile(f"[{scripts.HANGUL}]"),
+    HAN: re.compile(f"[{scripts.HAN}]"),
 }
 _SAME_LETTERS = str.maketrans({"c": "k", "q": "k", "z": "k", "y": "i", "j": "i", "w": "v"})
 # The anusvara of the Indic scripts is "m" to `anyascii`, but stands for the n of most loanwords.

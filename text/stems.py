@@ -27,6 +27,7 @@ from polydrift.text.characters import (
     LATIN,
     character_table,
 )
+from polydrift.text.scripts import SOUTHEAST_ASIAN
 from polydrift.text.sentences import sentences
 from polydrift.text.speller import CRC
 from polydrift.text.spelling import HASH_BITS, Form
@@ -36,8 +37,8 @@ _STEM_LETTERS, _STEM_SYLLABLES = 6, 2
 _STEM_FORM = int(Form.STEM) << HASH_BITS
 _F, _G, _H, _K, _P, _S, _T = (ord(letter) - ord("a") + 1 for letter in "fghkpst")
 # Thai, Lao, Burmese and Khmer: only a dictionary finds their words.
-_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]+")
-_FIRST_UNSPACED, _LAST_UNSPACED = 0x0E00, 0x17FF
+_UNSPACED = re.compile(f"[{SOUTHEAST_ASIAN}]+")
+_FIRST_UNSPACED, _LAST_UNSPACED = ord(SOUTHEAST_ASIAN[0]), ord(SOUTHEAST_ASIAN[-1])
 _DECOMPOSED = re.compile(".[\u0300-\u036f\u1160-\u11ff\u3099\u309a]+")
 
 

@@ -21,6 +21,7 @@ from numpy.typing import NDArray
 
 from polydrift.storage.errors import InputError, import_extra
 from polydrift.text.languages import base_language
+from polydrift.text.scripts import HAN, HANGUL, INVISIBLE, KANA
 
 KINDS = ("icu", "unidic", "mecab-ko")
 
@@ -30,17 +31,11 @@ _DOTLESS_I = frozenset({"az", "crh", "gag", "kaa", "tr"})
 # Here an apostrophe joins two words (l'orme, Ankara'da); elsewhere it is part of one (don't).
 _APOSTROPHE_BREAKS = frozenset({"ca", "co", "fr", "fur", "it", "oc", "scn", "tr", "wa"})
 
-# Soft hyphen, joiners, direction marks, variation selectors and the Arabic tatweel.
-_INVISIBLE = re.compile(
-    "[\xad\u034f\u061c\u0640\u180b-\u180f\u200c-\u200f\u202a-\u202e\u2060-\u206f"
-    "\ufe00-\ufe0f\ufeff\U000e0100-\U000e01ef]"
-)
+_INVISIBLE = re.compile(f"[{INVISIBLE}]")
 # MeCab fails on very long input, and no real run without punctuation comes near this length.
-_JAPANESE = re.compile(
-    "([々〆〇ぁ-\u309aゝ-ゟァ-ヺー-ヿ\u3400-\u9fff\uf900-\ufaffｦ-ﾟ\U00020000-\U0003ffff]{1,2000})"
-)
+_JAPANESE = re.compile(f"([々〆〇{KANA}{HAN}]{{1,2000}})")
 _INNER_STOP = re.compile(r"(?<=\w{3})\.(?=\w)")
-_KOREAN = re.compile("([가-힣]{1,2000})")
+_KOREAN = re.compile(f"([{HANGUL}]{{1,2000}})")
 
 # The ASCII signs that never lie within a word (Unicode Standard Annex 29).
 _SIGNS = b"!#$%&()*+-/<=>?@[\\]^`{|}~\n"

@@ -11,7 +11,7 @@ from polydrift.align.blocks.skeleton import OPENING, SENTENCE, Skeleton
 from polydrift.align.blocks.viterbi import deviation
 from polydrift.align.knowledge import Knowledge
 from polydrift.checks.interface import LIKELY, Check, Finding
-from polydrift.checks.translation import EXTRA, MISSING, PageChecker
+from polydrift.checks.translation import CHANGED, EXTRA, MISSING, PageChecker
 from polydrift.text.block_column import INCLUDE_LINES
 from polydrift.text.blocks import CODE, HEADING, ITEM, PARAGRAPH, QUOTATION, ROW, Block
 from polydrift.text.ignore import matches_any
@@ -60,6 +60,9 @@ class Blocks(PageChecker):
         Check("missing_sentences", *MISSING, "In text with no markup, sentences are missing."),
         Check("extra", *EXTRA, "The translation has blocks that the source lacks."),
         Check("extra_sentences", *EXTRA, "In text with no markup, there are further sentences."),
+        Check(
+            "included", *CHANGED, "One version includes a file where the other has its own text."
+        ),
     )
 
     def compare(self, aligned: Aligned, knowledge: Knowledge) -> Iterator[Finding]:
@@ -67,7 +70,9 @@ class Blocks(PageChecker):
             return block.ignored or matches_any(knowledge.options.ignore, block.text)
 
         for run in _runs(aligned, is_ignored):
-            if not (_is_included(aligned, run) or _is_doubled(aligned, run)):
+            if _is_included(aligned, run):
+                yield _unchecked(aligned, run)
+            elif not _is_doubled(aligned, run):
                 yield _finding(aligned, run)
 
 
@@ -86,6 +91,17 @@ def _finding(aligned: Aligned, run: _Run) -> Finding:
         log_odds = LIKELY + features["size"] / 2
         return Finding.at(aligned.pair, check, message, here, there, log_odds=log_odds)
     return Finding.at(aligned.pair, check, message, here, there, features)
+
+
+def _unchecked(aligned: Aligned, run: _Run) -> Finding:
+    """Text beside an include is mostly right, but is the likelier to fall behind unseen."""
+    nowhere, lang = run.stretch[1 - run.side][:0], (aligned.lang, aligned.source_lang)[run.side]
+    there, here = aligned.places(
+        Bead(nowhere, run.blocks) if run.side else Bead(run.blocks, nowhere)
+    )
+    what = _described(aligned.skeletons[run.side], run.blocks)
+    message = f"The {lang} version includes a file in the place of {what}. Check that they agree."
+    return Finding.at(aligned.pair, "included", message, here, there)
 
 
 def _is_certain(skeleton: Skeleton, run: _Run, features: Mapping[str, float]) -> bool:
