@@ -40,7 +40,7 @@ class Plain:
 
     text: str
     # The comments, attribute lists and tags that were taken out, each with its last line.
-    asides: list[tuple[int, str]]
+    annotations: list[tuple[int, str]]
     _origins: Origins
     # For each line of the text, its line before containers were set off by blank lines.
     _earlier_lines: Sequence[int]
@@ -52,27 +52,27 @@ class Plain:
 
 def plain_markdown(source: str, start: int, mdx: bool) -> Plain:
     """Of what follows the front matter, which ends at `start`."""
-    origins, asides = _rewritten(MDX_SYNTAX if mdx else MARKDOWN_SYNTAX, source, start)
+    origins, annotations = _rewritten(MDX_SYNTAX if mdx else MARKDOWN_SYNTAX, source, start)
     lines = _outdent(origins.rewritten)
     earlier = [n for n, line in enumerate(lines) for _ in range(line.count("\n") + 1)]
     text = "\n".join(lines).replace(_EDGE, "")
     # A link's definition needs a target, and a variable may have been all of it.
     text = re.sub(r"(?m)^(\[[^\]\n]++\]:)[ \t]*+$(?!\n[ \t]+\S)", r"\1 #", text)
-    return Plain(text, asides, origins, earlier)
+    return Plain(text, annotations, origins, earlier)
 
 
 def plain_html(source: str, start: int) -> Plain:
-    origins, asides = _rewritten(HTML_SYNTAX, source, start)
+    origins, annotations = _rewritten(HTML_SYNTAX, source, start)
     text = origins.rewritten.replace(_EDGE, "")
-    return Plain(text, asides, origins, range(text.count("\n") + 1))
+    return Plain(text, annotations, origins, range(text.count("\n") + 1))
 
 
 def plain_rst(source: str) -> Plain:
     """Nothing is rewritten."""
     origins = Origins(source, [Stretch(source, 0, len(source), True)])
     comments = re.finditer(r"(?m)^[ \t]*+(\.\.[ ]++(?:polydrift|include::).*)", source)
-    asides = [(origins.line_at(comment.start()), comment[1]) for comment in comments]
-    return Plain(source, asides, origins, range(source.count("\n") + 1))
+    annotations = [(origins.line_at(comment.start()), comment[1]) for comment in comments]
+    return Plain(source, annotations, origins, range(source.count("\n") + 1))
 
 
 def _rewritten(
@@ -80,13 +80,15 @@ def _rewritten(
 ) -> tuple[Origins, list[tuple[int, str]]]:
     stretches = list(_stretches(syntax, source[start:], start))
     origins = Origins(source, stretches)
-    asides = [(1, comment) for comment in re.findall(r"(?s)\A\s*+(<!--.*?-->)", source[:start])]
-    asides += [
+    annotations = [
+        (1, comment) for comment in re.findall(r"(?s)\A\s*+(<!--.*?-->)", source[:start])
+    ]
+    annotations += [
         (origins.line_at(end - 1), source[first:end].strip())
         for _, first, end, is_copy in stretches
         if not is_copy
     ]
-    return origins, asides
+    return origins, annotations
 
 
 def _stretches(

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from polydrift.ingest.malformed import Malformed
-from polydrift.ingest.trees.asides import with_asides
+from polydrift.ingest.trees.block_annotations import annotated
 from polydrift.ingest.trees.dialects import Plain, plain_html, plain_markdown, plain_rst
 from polydrift.ingest.trees.front_matter import Entry, Fault, FrontMatter, read_front_matter
 from polydrift.ingest.trees.includes import include_lines
@@ -82,9 +82,9 @@ def read_content(source: str, ending: str, is_mdx: bool = False) -> Content:
     return Content(
         front.get("title") or heading,
         "\n\n".join(paragraphs),
-        with_asides(placed, plain.asides),
+        annotated(placed, plain.annotations),
         headings,
-        include_lines=include_lines(source, plain.asides),
+        include_lines=include_lines(source, plain.annotations),
         front_matter_fault=front.fault,
     )
 

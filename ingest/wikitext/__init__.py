@@ -30,6 +30,7 @@ __all__ = ["Article", "Cleaner", "Definitions", "definition_of", "without_notes"
 
 _MARKUP = re.compile(r"[{}\[\]<&\n_\x00-\x1f]|''|  |\A[*#]")
 _PIPED = re.compile(r"[^\[\]|<\n.]++\|[^\[\]|<\n\d]++")
+_FOOTNOTE_MARK = re.compile(r"<sup>\[?[a-z](?:, ?[a-z])*+\]?</sup>")
 _LINE_BREAK = re.compile(r"</?br\b[^<>]*+>", re.I)
 _UNKNOWN_IN_PROSE = "value in a sentence that a template looks up"
 _UNKNOWN_IN_FIELD = "value in an infobox that a template looks up"
@@ -49,7 +50,7 @@ class Article(NamedTuple):
 
 
 def without_notes(wikitext: str) -> str:
-    """The first pass, which needs nothing of the wiki and removes a third of a typical page."""
+    """Return a page without comments and references: a first pass that needs nothing else."""
     return tags.resolve_extensions("\n" + unmarked(wikitext))
 
 
@@ -73,14 +74,15 @@ class Cleaner:
         self._registry = TemplateRegistry(lang, prefixes, definitions)
 
     def prose(self, wikitext: str, title: str = "") -> str:
+        """Return the plain text of a page."""
         return self.article(wikitext, title).text
 
     def article(self, wikitext: str, title: str = "") -> Article:
-        """`title` fills {{PAGENAME}}."""
+        """Return what a reader sees of a page. `title` fills {{PAGENAME}}."""
         return self.finish(without_notes(wikitext), title)
 
     def finish(self, text: str, title: str) -> Article:
-        """The passes after `without_notes`."""
+        """Return the article, from what `without_notes` has left of its page."""
         if not text:
             return Article("", Outline(), [], False)
         expansion = Expansion(self._registry, self._lang, title, len(text), self.dropped)
@@ -114,7 +116,7 @@ class Cleaner:
         text = expansion.of_value(text) if "{{" in text else text
         if _PIPED.fullmatch(text):  # the box puts it in brackets
             text = f"[[{text}]]"
-        text = _LINE_BREAK.sub("\n", text) if "<" in text else text
+        text = _LINE_BREAK.sub("\n", _FOOTNOTE_MARK.sub("", text)) if "<" in text else text
         if UNKNOWN in text and (known := without_unknown_values(text)) != text:
             self.left_out[_UNKNOWN_IN_FIELD] += 1
             text = known

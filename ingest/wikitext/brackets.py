@@ -7,8 +7,8 @@ Span = tuple[int, int]
 _MOST_NEAR_MISSES = 50
 
 
-def holds(text: str, markup: str) -> bool:
-    """As `in`, which is many times quicker to find one character than two."""
+def contains(text: str, markup: str) -> bool:
+    """Return `markup in text`, by way of its first character, which is far quicker to find."""
     position = text.find(markup[0])
     for _ in range(_MOST_NEAR_MISSES):
         if position < 0 or text.startswith(markup, position):
@@ -18,10 +18,10 @@ def holds(text: str, markup: str) -> bool:
 
 
 def outermost(text: str, opener: str, closer: str) -> list[Span]:
-    """The closed pairs that lie in no other closed pair. A bracket without a partner is text."""
+    """Return the closed pairs that lie in no other. A bracket without a partner is text."""
     spans: list[Span] = []
     starts: list[int] = []
-    # Each search starts from the next first character, as in `holds`. From -1 it finds nothing.
+    # Each search starts from the next first character, as in `contains`. From -1 it finds nothing.
     find, first, last, width = text.find, opener[0], closer[0], len(opener)
     opening = find(opener, find(first))
     closing = find(closer, opening) if opening >= 0 else -1
@@ -40,6 +40,7 @@ def outermost(text: str, opener: str, closer: str) -> list[Span]:
 
 
 def splice(text: str, spans: list[Span], replacements: Iterable[str]) -> str:
+    """Return the text with each span replaced."""
     parts: list[str] = []
     position = 0
     for (start, end), replacement in zip(spans, replacements, strict=False):

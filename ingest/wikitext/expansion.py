@@ -4,13 +4,13 @@ import re
 from collections import Counter
 
 from polydrift.ingest.wikitext.argument_shapes import LANGUAGES, figure_in, words_in
-from polydrift.ingest.wikitext.brackets import holds, outermost
+from polydrift.ingest.wikitext.brackets import contains, outermost
 from polydrift.ingest.wikitext.infoboxes import FEWEST_FIELDS, fields_in
 from polydrift.ingest.wikitext.markers import EQUALS, ERROR, HOLE, JOINT, PIPE, UNKNOWN, literal
 from polydrift.ingest.wikitext.namespaces import folded
 from polydrift.ingest.wikitext.parser_functions import FUNCTIONS, is_undecided, switch
 from polydrift.ingest.wikitext.quantities import SYMBOLS, measure
-from polydrift.ingest.wikitext.template_pages import DISAMBIGUATION, is_box, seen
+from polydrift.ingest.wikitext.template_pages import DISAMBIGUATION, is_box, visible_prose
 from polydrift.ingest.wikitext.template_position import (
     Position,
     Surroundings,
@@ -18,7 +18,7 @@ from polydrift.ingest.wikitext.template_position import (
     starts_line,
 )
 from polydrift.ingest.wikitext.template_registry import LONGEST_NAME, Template, TemplateRegistry
-from polydrift.ingest.wikitext.template_rules import disambiguation, given, unseen
+from polydrift.ingest.wikitext.template_rules import disambiguation, filled_arguments, unseen
 from polydrift.ingest.wikitext.transclusion import Transclusion
 from polydrift.text.fields import Field
 
@@ -51,8 +51,8 @@ class Expansion:
         self._pages = Transclusion(registry, self._title, length)
 
     def of_page(self, text: str) -> str:
-        """`text` begins with a line break."""
-        self.is_disambiguation = holds(text, DISAMBIGUATION)
+        """Return a page with its templates expanded. `text` begins with a line break."""
+        self.is_disambiguation = contains(text, DISAMBIGUATION)
         if self._title and "PAGENAME" in text:
             text = self._title.join(_PAGE_NAME.split(text))
         if "{{{" in text:
@@ -72,7 +72,7 @@ class Expansion:
 
     def _whole(self, text: str) -> str:
         text = self._expand(text, 0)
-        if holds(text, "{{") or holds(text, "}}"):
+        if contains(text, "{{") or contains(text, "}}"):
             text = _UNCLOSED.sub(HOLE, text).replace("}}", "")
         return text
 
@@ -136,7 +136,7 @@ class Expansion:
         if rule is disambiguation:
             self.is_disambiguation = True
         elif words is None and rule and rule is not unseen:
-            words = rule(given(arguments or self._arguments(rest, depth), name))
+            words = rule(filled_arguments(arguments or self._arguments(rest, depth), name))
         elif words is None and not rule and not template.is_box:
             words = self._guess(template, name, rest, arguments, depth, around)
         if not words or words == UNKNOWN:
@@ -167,7 +167,7 @@ class Expansion:
             return ""
         words = None
         if rest and template.may_have_shape:
-            values = given(arguments or self._arguments(rest, depth), name)
+            values = filled_arguments(arguments or self._arguments(rest, depth), name)
             words = figure_in(values, self._lang, template.fetches)
             if not words and position is Position.WITHIN and not template.fetches:
                 words = words_in(values, self._is_in_field)
@@ -190,7 +190,7 @@ class Expansion:
         output = self._pages.output(template, arguments)
         self.is_disambiguation |= DISAMBIGUATION in output
         if not is_box(output):
-            words = seen(output)
+            words = visible_prose(output)
             if not (words and _NOTICE.match(words) and position_of(*around) in _APART):
                 return words
         return None if template.rule else ""

@@ -48,7 +48,7 @@ _BINARY: dict[str, tuple[int, Callable[[float, float], float]]] = {
 
 
 def calculate(expression: str) -> str | None:
-    """The result as MediaWiki prints it, or None for an error."""
+    """Return the result as MediaWiki prints it, or None for an error."""
     waiting = _TOKEN.findall(expression.lower().replace("−", "-"))[::-1]
     if not waiting:
         return ""

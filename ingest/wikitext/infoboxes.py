@@ -8,7 +8,12 @@ from polydrift.ingest.wikitext.markers import BLANK, UNKNOWN, unmarked
 from polydrift.ingest.wikitext.namespaces import folded
 from polydrift.ingest.wikitext.parse_tree import arguments_of
 from polydrift.ingest.wikitext.template_registry import LONGEST_NAME, TemplateRegistry
-from polydrift.ingest.wikitext.template_rules import disambiguation, given, lookup, unseen
+from polydrift.ingest.wikitext.template_rules import (
+    disambiguation,
+    filled_arguments,
+    lookup,
+    unseen,
+)
 from polydrift.text.fields import Field
 
 FEWEST_FIELDS = 3
@@ -46,7 +51,7 @@ def fields_in(call: str, registry: TemplateRegistry, depth: int = 0) -> Iterator
     arguments = arguments_of(call) or []
     named = {key: value.strip() for key, value in arguments if key and not key.strip().isdigit()}
     # A box may have the name of an inline template, whose rule then finds none of its arguments.
-    if rule and (2 * len(named) <= len(arguments) or rule(given(named, template.name))):
+    if rule and (2 * len(named) <= len(arguments) or rule(filled_arguments(named, template.name))):
         return
     is_infobox = template.is_infobox or _is_record(named, len(arguments))
     for key, written in arguments:

@@ -2,7 +2,7 @@
 
 import re
 
-from polydrift.ingest.wikitext.brackets import holds
+from polydrift.ingest.wikitext.brackets import contains
 from polydrift.ingest.wikitext.markers import JOINT
 
 _QUOTES = re.compile(r"(''+)")
@@ -56,7 +56,7 @@ def drop_switches(text: str) -> str:
         capitals = name == name.upper() and not name.isdigit()
         return JOINT if capitals or name.lower() in _ANY_CASE_SWITCHES else switch[0]
 
-    text = _SWITCH.sub(shown, text) if holds(text, "__") else text
+    text = _SWITCH.sub(shown, text) if contains(text, "__") else text
     return _WIDE_SWITCH.sub("", text) if "＿" in text else text
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from mwconstants import WIKIPEDIA_LANGUAGES
 
 from polydrift.ingest.dumps.titles import canonical_title
-from polydrift.ingest.wikitext.brackets import holds, outermost, splice
+from polydrift.ingest.wikitext.brackets import contains, outermost, splice
 from polydrift.ingest.wikitext.markers import (
     BLANK,
     HOLE,
@@ -103,6 +103,7 @@ class Links:
         self._media = {prefix for prefix, name in namespaces.items() if name == "Media"}
 
     def resolve(self, text: str) -> str:
+        """Return the text with a label for each link, and markers around those of articles."""
         text = mark_plain_links(text)
         text = _EXTERNAL.sub(lambda link: (link[2] or HOLE) + annotation(LINK, link[1]), text)
         spans = [
@@ -110,9 +111,9 @@ class Links:
             for start, end in outermost(text, "[[", "]]")
         ]
         text = splice(text, spans, (self._link(text[start + 2 : end - 2]) for start, end in spans))
-        if holds(text, "[["):
+        if contains(text, "[["):
             text = _UNCLOSED.sub(lambda link: self._label(link[1]), text)
-        return text.replace("]]", "") if holds(text, "]]") else text
+        return text.replace("]]", "") if contains(text, "]]") else text
 
     def _link(self, link: str) -> str:
         label = self._label(link)

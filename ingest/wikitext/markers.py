@@ -23,6 +23,7 @@ _SIGN = re.compile(rf"({ENTITY.pattern})|[<>\[\]{{}}|'=*#:;!_-]")
 
 
 def unmarked(text: str) -> str:
+    """Return the text without any of the markers."""
     for mark in (
         HOLE,
         JOINT,
@@ -40,17 +41,17 @@ def unmarked(text: str) -> str:
 
 
 def literal(text: str) -> str:
-    """Hide markup from later passes as entities, which the last pass decodes."""
+    """Return the text with its markup escaped as entities, which the last pass decodes."""
     return _SIGN.sub(lambda sign: sign[1] or f"&#{ord(sign[0])};", text)
 
 
 def annotation(kind: str, text: str = "") -> str:
-    """Carry text to the last pass, in hexadecimal so that no pass before it finds markup there."""
+    """Return a marker that carries text to the last pass, in hexadecimal, which is no markup."""
     return ANNOTATION + f"{kind} {text}".encode().hex() + _ANNOTATION_END
 
 
 def split_annotations(line: str) -> tuple[str, list[tuple[str, str]]]:
-    """The line, and the kind and text of each annotation that no parser function has cut short."""
+    """Return the line, and the kind and text of each of its annotations that is whole."""
     pieces = _ANNOTATION.split(line)
     annotations = []
     for digits, end in zip(pieces[1::3], pieces[2::3], strict=True):

@@ -10,12 +10,12 @@ _FORMER_CODES = {"be-tarask": "be-x-old", "nb": "no", "yue": "zh-yue", "nan": "z
 
 
 def folded(name: str) -> str:
-    """A name without the differences of case and spacing that MediaWiki overlooks."""
+    """Return a name without the differences of case and spacing that MediaWiki overlooks."""
     return " ".join(name.replace("_", " ").split()).lower()
 
 
 def canonical_namespaces(lang: str, namespaces: Mapping[int, str]) -> dict[str, str]:
-    """Each folded prefix with its English name. <siteinfo> lacks the aliases."""
+    """Return each folded prefix with its English name. <siteinfo> lacks the aliases."""
     known = prefixes_to_canonical(_FORMER_CODES.get(lang, lang), interlanguage=False)
     local = {name: _CANONICAL[key] for key, name in namespaces.items() if key in _CANONICAL}
     return {folded(prefix.removesuffix(":")): name for prefix, name in (known | local).items()}

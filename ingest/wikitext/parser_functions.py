@@ -17,7 +17,7 @@ _WIDEST_PADDING = 500
 
 
 def chosen_case(wanted: str, cases: Iterable[tuple[str, bool]]) -> int | None:
-    """Which case of a `#switch` is shown, given each one's label and whether it has a result."""
+    """Return the case that a `#switch` shows, given each label and whether it has a result."""
     matched = is_default = False
     default = last = None
     for index, (label, has_result) in enumerate(cases):
@@ -32,6 +32,7 @@ def chosen_case(wanted: str, cases: Iterable[tuple[str, bool]]) -> int | None:
 
 
 def switch(wanted: str, *cases: str) -> str:
+    """Return what `#switch` shows."""
     split = [case.partition("=") for case in cases]
     index = chosen_case(wanted, [(label.strip(), bool(equals)) for label, equals, _ in split])
     return "" if index is None else split[index][2 if split[index][1] else 0].strip()

@@ -30,7 +30,7 @@ _MODERN_YEARS = range(1000, 2100)
 
 
 def date_in(values: Sequence[str], lang: str) -> str | None:
-    """A date given as three numbers from either end, or with its month's name, or without a day.
+    """Return a date given as three numbers, or with its month's name, or without a day.
 
     Of two dates the later is shown: the other is a birth, from which the wiki works out an age.
     """
@@ -78,6 +78,7 @@ def _written(year: str, month: str, day: str, lang: str) -> str:
 
 
 def coordinates_in(values: Sequence[str]) -> str | None:
+    """Return a latitude and a longitude as a reader sees them, if the values begin with any."""
     joined = "|".join(values)
     if degrees := _DEGREES.match(joined):
         return f"{degrees[1]}, {degrees[2]}"
@@ -107,7 +108,7 @@ def _is_unit_name(word: str, lang: str) -> bool:
 
 
 def measure(values: Sequence[str]) -> str:
-    """As given, as in 5|km|mi, 5|to|7|km|mi or 6|ft|2|in|m, without its conversion."""
+    """Return a measure such as 5|km|mi, 5|to|7|km|mi or 6|ft|2|in|m without its conversion."""
     words = list(values[:2])
     for number, unit in zip(values[2::2], values[3::2], strict=False):
         if not NUMBER.fullmatch(number):

@@ -39,7 +39,7 @@ _WORD = re.compile(r"\w")
 
 
 def definition_of(page: str, redirect: str | None = None) -> str:
-    """The wikitext that a call of the template takes in, or a stand-in for it."""
+    """Return the wikitext that a call of the template takes in, or a stand-in for it."""
     if redirect is not None:
         return REDIRECT + redirect
     text = _COMMENT.sub("", unmarked(page))
@@ -55,11 +55,12 @@ def definition_of(page: str, redirect: str | None = None) -> str:
 
 
 def is_box(output: str) -> bool:
+    """Return whether a template's output is a table or another block, and no part of a line."""
     return _HAS_BOX.search(output) is not None
 
 
-def seen(output: str) -> str | None:
-    """What of a template's output belongs to the prose. None if some of that is not known."""
+def visible_prose(output: str) -> str | None:
+    """Return the prose in a template's output, or None if some of that is not known."""
     if "<" in output:
         output = _without_elements_apart(output)
     # Pages write a space so, to keep it from being trimmed.

@@ -40,7 +40,7 @@ class Position(Enum):
 
 
 def starts_line(parts: list[str]) -> bool:
-    """Whether only other templates, a tag or the start of a cell come before it on its line."""
+    """Return whether only templates, a tag or the start of a cell precede it on its line."""
     return _before(parts).rstrip(f" |{HOLE}{JOINT}").endswith(("\n", ">"))
 
 

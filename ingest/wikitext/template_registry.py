@@ -44,7 +44,7 @@ class TemplateRegistry:
         self.nodes = lru_cache(maxsize=1024)(self._nodes)
 
     def bare(self, name: str) -> str:
-        """A name without "Template:" and "subst:"."""
+        """Return a name without "Template:" and "subst:"."""
         for _ in range(2):
             prefix, colon, rest = name.partition(":")
             name = rest if colon and folded(prefix) in self._prefixes else name

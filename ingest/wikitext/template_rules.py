@@ -23,8 +23,8 @@ _NOTHING = BLANK + "\n"
 _POSITIONS = [str(position) for position in range(1, 13)]
 
 
-def given(arguments: Mapping[str, str], template: str) -> Arguments:
-    """Those that show something, under their names in lower case or their positions from "1"."""
+def filled_arguments(arguments: Mapping[str, str], template: str) -> Arguments:
+    """Return the arguments that show something, by lower-case name or by position from "1"."""
     shown = {}
     for name, written in arguments.items():
         value = written.strip()
@@ -36,7 +36,7 @@ def given(arguments: Mapping[str, str], template: str) -> Arguments:
 
 
 def in_order(arguments: Arguments) -> list[str]:
-    """The first arguments that have no name, with "" in the place of one that is empty."""
+    """Return the first arguments that have no name, with "" in the place of one that is empty."""
     values = [arguments.get(position, "") for position in _POSITIONS]
     while values and not values[-1]:
         values.pop()
@@ -44,6 +44,7 @@ def in_order(arguments: Arguments) -> list[str]:
 
 
 def glossed(values: Sequence[str]) -> str:
+    """Return a name with its other forms in brackets."""
     name, *forms = values or [""]
     return f"{name} ({', '.join(forms)})" if forms else name
 
@@ -83,6 +84,7 @@ class Rules:
                 self._exact[name] = rule
 
     def find(self, name: str) -> Rule | None:
+        """Return the rule for a template's name, if there is one."""
         name = name.replace("_", " ").strip()
         title = name[:1].lower() + name[1:]
         matches = (rule for glob, rule in self._globs if glob.match(title))

@@ -9,7 +9,7 @@ from polydrift.ingest.wikitext.parse_tree import Nodes, Part
 from polydrift.ingest.wikitext.parser_functions import FUNCTIONS, chosen_case, is_undecided
 from polydrift.ingest.wikitext.template_pages import DISAMBIGUATION
 from polydrift.ingest.wikitext.template_registry import LONGEST_NAME, Template, TemplateRegistry
-from polydrift.ingest.wikitext.template_rules import given
+from polydrift.ingest.wikitext.template_rules import filled_arguments
 
 # Work is counted in steps, so that a result never depends on the machine. A step is a pair of
 # braces or `_STEP_CHARACTERS` of output, and takes a few microseconds.
@@ -41,7 +41,7 @@ class Transclusion:
         self._steps = 0
 
     def output(self, template: Template, arguments: Frame) -> str:
-        """Wikitext, with `UNKNOWN` for whatever needs Lua, a missing page or today's date."""
+        """Return wikitext, with `UNKNOWN` for what needs Lua, a missing page or today's date."""
         if self._allowance <= 0:
             return UNKNOWN
         self._steps = granted = min(_STEPS_OF_A_CALL, self._allowance)
@@ -110,7 +110,7 @@ class Transclusion:
             and (template.is_box or UNKNOWN in output)
             and DISAMBIGUATION not in output
         ):
-            return template.rule(given(arguments, name))
+            return template.rule(filled_arguments(arguments, name))
         return output
 
     def _function(self, name: str, first: str, parts: list[Part], frame: Frame, depth: int) -> str:

@@ -49,6 +49,7 @@ def test_a_value_that_is_looked_up_is_left_out_and_counted(wikitext):
         ("{{x|9000}}", "9000"),
         ("{{x|br|Kêr Is}}", "Kêr Is"),
         ("{{x|[[A]]|[[B]]}}", "A, B"),
+        ("[[.ad]]<sup>f</sup> 5 km<sup>2</sup>", ".ad 5 km²"),
         ("1244{{x}}1990", "1244 1990"),
         ("Lands of Ys{{!}}land", "land"),
     ],

@@ -18,15 +18,15 @@ _EMBEDDED = re.compile(
 )
 
 
-def with_asides(blocks: list[Block], asides: list[tuple[int, str]]) -> list[Block]:
-    """Add what is embedded, give headings their ids, and mark the blocks to be ignored."""
-    blocks = _with_embedded(blocks, asides)
+def annotated(blocks: list[Block], annotations: list[tuple[int, str]]) -> list[Block]:
+    """Return the blocks with what is embedded, with headings' ids, and marked if ignored."""
+    blocks = _with_embedded(blocks, annotations)
     last_lines = [block.last_line or 0 for block in blocks]
     ignored: set[int] = set()
     opened: int | None = None
-    for line, aside in asides:
+    for line, annotation in annotations:
         following = bisect_left(last_lines, line)
-        request = _REQUEST.match(aside)
+        request = _REQUEST.match(annotation)
         match request and request[1].lower():
             case "ignore-page":
                 return [block._replace(ignored=True) for block in blocks]
@@ -38,7 +38,7 @@ def with_asides(blocks: list[Block], asides: list[tuple[int, str]]) -> list[Bloc
                 ends_one = following < len(blocks) and (blocks[following].line or 0) <= line
                 ignored.update(range(opened, following + ends_one))
                 opened = None
-            case None if following < len(blocks) and (found := _HEADING_ID.match(aside)):
+            case None if following < len(blocks) and (found := _HEADING_ID.match(annotation)):
                 block = blocks[following]
                 if block.kind == HEADING and block.line == line:
                     blocks[following] = block._replace(key=found[1])
@@ -46,16 +46,16 @@ def with_asides(blocks: list[Block], asides: list[tuple[int, str]]) -> list[Bloc
     return [b._replace(ignored=True) if n in ignored else b for n, b in enumerate(blocks)]
 
 
-def _with_embedded(blocks: list[Block], asides: list[tuple[int, str]]) -> list[Block]:
+def _with_embedded(blocks: list[Block], annotations: list[tuple[int, str]]) -> list[Block]:
     """What a figure's shortcode or a frame shows is a link, as an image is."""
     found: list[Block] = []
     waiting = blocks[::-1]
-    for line, aside in asides:
-        if not (source := _EMBEDDED.match(aside)):
+    for line, annotation in annotations:
+        if not (source := _EMBEDDED.match(annotation)):
             continue
         while waiting and (waiting[-1].line or 0) <= line:
             found.append(waiting.pop())
-        first, link = line - aside.count("\n"), Literal(LINK, unquote(source[1]))
+        first, link = line - annotation.count("\n"), Literal(LINK, unquote(source[1]))
         if not found or (found[-1].last_line or 0) < first:
             end = found[-1].end if found else 0
             found.append(Block(PARAGRAPH, "", end, end, first, line, literals=(link,)))
