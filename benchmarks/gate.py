@@ -1,13 +1,11 @@
-"""`check --since` and `run --history` on two sites whose real edits are replayed in git.
+"""The gate, `run --history` and the lock on two sites whose real edits are replayed in git.
 
 uv run python benchmarks/drift.py gate
 """
 
 import random
-import resource
-import subprocess
-import sys
-import time
+import re
+import shutil
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -17,6 +15,7 @@ from tempfile import mkdtemp
 
 import corpora
 import pandas as pd
+from gate_costs import clocked, commit_files, write_files
 from markdown_table import markdown_table
 from sklearn.metrics import roc_auc_score
 
@@ -26,7 +25,6 @@ from polydrift.text.blocks import ITEM, PARAGRAPH, Block
 
 SITES = ("otel", "course")
 TREE = {"pattern": "{lang}/{path}.md", "source_lang": "en"}
-_AUTHOR = "-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.org"
 
 
 @dataclass(frozen=True)
@@ -49,8 +47,8 @@ def replay(site: str, work: Path) -> Replay:
         then = {
             f"en/{p.path}.md": p.source_then for p in own.dropna(subset="source_then").itertuples()
         }
-        commits[lang] = _commit(tree, sources | then | dict(own["markdown"]))
-    _commit(tree, sources)
+        commits[lang] = commit_files(tree, sources | then | dict(own["markdown"]))
+    commit_files(tree, sources)
     return Replay(tree, commits, pages)
 
 
@@ -64,13 +62,34 @@ def gate_figures(site: str, work: Path) -> dict[str, str]:
 
 
 def history_figures(site: str, work: Path) -> dict[str, str]:
-    replayed, out = replay(site, work), work / f"{site}-history"
-    # Where history is known, topics count for nothing.
-    jobs.run(replayed.tree, out, history=True, sweeps=20, topics=20, workers=1, **TREE)
+    """After a last commit that reformats every translation, beside a run without --history."""
+    replayed, tree = replay(site, work), work / f"{site}-reformatted"
+    shutil.copytree(replayed.tree, tree)
+    commit_files(tree, dict(replayed.pages.query("lang != 'en'")["markdown"].map(_reformatted)))
+    flagged, out = {}, work / f"{site}-history"
+    for history in False, True:
+        settings = {"history": history, "sweeps": 20, "topics": 20, "overwrite": True}
+        jobs.run(tree, out, workers=1, **settings, **TREE)
+        flagged[history] = set(pd.read_parquet(out / "differences").query("flagged").difference_id)
     scores = pd.read_parquet(out / "view_scores").set_index("file").join(replayed.pages["label"])
     judged = scores.query("label in ('stale', 'current')")
     auc = roc_auc_score(judged["label"] == "stale", judged["priority"].fillna(0))
-    return {"AUC": f"{auc:.3f}"} | _shares(scores["label"], set(scores.index[scores["flagged"]]))
+    kept = f"{len(flagged[False] & flagged[True])}/{len(flagged[False])}"
+    named = _shares(scores["label"], set(scores.index[scores["flagged"]]))
+    return {"AUC": f"{auc:.3f}", "a plain run's flags kept": kept} | named
+
+
+def lock_figures(site: str, work: Path) -> dict[str, str]:
+    """Each language is accepted beside the sources of its day, and checked with no git."""
+    pages, named, size, n_files = replay(site, work).pages, set(), 0, 0
+    for lang, own in pages.query("lang != 'en'").dropna(subset="source_then").groupby("lang"):
+        tree = work / f"{site}-{lang}-lock"
+        write_files(tree, _sources(own, "source_then") | dict(own["markdown"]))
+        n_files += jobs.accept(tree, **TREE).translations
+        size += (tree / "polydrift.lock").stat().st_size
+        write_files(tree, {name: pages.at[name, "markdown"] for name in _sources(own, "markdown")})
+        named |= {d.file for d in jobs.check_tree(tree, all=True, **TREE).differences}
+    return _shares(pages["label"], named) | {"bytes a page": f"{size / n_files:.0f}"}
 
 
 def partial_update_figures(site: str, work: Path) -> dict[str, str]:
@@ -99,8 +118,8 @@ def partial_update_figures(site: str, work: Path) -> dict[str, str]:
             now[files[1]] = _undone(texts[1], gone)
         open_lines[files[1]] = source[left].line, source[followed].line
     tree = work / f"{site}-partial"
-    since = _commit(tree, then)
-    _commit(tree, now)
+    since = commit_files(tree, then)
+    commit_files(tree, now)
     flagged = [d for d in jobs.check_tree(tree, since=since, **TREE).differences if d.flagged]
     named = Counter(
         which
@@ -123,15 +142,15 @@ def timings(work: Path) -> dict[str, str]:
     replayed = replay("otel", work)
     stale = replayed.pages.query("label == 'stale' and lang == 'ja'").iloc[:10]
     tree = work / "timed"
-    since = _commit(tree, {**replayed.pages["markdown"], **_sources(stale, "source_then")})
+    since = commit_files(tree, {**replayed.pages["markdown"], **_sources(stale, "source_then")})
     # Each translation of the first page is edited too, so that every signal is loaded.
     own = replayed.pages[replayed.pages["path"] == stale["path"].iloc[0]].query("lang != 'en'")
-    _commit(tree, {**replayed.pages["markdown"], **(own["markdown"] + "\n<!-- Reviewed. -->\n")})
+    commit_files(tree, {**replayed.pages["markdown"], **(own["markdown"] + "\n<!-- Reviewed. -->\n")})
     pair = tree / next(iter(_sources(stale, "source_then"))), tree / stale.index[0]
     flags = "--since", since, "--pattern", TREE["pattern"], "--source-lang", "en"
     return {
-        "compare": _timed("compare", *pair, "--langs", "en,ja"),
-        "check --since, ten pages": _timed("check", tree, *flags),
+        "compare": _shown(clocked("compare", *pair, "--langs", "en,ja")),
+        "check --since, ten pages": _shown(clocked("check", tree, *flags)),
     }
 
 
@@ -140,6 +159,7 @@ def tables(work: Path) -> Iterator[str]:
     for name, figures in (
         ("check --since", gate_figures),
         ("run --history", history_figures),
+        ("A lock and no git", lock_figures),
         ("Half of the edits followed", partial_update_figures),
     ):
         rows = {site: figures(site, work) for site in SITES}
@@ -170,26 +190,20 @@ def _shares(labels: pd.Series, named: set[str]) -> dict[str, str]:
     }
 
 
-def _commit(tree: Path, files: Mapping[str, str]) -> str:
-    for name, text in files.items():
-        (tree / name).parent.mkdir(parents=True, exist_ok=True)
-        (tree / name).write_text(text)
-    for command in ("init",), ("add", "."), ("commit", "--allow-empty", "--message=Replay"):
-        subprocess.run(["git", *_AUTHOR, *command], cwd=tree, check=True, capture_output=True)
-    return subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=tree, text=True).strip()
+def _reformatted(markdown: str) -> str:
+    """Other bullets and emphasis, and wrapped lines joined, as a formatter would have them."""
+    lines = markdown.split("\n")
+    for block in reversed(read_content(markdown, ".md").blocks):
+        own = lines[block.line - 1 : block.last_line]
+        if block.kind in (PARAGRAPH, ITEM) and not block.key:
+            own = [re.sub(r"(?<!\S)_(\w[^_`]*)_(?!\S)", r"*\1*", line) for line in own]
+            is_plain = all(re.match(r"\s*[^\W\d]", line) for line in own[1:])
+            if is_plain and own[1:] and not re.search(r"[<{]", "".join(own)):
+                own = [" ".join([own[0], *map(str.strip, own[1:])])]
+            own[0] = re.sub(r"^(\s*)- ", r"\1* ", own[0])
+            lines[block.line - 1 : block.last_line] = own
+    return "\n".join(lines) + "\n"
 
 
-def _timed(*arguments: object) -> str:
-    def clocks() -> tuple[float, float]:
-        return time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-    command, taken = [sys.executable, "-m", "polydrift.jobs.cli", *map(str, arguments)], []
-    for _ in range(4):
-        began = clocks()
-        if (done := subprocess.run(command, capture_output=True, check=False)).returncode not in (
-            0,
-            3,
-        ):
-            sys.exit(done.stderr.decode())
-        taken.append([now - before for now, before in zip(clocks(), began, strict=True)])
-    return "{:.1f} s, {:.1f} s of CPU".format(*map(min, zip(*taken[1:], strict=True)))
+def _shown(seconds: tuple[float, float]) -> str:
+    return "{:.1f} s, {:.1f} s of CPU".format(*seconds)
