@@ -43,5 +43,7 @@ for _panel, _names in _COMMANDS.items():
 
 def main() -> None:
     atexit.register(gc.freeze)  # or Python searches every library for garbage as it ends
+    # Reading a file makes objects by the hundred thousand, and no cycles.
+    gc.set_threshold(200_000)
     write_any_script()
     app()

@@ -55,14 +55,14 @@ class Revisions:
     ) -> Content:
         """Return a file's content today or before. Of a catalogue, `keys` picks some entries."""
         earlier = earlier and file.path in self._old
-        if keys is not None and (whole := self._contents.get((file, earlier, None))):
-            return _with_only(whole, keys)
         if (file, earlier, keys) not in self._contents:
-            self._contents[file, earlier, keys] = (
-                self._reader.read_earlier(self._old[file.path], file, keys)
-                if earlier
-                else self._reader.read(self._root / file.path, file, keys)
-            )
+            if keys is not None and (whole := self._contents.get((file, earlier, None))):
+                content = _with_only(whole, keys)
+            elif earlier:
+                content = self._reader.read_earlier(self._old[file.path], file, keys)
+            else:
+                content = self._reader.read(self._root / file.path, file, keys)
+            self._contents[file, earlier, keys] = content
         return self._contents[file, earlier, keys]
 
     def edited_keys(self, file: TreeFile) -> frozenset[str]:
