@@ -145,7 +145,9 @@ def timings(work: Path) -> dict[str, str]:
     since = commit_files(tree, {**replayed.pages["markdown"], **_sources(stale, "source_then")})
     # Each translation of the first page is edited too, so that every signal is loaded.
     own = replayed.pages[replayed.pages["path"] == stale["path"].iloc[0]].query("lang != 'en'")
-    commit_files(tree, {**replayed.pages["markdown"], **(own["markdown"] + "\n<!-- Reviewed. -->\n")})
+    commit_files(
+        tree, {**replayed.pages["markdown"], **(own["markdown"] + "\n<!-- Reviewed. -->\n")}
+    )
     pair = tree / next(iter(_sources(stale, "source_then"))), tree / stale.index[0]
     flags = "--since", since, "--pattern", TREE["pattern"], "--source-lang", "en"
     return {

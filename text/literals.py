@@ -20,6 +20,8 @@ Span = tuple[int, int]
 
 # An option of a command line.
 FLAG = re.compile(r"(?<![\w-])--?[^\W\d_][\w-]*")
+# Unmatched values times the other text's characters. Past this, figures alone are compared.
+_MOST_COMPARED = 200_000
 _TWELVE_HOURS = re.compile(r"\d\s?[ap]\.?m\b|o.clock|[下上]午|午[前後]|오[전후]", re.I)
 # White space, quotation marks, a call's brackets, a tag's slash and a last sign are only form.
 _FORM_OF_CODE = re.compile(
@@ -207,11 +209,13 @@ def _not_among(
         return []
     figures = {figure for value in others for figure in other.figures_of(value)}
     is_clock = bool(_TWELVE_HOURS.search(side.text) or _TWELVE_HOURS.search(other.text))
+    left = [value for value in own if not figures.issuperset(side.figures_of(value))]
+    if not left or len(left) * len(other.text) > _MOST_COMPARED:
+        return left
     left = [
         value
-        for value in own
-        if not figures.issuperset(side.figures_of(value))
-        and not any(agree(value, partner, exactly=True) for partner in others)
+        for value in left
+        if not any(agree(value, partner, exactly=True) for partner in others)
         and not any(_is_same_version(value, side, partner, other) for partner in others)
         and not (is_clock and any(_is_same_hour(value, partner) for partner in others))
     ]

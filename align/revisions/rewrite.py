@@ -23,6 +23,8 @@ _SHORTEST_MISSPELT = 5
 _WORDS_WITH_A_LITERAL = 3
 # So many literals of each kind are looked for in a translation.
 _MOST_SOUGHT = 20
+# Numbers are read within so many tokens of an edit, and in so many characters of a longer text.
+_AROUND_A_NUMBER, _LONGEST_READ = 4, 5000
 # For a message: how many changes it tells, and the words around each.
 _TOLD, _CONTEXT = 3, 2
 _LINK_PART = re.compile(r"[^/#?&=.]+")
@@ -117,8 +119,8 @@ class Rewrite:
     def summary(self) -> str:
         """The first few changes, in words."""
         lost, gained = self._literals
-        excerpts = self._diff.excerpts(0 if self._is_code else _CONTEXT)[: _TOLD + 1]
-        told = [_told(old, new, "") for old, new in excerpts]
+        excerpts = self._diff.surroundings(0 if self._is_code else _CONTEXT)[: _TOLD + 1]
+        told = [_told(*self._diff.texts(own), "") for own in excerpts]
         if not told and not self._is_code:
             told = [_told(", ".join(lost.code), ", ".join(gained.code), "")]
         told.append(_told(", ".join(lost.links), ", ".join(gained.links), "the link "))
@@ -134,7 +136,11 @@ class Rewrite:
     def old_spans_in(self, translation: Sequence[Block]) -> list[Span]:
         """Return the characters of a translation's text that hold a literal that is gone."""
         text, lost = form.text(translation), self._literals[0]
-        numbers = values(text, self._langs.translation)[:_MOST_SOUGHT] if lost.numbers else []
+        numbers = (
+            values(text[:_LONGEST_READ], self._langs.translation)[:_MOST_SOUGHT]
+            if lost.numbers
+            else []
+        )
         stale = [
             (value.start, value.end)
             for value in numbers
@@ -170,17 +176,15 @@ class Rewrite:
 
     @cached_property
     def _numbers(self) -> list[list[tuple[object, Span]]]:
-        """What each number of each revision means, and where it stands."""
-        lang = self._langs.source
-        return [
-            [
-                ((v.amounts[:1] if v.kind != VERSION else v.amounts, v.unit, v.days), v[1:3])
-                for v in (*values(text, lang), *spelled_values(text, lang))
-            ]
-            if self._diff.edits
-            else []
-            for text in (self._diff.old, self._diff.new)
-        ]
+        """What each number near an edit means, and where it stands, in each revision."""
+        lang, found = self._langs.source, [list[tuple[object, Span]]() for _ in range(2)]
+        for edit in self._diff.surroundings(_AROUND_A_NUMBER)[:_MOST_SOUGHT]:
+            for own, (start, _), text in zip(found, edit, self._diff.texts(edit), strict=True):
+                text = text[:_LONGEST_READ]
+                for v in (*values(text, lang), *spelled_values(text, lang)):
+                    meaning = v.amounts if v.kind == VERSION else v.amounts[:1], v.unit, v.days
+                    own.append((meaning, (start + v.start, start + v.end)))
+        return found
 
     @cached_property
     def _words_changed(self) -> list[int]:
@@ -219,6 +223,8 @@ class Rewrite:
     def _holds_number(self, text: str, number: str) -> bool:
         if not FIGURE.search(number) and (spelled := spelled_values(number, self._langs.source)):
             number = f"{spelled[0].amounts[0]:g}"
+        if len(text) > _LONGEST_READ:
+            return find_whole(text, number) is not None
         return not unmatched_numbers(number, text, *self._langs)[0]
 
 
@@ -246,6 +252,7 @@ def _stripped_lines(code: Sequence[Block]) -> set[str]:
 
 
 def _told(old: str, new: str, what: str) -> str:
+    old, new = (own.replace("\t", " | ") for own in (old, new))
     if old and new:
         return f"{what}{quoted(old)} is now {quoted(new)}"
     return f"{what}{quoted(old or new)} is {'gone' if old else 'new'}" if old or new else ""

@@ -16,7 +16,7 @@ _WINDOW = 2000
 # Tabs part the cells of a row.
 _TOKEN_OR_TAB = re.compile(rf"{TOKEN.pattern}|\t")
 _FILLED_LINE = re.compile(r"\S(?:.*\S)?")
-# What an excerpt takes in at its ends, so that it does not cut `v1.2` or "don't".
+# What a stretch takes in at its ends, so that it does not cut `v1.2` or "don't".
 _ATTACHED = re.compile(r"[!-~]{0,20}")
 _token_wording = lru_cache(maxsize=10_000)(form.wording)
 
@@ -52,8 +52,8 @@ class TokenDiff:
         """Return what an edit replaced, and with what."""
         return self.old[slice(*edit.old)], self.new[slice(*edit.new)]
 
-    def excerpts(self, context: int) -> list[tuple[str, str]]:
-        """Return the texts of the edits with so many tokens around. Near ones share an excerpt."""
+    def surroundings(self, context: int) -> list[Edit]:
+        """Return the edits with so many tokens around each. Near ones become one."""
         joined: list[tuple[range, ...]] = []
         for own in self._replaced:
             own = tuple(range(side.start - context, side.stop + context) for side in own)
@@ -62,7 +62,7 @@ class TokenDiff:
             joined.append(own)
         old, new = self._tokens
         return [
-            (_excerpt(self.old, old.span(before)), _excerpt(self.new, new.span(after)))
+            Edit(_widened(self.old, old.span(before)), _widened(self.new, new.span(after)))
             for before, after in joined
         ]
 
@@ -124,14 +124,12 @@ def _matches(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int, int,
         i, j = a + size, b + size
 
 
-def _excerpt(text: str, span: Span) -> str:
+def _widened(text: str, span: Span) -> Span:
     start, end = span
     if start == end:
-        return ""
-    before, after = (
-        _ATTACHED.match(text[max(start - 20, 0) : start][::-1]),
-        _ATTACHED.match(text, end),
-    )
+        return span
+    before = _ATTACHED.match(text[max(start - 20, 0) : start][::-1])
+    after = _ATTACHED.match(text, end)
     assert before
     assert after
-    return text[start - before.end() : after.end()].replace("\t", " | ")
+    return start - before.end(), after.end()

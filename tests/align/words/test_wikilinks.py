@@ -1,6 +1,5 @@
 """Links to one document join words that have nothing else in common."""
 
-
 from polydrift.align.bags import opening
 from polydrift.align.glossary import empty_glossary
 from polydrift.align.knowledge import Options
