@@ -58,22 +58,23 @@ def accept(tree: Url, settings: AcceptSettings) -> Accepted:
     paths, lines = _named(root, whole, settings.files)
     if not (settings.files or settings.reviewed):
         paths = set(sources)
-    n_whole = 0
+    # A file that holds several languages gets a line for each.
+    wholes = defaultdict[str, list[str]](list)
     for batch in whole.batches({sources[path].doc_id for path in paths}, history=False):
         for pair in batch.pairs().values():
             if pair.view.file in paths:
-                lock[lock_key(pair.view.file)] = Acceptance(pair, "").with_all()
-                n_whole += 1
+                wholes[lock_key(pair.view.file)].append(Acceptance(pair, "").with_all())
+    lock |= {path: "\n".join(own) for path, own in wholes.items()}
     chosen = [*_at_lines(whole, lines), *_false_alarms(whole, settings)]
-    by_file = defaultdict[str, list[_Chosen]](list)
+    by_file = defaultdict[tuple[str, str], list[_Chosen]](list)
     for own in chosen:
-        by_file[lock_key(own.pair.view.file or "")].append(own)
-    for path, found in by_file.items():
+        by_file[lock_key(own.pair.view.file or ""), own.pair.view.lang].append(own)
+    for (path, _), found in by_file.items():
         places = (_places(own.difference) for own in found)
         lock[path] = Acceptance(found[0].pair, lock.get(path, "")).with_places(places)
     # With a line for every translation, no two branches insert theirs at the same place.
     write_lock(root / LOCK, dict.fromkeys(map(lock_key, sources), "") | lock)
-    return Accepted(str(root / LOCK), n_whole, len(chosen), add_merge_rule(root))
+    return Accepted(str(root / LOCK), len(wholes), len(chosen), add_merge_rule(root))
 
 
 def _named(

@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from polydrift.ingest.catalogues import BILINGUAL
+from polydrift.ingest.catalogues import BILINGUAL, MULTILINGUAL
 from polydrift.ingest.trees.files import derived_sources, paired, survey
 from polydrift.ingest.trees.layouts import Layout, layouts
 from polydrift.ingest.trees.listing import listing
 from polydrift.ingest.trees.patterns import Patterns, is_tools_own
-from polydrift.ingest.trees.reading import TreeFile, file_ending
+from polydrift.ingest.trees.reading import TreeFile, file_ending, languages_of
 from polydrift.ingest.trees.site_settings import SiteSettings, site_settings
 from polydrift.jobs.keywords import keywords
 from polydrift.pipeline.execution.progress import log
@@ -59,7 +59,8 @@ def init(tree: Url, settings: InitSettings) -> Setup:
         raise _nothing_pairs(root, _left_out(every, source_lang or "en", []))
     source_lang = source_lang or ("en" if roots else _source_lang(root, found[0]))
     patterns = [_HUGO_PAGES] if roots else _patterns(found, source_lang)
-    default_lang = None if roots or all("{lang}" in own for own in patterns) else source_lang
+    is_marked = all("{lang}" in own or own.endswith(MULTILINGUAL) for own in patterns)
+    default_lang = None if roots or is_marked else source_lang
     files = survey(root, paths, Patterns(patterns, [], default_lang, roots), source_lang).files
     files += derived_sources(files, source_lang)
     langs = dict(sorted(Counter(own.lang for own in files).items()))
@@ -117,6 +118,8 @@ def _is_translated(root: Location, paths: Sequence[str], layout: Layout) -> bool
 
 
 def _source_lang(root: Location, layout: Layout) -> str:
+    if layout.patterns[0].endswith(MULTILINGUAL):
+        return languages_of(root / layout.files[0].path)[0]
     if "" not in layout.sizes and not layout.patterns[0].endswith(BILINGUAL):
         langs = sorted(layout.sizes)
         return min(langs, key=lambda lang: (base_language(lang) != "en", -layout.sizes[lang]))
@@ -134,7 +137,8 @@ def _patterns(found: Sequence[Layout], source_lang: str) -> list[str]:
     taken: set[str] = set()
     for layout in found:
         first, *unmarked = layout.patterns
-        if not (unmarked or source_lang in layout.sizes or first.endswith(BILINGUAL)):
+        has_source = first.endswith((*BILINGUAL, *MULTILINGUAL)) or source_lang in layout.sizes
+        if not (unmarked or has_source):
             continue
         # A pattern for all files with no code would take those of the others, and HTML is built.
         if patterns and ((unmarked and unmarked[0].startswith("{")) or first.endswith(".html")):

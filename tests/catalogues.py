@@ -3,6 +3,7 @@
 import json
 from xml.sax.saxutils import escape, quoteattr
 
+from polydrift import jobs
 from polydrift.ingest.trees.reading import Reader, TreeFile
 from polydrift.storage.location import Location
 
@@ -46,10 +47,10 @@ msgstr[1] "%d Dateien"
 """
 
 
-def content(folder, name, data, lang="de", is_derived=False):
+def content(folder, name, data, lang="de", is_derived=False, keys=None):
     file = Location.of(folder) / name
     file.write(data.encode() if isinstance(data, str) else data)
-    return Reader("en").read(file, TreeFile(name, "doc", lang, is_derived))
+    return Reader("en").read(file, TreeFile(name, "doc", lang, is_derived), keys)
 
 
 def po(*entries):
@@ -84,6 +85,29 @@ def xliff(version, *units):
         f'<xliff version="{version}" xmlns="urn:oasis:names:tc:xliff:document:{version}">'
         f'<file id="f">{body}</file></xliff>\n'
     )
+
+
+def unit(text, state="translated"):
+    return {"stringUnit": {"state": state, "value": text}}
+
+
+def xcstrings(strings):
+    """Each key has its localizations, by their languages."""
+    strings = {key: {"localizations": own} if own else {} for key, own in strings.items()}
+    return json.dumps({"sourceLanguage": "en", "strings": strings}, indent=2, ensure_ascii=False)
+
+
+def android(body):
+    return f"<resources>\n{body}\n</resources>\n"
+
+
+def differences(ending, source, translation, lang="de", **settings):
+    """What `compare` finds. A dictionary is written as JSON, and a source of None is left out."""
+    files = [f"memory://compared/{name}.{ending}" for name in ("source", "translation")]
+    for file, own in zip(files, (source or "", translation), strict=True):
+        text = own if isinstance(own, str) else json.dumps(own, indent=1, ensure_ascii=False)
+        Location.of(file).write(text.encode())
+    return jobs.compare(files[source is None], files[1], langs=["en", lang], **settings).differences
 
 
 def escaped(*texts):

@@ -20,6 +20,7 @@ _KNOWN = """
 """
 # A script (zh-Hans), a region (pt-BR, es-419), or both.
 _SUBTAGS = r"(?:[-_](?:arab|cyrl|deva|hans|hant|latn|yue))?(?:[-_](?:[a-z]{2}|[0-9]{3}))?"
+_ANDROID_REGION = re.compile("-r(?=[a-z]{2}$)")
 _SAME_LANGUAGE = {"simple": "en", "nb": "no"}
 
 # Regular expressions for a code in the name of a file or column.
@@ -28,8 +29,9 @@ LIKELY_CODE = f"(?i:{KNOWN_CODE}|[a-z][a-z])"
 
 
 def language_code(text: str) -> str:
-    """The one spelling of a code: " pt_BR" is "pt-br"."""
-    return text.strip().lower().replace("_", "-")
+    """Return a code's one spelling: " pt_BR" is "pt-br", and so are Android's "pt-rBR" and "b+pt+BR"."""
+    code = text.strip().lower().removeprefix("b+").replace("_", "-").replace("+", "-")
+    return _ANDROID_REGION.sub("-", code)
 
 
 def base_language(code: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from polydrift.align.entries.forms import is_ordinal, without_exact
 from polydrift.align.entries.pairing import Catalogues, EntryPair
-from polydrift.align.entries.plural_keys import NUMBERED, SUFFIXED
+from polydrift.align.entries.plural_keys import BRACKETS, NUMBERED, SUFFIXED
 from polydrift.checks.entry_faults import MISLEADS, MISSING, Fault, some_numbers
 from polydrift.checks.interface import BREAKS, LIKELY, Check
 from polydrift.text.entries import PLURAL_FORMS, stem, traits
@@ -62,7 +62,8 @@ def _keyed(entry: EntryPair, lang: str, source_lang: str) -> Iterator[Fault]:
         yield from _too_few(entry, lang)
         return
     # A source that could choose a form and does not is worded to fit any number.
-    if not (entry.sources[1:] or entry.forms[1:] or len(cldr_forms(source_lang)) == 1):
+    has_forms = entry.sources[1:] or entry.forms[1:] or entry.convention == BRACKETS
+    if not (has_forms or len(cldr_forms(source_lang)) == 1):
         return
     labels = [form.label or ("one" if entry.forms[1:] else "other") for form in entry.forms]
     categories = cldr_forms(lang, is_ordinal(stem(entry.sources[-1].block.key or "")))

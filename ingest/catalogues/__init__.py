@@ -6,13 +6,13 @@ Each format's library is loaded only for its own files, so that `compare` starts
 import codecs
 import re
 import unicodedata
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from polydrift.ingest.catalogues.entries import Entry, in_syntax, limited
+from polydrift.ingest.catalogues.entries import Entry, Wanted, in_syntax, limited
 from polydrift.storage.text_files import as_text
 from polydrift.text.blocks import ENTRY, FUZZY, Block, Literal
-from polydrift.text.entries import SYNTAX, VERBATIM, stem
+from polydrift.text.entries import SYNTAX, VERBATIM, with_forms
 from polydrift.text.messages import USUAL, likely_syntaxes
 
 # These hold the source's strings beside their translations.
@@ -46,7 +46,7 @@ class Catalogue(NamedTuple):
 
 
 # The stems of the only keys that are wanted, or None for all.
-Keys = Container[str] | None
+Keys = Collection[str] | None
 
 
 def read_bilingual(data: bytes, ending: str, as_source: bool, keys: Keys = None) -> Catalogue:
@@ -54,7 +54,7 @@ def read_bilingual(data: bytes, ending: str, as_source: bool, keys: Keys = None)
 
     The source language's own file is mostly a template. Where it has a text, that counts.
     """
-    pairs = _pairs(data, ending)
+    pairs = _pairs(data, ending, None if as_source else keys)
     sources = [source for source, _ in pairs]
     syntax = _syntax(sources, ending)
     own = [s if as_source and (t.is_fuzzy or not any(t.forms)) else t for s, t in pairs]
@@ -72,7 +72,8 @@ def read_bundle(
     data: bytes, name: object, ending: str, lang: str, as_source: bool, keys: Keys = None
 ) -> Catalogue:
     """Return one language's entries. Errors of encoding call the file `name`."""
-    entries = list(limited(_bundle_entries(data, name, ending, lang)))
+    # A source's syntax is told from all of its strings.
+    entries = list(limited(_bundle_entries(data, name, ending, lang, None if as_source else keys)))
     if not as_source:
         return _laid_out(entries, keys, ())
     # With i18next the keys may be the source's sentences, whose own values are then left empty.
@@ -88,21 +89,32 @@ def languages_in(data: bytes, name: object) -> list[str]:
     return xcstrings_languages(as_text(data, name))
 
 
-def _pairs(data: bytes, ending: str) -> list[tuple[Entry, Entry]]:
+def _wanted(keys: Keys) -> Wanted:
+    """Return the keys that have one of these stems, with their accents composed and apart."""
+    if keys is None:
+        return None
+    whole = with_forms(keys)
+    return whole | {unicodedata.normalize("NFD", key) for key in whole}
+
+
+def _pairs(data: bytes, ending: str, keys: Keys = None) -> list[tuple[Entry, Entry]]:
     if ending in (".po", ".pot"):
         from polydrift.ingest.catalogues.po import po_entries
 
-        return list(limited(po_entries(data)))
+        return list(limited(po_entries(data, _wanted(keys))))
     from polydrift.ingest.catalogues.xliff import xliff_entries
 
     return list(limited(xliff_entries(data)))
 
 
-def _bundle_entries(data: bytes, name: object, ending: str, lang: str) -> Iterable[Entry]:
+def _bundle_entries(
+    data: bytes, name: object, ending: str, lang: str, keys: Keys
+) -> Iterable[Entry]:
+    wanted = _wanted(keys)
     if ending == ".xml":
         from polydrift.ingest.catalogues.android import android_entries
 
-        return android_entries(data)
+        return android_entries(data, wanted)
     source = as_text(_as_utf8(data, ending), name)
     if ending in (".strings", ".xcstrings"):
         from polydrift.ingest.catalogues.apple import strings_entries, xcstrings_entries
@@ -115,12 +127,15 @@ def _bundle_entries(data: bytes, name: object, ending: str, lang: str) -> Iterab
     if ending == ".ftl":
         from polydrift.ingest.catalogues.fluent import fluent_entries
 
-        return fluent_entries(source)
-    from polydrift.ingest.catalogues.bundles import bundle_entries
+        return fluent_entries(source, wanted)
+    from polydrift.ingest.catalogues.bundles import bundle_entries, without_unwanted_lines
     from polydrift.ingest.catalogues.value_trees import json_tree, yaml_tree
 
     is_yaml = ending in (".yaml", ".yml")
-    return bundle_entries(yaml_tree(source) if is_yaml else json_tree(source), lang, is_yaml)
+    source = source if is_yaml or keys is None else without_unwanted_lines(source, keys)
+    return bundle_entries(
+        yaml_tree(source) if is_yaml else json_tree(source), lang, is_yaml, wanted
+    )
 
 
 def _as_utf8(data: bytes, ending: str) -> bytes:
@@ -150,11 +165,11 @@ def _syntax(sources: Sequence[Entry], ending: str) -> tuple[Literal, ...]:
 
 def _laid_out(entries: Sequence[Entry], keys: Keys, syntax: tuple[Literal, ...]) -> Catalogue:
     paragraphs: list[str] = []
-    blocks, end = [], 0
+    blocks, end, wanted = [], 0, _wanted(keys)
     for key, forms, line, last_line, is_fuzzy, ignored, traits in entries:
-        key = unicodedata.normalize("NFC", key)
-        if keys is not None and stem(key) not in keys:
+        if wanted is not None and key not in wanted:
             continue
+        key = unicodedata.normalize("NFC", key)
         # A space is a translation, as gettext sees it, and not a gap.
         lines = [" ".join(form.split()) or " " * bool(form) for form in forms]
         start = end

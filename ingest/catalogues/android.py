@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from polydrift.ingest.catalogues.entries import IGNORE, Entry, whole_characters
+from polydrift.ingest.catalogues.entries import IGNORE, Entry, Wanted, whole_characters
 from polydrift.ingest.catalogues.xml_files import (
     Element,
     first_line,
@@ -26,7 +26,7 @@ _REFERENCE = re.compile(r"[@?](?:\w+:)?\w+/[\w.]+|@null")
 _IGNORED_BY_LINT = "{http://schemas.android.com/tools}ignore"
 
 
-def android_entries(data: bytes) -> Iterator[Entry]:
+def android_entries(data: bytes, wanted: Wanted = None) -> Iterator[Entry]:
     """Return the strings, the items of arrays as `name[0]` and plural forms as `name[one]`."""
     root = xml_root(data, "resources", "file of Android resources")
     if root.get("translatable") == "false":
@@ -34,13 +34,14 @@ def android_entries(data: bytes) -> Iterator[Entry]:
     for element in root.iterchildren("string", "string-array", "plurals"):
         if not (name := element.get("name")):
             raise Malformed(f"a <{element.tag}> has no name. Add it.", first_line(element))
-        if element.get("translatable") == "false":
+        items = [own for own in _items(element, name) if wanted is None or own[0] in wanted]
+        if not items or element.get("translatable") == "false":
             continue
         above = element.getprevious()
         is_comment = isinstance(above, etree._Comment)
         ignored = above is not None and is_comment and IGNORE.search(above.text or "") is not None
         lints = element.get(_IGNORED_BY_LINT, "") + root.get(_IGNORED_BY_LINT, "")
-        for key, item in _items(element, name):
+        for key, item in items:
             yield _entry(key, item, ignored, "MissingTranslation" in lints)
 
 

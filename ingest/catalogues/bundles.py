@@ -1,9 +1,9 @@
 """Message bundles in JSON or YAML: one language to a file, under keys that may be nested."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
-from polydrift.ingest.catalogues.entries import Entry, in_syntax, require_few
+from polydrift.ingest.catalogues.entries import Entry, Wanted, in_syntax, require_few
 from polydrift.ingest.catalogues.value_trees import VALUES_TO_AN_ENTRY, Node, Text, require_shallow
 from polydrift.ingest.malformed import Malformed
 from polydrift.text.blocks import Literal
@@ -17,10 +17,13 @@ _MOST_CHARACTERS = 64 << 20
 _TEXTS = ("translation", "message", "defaultMessage")
 _NOTES = {"description", "placeholders", "id", "comment", "hash", "translatorComment", "fuzzy"}
 _NAMED, _PLURAL = {*_TEXTS, *_NOTES}, {*CATEGORIES, *_NOTES}
+_MEANINGFUL = sorted({*_NAMED, *_PLURAL, "content"})
+# With more keys than this, picking their lines saves no time.
+_MOST_PICKED = 100
 _VARIABLE = re.compile(r"\$\w++\$")
 
 
-def bundle_entries(root: Node, lang: str, is_yaml: bool) -> list[Entry]:
+def bundle_entries(root: Node, lang: str, is_yaml: bool, wanted: Wanted = None) -> list[Entry]:
     """Return the messages of a bundle's tree, in the order of their lines."""
     if isinstance(root, Text) and root.text:
         raise Malformed("it holds one string and no keys, so it is no bundle. --exclude it.")
@@ -29,14 +32,31 @@ def bundle_entries(root: Node, lang: str, is_yaml: bool) -> list[Entry]:
         [(name, below)] = root.items()
         is_code = same_language(name, lang) or (is_yaml and re.fullmatch(KNOWN_CODE, name))
         root = below if is_code and not (isinstance(below, Text) and below.text) else root
-    walk = _Walk()
+    walk = _Walk(wanted)
     if isinstance(root, dict):
         walk.read(root, "", 0)
     return sorted(walk.entries.values(), key=lambda entry: entry.line)
 
 
+def without_unwanted_lines(source: str, stems: Collection[str]) -> str:
+    """Return a JSON bundle that gives the same entries for some stems, and is far quicker to read.
+
+    Each run of lines that hold just a key and its string, and cannot be wanted, becomes one blank
+    entry. So all lines stay where they are, and no object comes to look like a single message.
+    """
+    ends = {
+        own[start:] for own in stems for start in (0, *(m.end() for m in re.finditer(r"\.", own)))
+    }
+    if len(ends) > _MOST_PICKED or not all(map(str.isascii, ends)):
+        return source
+    kept = "|".join([*map(re.escape, sorted(ends)), *(f'{name}"' for name in _MEANINGFUL)])
+    lines = rf'(?:\n[ \t]*+"(?!{kept})[^"\\\n]*+" ?: ?"(?:[^"\\\n]++|\\.)*+",(?=\n))++'
+    return re.sub(lines, lambda run: "\n" * run[0].count("\n") + '"": "",', source)
+
+
 class _Walk:
-    def __init__(self) -> None:
+    def __init__(self, wanted: Wanted) -> None:
+        self._wanted = wanted
         self.entries: dict[str, Entry] = {}
         self._visits = self._characters = 0
 
@@ -45,10 +65,11 @@ class _Walk:
         self._visits += len(node) + 1
         require_few(self._visits // VALUES_TO_AN_ENTRY)
         for name, own in _by_id(node).items():
-            # ARB and MediaWiki keep their metadata under such keys.
-            if name.startswith("@"):
-                continue
             key = prefix + name
+            is_unwanted = self._wanted is not None and type(own) is Text and key not in self._wanted
+            # ARB and MediaWiki keep their metadata under keys that start so.
+            if is_unwanted or name.startswith("@"):
+                continue
             own, traits = _message(own) if isinstance(own, dict) else (own, ())
             self._characters += len(key) + (len(own.text) if isinstance(own, Text) else 0)
             if self._characters > _MOST_CHARACTERS:

@@ -14,6 +14,8 @@ MOST_ENTRIES = 100_000
 IGNORE = re.compile(r"polydrift\s*+:\s*+ignore\b", re.I)
 
 T = TypeVar("T")
+# The only keys that are needed, or None for all. A reader may save itself the work of the others.
+Wanted = frozenset[str] | None
 
 
 class Entry(NamedTuple):

@@ -6,19 +6,25 @@ from typing import Any
 
 from fluent.syntax import FluentParser, ast
 
-from polydrift.ingest.catalogues.entries import IGNORE, Entry, Lines, in_syntax
+from polydrift.ingest.catalogues.entries import IGNORE, Entry, Lines, Wanted, in_syntax
 from polydrift.ingest.malformed import Malformed
 from polydrift.text.blocks import Literal
 from polydrift.text.entries import INVALID
 
 _START = re.compile(r"(-?[a-zA-Z][\w-]*+) *+=\s*+", re.ASCII)
+# An entry goes on until a line starts with a letter, a hyphen or a comment.
+_WHOLE = re.compile(r"^(-?[a-zA-Z][\w-]*+) *+=.*+(?:\n(?![a-zA-Z#-]).*+)*+", re.M)
 _OF_MESSAGE = in_syntax("fluent")
 # A term's variables and attributes, such as a case or a gender, are each language's own.
 _OF_TERM = in_syntax()
 
 
-def fluent_entries(source: str) -> Iterator[Entry]:
+def fluent_entries(source: str, wanted: Wanted = None) -> Iterator[Entry]:
     """Return the messages and terms, and each attribute of a message as `message.attribute`."""
+    if wanted is not None:
+        # The parser is slow, so the other entries make way for blank lines.
+        names = {key.partition(".")[0] for key in wanted}
+        source = _WHOLE.sub(lambda m: m[0] if m[1] in names else "\n" * m[0].count("\n"), source)
     try:
         body = FluentParser().parse(source).body
     except RecursionError:

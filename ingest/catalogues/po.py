@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 
-from polydrift.ingest.catalogues.entries import IGNORE, Entry, Lines, in_syntax
+from polydrift.ingest.catalogues.entries import IGNORE, Entry, Lines, Wanted, in_syntax
 from polydrift.ingest.malformed import Malformed
 from polydrift.text.blocks import CONTEXT_END, Literal
 from polydrift.text.entries import PLURAL_FORMS, RANGE
@@ -30,21 +30,33 @@ _FORM = re.compile(rf"\[(\d)\]({_STRINGS})")
 _PIECE = re.compile(r'"((?:[^"\\]++|\\.)*+)"')
 _ESCAPE = re.compile(r"\\(.)")
 _ESCAPES = dict(zip("ntrabfv", "\n\t\r\a\b\f\v", strict=True))
-_FLAGS = re.compile(r"^\s*+#,(.*)", re.M)
+_FLAGS = re.compile(r"#(?<![^\n]#),(.*)")
 _PLURAL_FORMS = re.compile(r"^Plural-Forms:(.*)", re.M | re.I)
 # The flags of other languages, by the syntax that comes nearest. The rest count as printf's.
 _NEAREST = {"csharp": "braces", "perl-brace": "braces", "kde": "qt", "qt-plural": "qt"}
 
 
-def po_entries(data: bytes) -> Iterator[tuple[Entry, Entry]]:
+def po_entries(data: bytes, wanted: Wanted = None) -> Iterator[tuple[Entry, Entry]]:
     """Return each message's source and translation. Obsolete ones are no part of the file."""
     text = re.sub("\r\n?", "\n", _decoded(data))
     lines, at = Lines(text), 0
     rule: tuple[Literal, ...] = ()
     while entry := _ENTRY.match(text, at):
         at = entry.end()
-        if _joined(entry["id"]) or entry["context"]:
-            yield _entries(entry, lines, rule)
+        key = _joined(entry["id"])
+        key = key if entry["context"] is None else f"{_joined(entry['context'])}{CONTEXT_END}{key}"
+        if key and (wanted is None or key in wanted):
+            yield _entries(entry, key, lines, rule)
+        elif key:
+            # Its source and its flags still show the catalogue's syntax.
+            source = Entry(
+                key,
+                [_joined(entry["plural"] or entry["id"])],
+                0,
+                0,
+                traits=_flags_in(entry["comments"])[1],
+            )
+            yield source, source
         else:
             header = _PLURAL_FORMS.search(_joined(entry["text"] or ""))
             rule = (Literal(PLURAL_FORMS, header[1].strip() if header else ""),)
@@ -69,24 +81,22 @@ def _decoded(data: bytes) -> str:
         raise Malformed(cause, line) from None
 
 
-def _entries(entry: re.Match[str], lines: Lines, rule: tuple[Literal, ...]) -> tuple[Entry, Entry]:
-    comments, context, singular, text, plural, forms = entry.groups()
-    if "#~" in comments:
-        # The comments above an obsolete entry are its own.
-        comments = comments.rpartition("#~")[2].partition("\n")[2]
-    is_fuzzy, traits = _flags(",".join(_FLAGS.findall(comments))) if comments else (False, ())
+def _entries(
+    entry: re.Match[str], key: str, lines: Lines, rule: tuple[Literal, ...]
+) -> tuple[Entry, Entry]:
+    comments, _, singular, text, plural, forms = entry.groups()
+    is_fuzzy, traits = _flags_in(comments)
     ids = [_joined(singular), _joined(plural)] if plural else [_joined(singular)]
     if plural:
         by_index = {int(index): _joined(form) for index, form in _FORM.findall(forms)}
         strings = [by_index.get(n, "") for n in range(max(by_index) + 1)]
     else:
         strings, rule = [_joined(text)], ()
-    key = ids[0] if context is None else f"{_joined(context)}{CONTEXT_END}{ids[0]}"
     first, end_of_source = (
         lines.at(entry.start("id")),
         lines.at(entry.end("plural" if plural else "id")),
     )
-    ignored = IGNORE.search(comments) is not None
+    ignored = IGNORE.search(_own(comments)) is not None
     # For gettext, an entry whose first form is empty is not translated at all.
     strings = strings if strings[0] else []
     return (
@@ -96,8 +106,18 @@ def _entries(entry: re.Match[str], lines: Lines, rule: tuple[Literal, ...]) -> t
 
 
 def _joined(strings: str) -> str:
-    text = "".join(_PIECE.findall(strings))
+    is_whole = strings.count('"') == 2
+    text = strings.lstrip()[1:-1] if is_whole else "".join(_PIECE.findall(strings))
     return _ESCAPE.sub(lambda sign: _ESCAPES.get(sign[1], sign[1]), text) if "\\" in text else text
+
+
+def _own(comments: str) -> str:
+    """Return an entry's comments. Those above an obsolete entry before it are that one's."""
+    return comments.rpartition("#~")[2].partition("\n")[2] if "#~" in comments else comments
+
+
+def _flags_in(comments: str) -> tuple[bool, tuple[Literal, ...]]:
+    return _flags(",".join(_FLAGS.findall(_own(comments))))
 
 
 @lru_cache(maxsize=100)

@@ -64,7 +64,7 @@ def json_tree(source: str) -> Node:
     clean = whole_characters if _SURROGATE.search(source) else str
 
     def tree(value: Any, depth: int, key_line: int = 1) -> Node:
-        if isinstance(value, str | None):
+        if type(value) is str or value is None:
             line = next(lines)
             return Text(clean(value or ""), line, line)
         if not isinstance(value, list | tuple):

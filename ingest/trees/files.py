@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from polydrift.ingest.catalogues import BILINGUAL
+from polydrift.ingest.catalogues import BILINGUAL, MULTILINGUAL
 from polydrift.ingest.trees.language_names import language_names
 from polydrift.ingest.trees.patterns import Patterns
 from polydrift.ingest.trees.reading import (
@@ -17,6 +17,7 @@ from polydrift.ingest.trees.reading import (
     TreeFile,
     file_ending,
     is_mdx_site,
+    languages_of,
 )
 from polydrift.storage.errors import InputError
 from polydrift.storage.location import Location
@@ -55,7 +56,17 @@ def survey(root: Location, paths: Sequence[str], rules: Patterns, source_lang: s
         kept = [f for f in files if f.ending not in CATALOGUES or _is_named(f.ending, rules)]
         passed_over.update([_OTHER_KIND] * (len(files) - len(kept)))
         files = kept
+    files = [view for file in files for view in _views_in(root, file, source_lang)]
     return Tree(files, passed_over, reader, rules)
+
+
+def _views_in(root: Location, file: TreeFile, source_lang: str | None) -> list[TreeFile]:
+    """Return a file as it is or, if it holds several languages, once for each."""
+    if file.ending not in MULTILINGUAL:
+        return [file]
+    # The gate also surveys files that were deleted.
+    langs = languages_of(root / file.path) if (root / file.path).exists() else [source_lang or ""]
+    return [file._replace(lang=lang) for lang in langs]
 
 
 def fitting(paths: Iterable[str], rules: Patterns) -> tuple[list[TreeFile], Counter[str]]:

@@ -11,7 +11,7 @@ from datetime import datetime
 from functools import cache
 from typing import NamedTuple
 
-from polydrift.ingest.catalogues import BILINGUAL
+from polydrift.ingest.catalogues import BILINGUAL, MULTILINGUAL
 from polydrift.ingest.malformed import Malformed
 from polydrift.ingest.trees.files import paired
 from polydrift.ingest.trees.front_matter import front_matter_entry
@@ -133,8 +133,8 @@ def read_histories(
     One that records a commit under one of the `keys` of its front matter was made from that.
     `skipped` has the ids of commits that are passed over, or words of their messages.
     """
-    # A bilingual file holds what it was translated from.
-    files = [file for file in files if file.ending not in BILINGUAL]
+    # These files hold what they were translated from.
+    files = [file for file in files if file.ending not in (*BILINGUAL, *MULTILINGUAL)]
     sources = paired(files, source_lang)
     translations = [file for file in files if file.path in sources]
     tracked = _track(root, [*translations, *dict.fromkeys(sources.values())])

@@ -9,13 +9,13 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from polydrift.ingest.catalogues import BILINGUAL, BUNDLES
+from polydrift.ingest.catalogues import BILINGUAL, BUNDLES, MULTILINGUAL
 from polydrift.ingest.trees.formats import PAGES
 from polydrift.ingest.trees.reading import CATALOGUES, ENDINGS, file_ending
 from polydrift.text.languages import KNOWN_CODE, base_language, language_code
 
-# Android writes a region as in pt-rBR.
-_CODE = rf"(?P<lang>{KNOWN_CODE}(?:-r[A-Z]{{2}}|[-_@][A-Za-z]{{4,10}})?)"
+# Android writes a region as in pt-rBR, and a script as in b+sr+Latn.
+_CODE = rf"(?P<lang>{KNOWN_CODE}(?:-r[A-Z]{{2}}|[-_@][A-Za-z]{{4,10}})?|b(?:\+\w++)++)"
 # What gettext and Docusaurus put between a language's folder and its files.
 _MIDDLE = r"(?P<middle>LC_MESSAGES/|docusaurus-plugin-content-[\w-]++/(?:current/|version-)?)?"
 # A folder's name may go on after the code, as in de.lproj and de.react.dev.
@@ -40,7 +40,7 @@ _FOR_MESSAGES = (
 )
 _FOR_ANYTHING = (
     *(".adoc", ".asciidoc", ".astro", ".csv", ".dita", ".docx", ".ini", ".ipynb", ".js", ".json5"),
-    *(".jsonc", ".mdoc", ".mjs", ".org", ".php", ".qmd", ".rmd", ".tex", ".toml", ".ts", ".xml"),
+    *(".mdoc", ".mjs", ".org", ".php", ".qmd", ".rmd", ".tex", ".toml", ".ts"),
 )
 TRANSLATABLE = frozenset((*ENDINGS, *_FOR_MESSAGES, *_FOR_ANYTHING))
 _NAMES_TRANSLATIONS = re.compile(r"(?i)i18n|l10n|locale|translation|\blang|\bvalues-")
@@ -72,7 +72,9 @@ class Layout(NamedTuple):
 
     @property
     def is_readable(self) -> bool:
-        return file_ending(self.files[0].path) in ENDINGS
+        """Of XML, only Android's resources are."""
+        ending = file_ending(self.files[0].path)
+        return ending in ENDINGS and (ending != ".xml" or "values-{lang}/" in self.patterns[0])
 
     def translated_files(self, source_lang: str, langs: Collection[str]) -> list[str]:
         """Return the paths of its sources and their translations, unless it may be chance.
@@ -80,7 +82,7 @@ class Layout(NamedTuple):
         `langs` are those into which the tree is known to be translated.
         """
         first, own = self.files[0].path, {base_language(lang) for lang in self.sizes}
-        if file_ending(first) in BILINGUAL:
+        if file_ending(first) in (*BILINGUAL, *MULTILINGUAL):
             return [file.path for file in self.files]
         source = base_language(source_lang)
         if not (
@@ -112,7 +114,8 @@ def layouts(paths: Sequence[str]) -> list[Layout]:
     paths = [p for p in paths if file_ending(p) in TRANSLATABLE and not _NOT_OWN.search(p)]
     places = defaultdict[_Place, list[PlacedFile]](list)
     by_name = defaultdict[str, list[str]](list)
-    for path in paths:
+    multilingual = [path for path in paths if file_ending(path) in MULTILINGUAL]
+    for path in (path for path in paths if path not in multilingual):
         by_name[_stem(path).rpartition("/")[2]].append(path)
         for place, file in _readings(path):
             places[place].append(file)
@@ -123,6 +126,9 @@ def layouts(paths: Sequence[str]) -> list[Layout]:
         if taken.isdisjoint(file.path for file in files):
             taken.update(file.path for file in files)
             kept.append(layout)
+    if multilingual:
+        files = [PlacedFile(path, _stem(path), "") for path in multilingual]
+        kept.append(Layout([f"{{path}}{file_ending(multilingual[0])}"], files))
     return kept
 
 

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
+from polydrift.ingest.catalogues import MULTILINGUAL
 from polydrift.storage.errors import InputError
 from polydrift.text.languages import KNOWN_CODE, LIKELY_CODE, language_code
 
@@ -17,10 +18,12 @@ _ID = re.compile(r"\{id:([^{}]+)\}")
 _MARKER = re.compile(rf"(?<![^/]){_LANG}/|[._-]{_LANG}|{_LANG}[._-]?")
 # In how-to-de.md the language is de, and not Tongan as spoken in Germany.
 _NO_ENGLISH_WORD = r"(?!(?:an|as|be|is|it|my|no|or|so|to)-(?!is|it|no))"
-# What may be a language's code, whether any list has it or not: ast, ca-valencia, sr@latin.
-_LIKE_A_CODE = r"[a-z]{2,3}(?:[-_@][a-z0-9]{2,10}){,3}"
+# What may be a language's code, whether any list has it or not: ast, ca-valencia, b+sr+Latn.
+_LIKE_A_CODE = r"(?:b\+)?[a-z]{2,3}(?:[-_@+][a-z0-9]{2,10}){,3}"
 # The id of a document whose pattern is no more than `{lang}.json`.
 _ONLY_DOCUMENT = "messages"
+# ISO 639's code for a text in several.
+_SEVERAL_LANGUAGES = "mul"
 _HIDDEN = re.compile(r"(?<![^/])(?:\.[^/]+|node_modules)(?![^/])")
 
 
@@ -43,8 +46,10 @@ class Patterns:
         if len(self.roots) < len(roots or {}):
             raise InputError("--root gives two languages the same folder.")
         patterns = [_tidy(pattern).lstrip("/") for pattern in patterns]
+        multilingual = [own for own in patterns if own.lower().endswith(MULTILINGUAL)]
+        self._multilingual = [(_compile(own, KNOWN_CODE), _name(own)) for own in multilingual]
         marked = [pattern for pattern in patterns if re.search(_LANG, pattern)]
-        unmarked = [pattern for pattern in patterns if pattern not in marked]
+        unmarked = [pattern for pattern in patterns if pattern not in (*marked, *multilingual)]
         if unmarked and not (default_lang or roots):
             raise InputError(
                 f"The pattern {unmarked[0]} has no {{lang}}. Add it, or say with --default-lang "
@@ -85,6 +90,9 @@ class Patterns:
         """Return the document and language that the first fitting pattern gives, or None."""
         for doc_id, name in _matches(self._with_lang, self._ids, path):
             return doc_id, language_code(name)
+        for pattern, only_id in self._multilingual:
+            for doc_id, _ in _matches([pattern], [only_id], path):
+                return doc_id, _SEVERAL_LANGUAGES
         return self.match_unmarked(path)
 
     def match_unmarked(self, path: str) -> tuple[str, str] | None:

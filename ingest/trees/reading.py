@@ -13,6 +13,7 @@ from polydrift.ingest.catalogues import (
     BUNDLES,
     OWN_ENCODING,
     Keys,
+    languages_in,
     read_bilingual,
     read_bundle,
     read_source_strings,
@@ -94,6 +95,16 @@ class Reader:
         else:
             found = read_bilingual(data, ending, is_source, keys)
         return Content("", found.text, found.blocks, [], found.source_blocks)
+
+
+def languages_of(place: Location) -> list[str]:
+    """Return the languages of a file that holds several, with its source language first."""
+    data = read_bytes(place, LARGEST_FILE + 1)
+    require_small(place, len(data))
+    try:
+        return languages_in(data, place)
+    except Malformed as error:
+        raise error.named(place) from None
 
 
 def is_mdx_site(folder: Location, paths: Iterable[str]) -> bool:

@@ -14,7 +14,8 @@ def command(
         str,
         typer.Argument(
             metavar="SOURCE_FILE",
-            help="A page, catalogue or .wiki article. A .po or XLIFF file may stand alone.",
+            help="A page, catalogue or .wiki article. A .po, XLIFF or .xcstrings file may "
+            "stand alone.",
         ),
     ],
     translation: Annotated[
@@ -27,10 +28,10 @@ def command(
     **settings: Any,
 ) -> None:
     """Show where a translation differs from its source. Status 3 if a difference is flagged."""
-    from polydrift.ingest.catalogues import BILINGUAL
+    from polydrift.ingest.catalogues import BILINGUAL, MULTILINGUAL
     from polydrift.jobs.cli.side_by_side import print_comparison
 
-    if translation is None and not source.lower().endswith(BILINGUAL):
+    if translation is None and not source.lower().endswith((*BILINGUAL, *MULTILINGUAL)):
         raise jobs.InputError(f"Name the translation too: {source} holds just one language.")
     comparison = jobs.compare(source, translation or source, **settings)
     (print_json if as_json else print_comparison)(comparison)

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 from polydrift import jobs
 from polydrift.jobs.cli import app
-from tests.catalogues import PO, po, xliff
+from tests.catalogues import PO, android, po, unit, xcstrings, xliff
 from tests.git import Repository
 
 IN_PO = [("missing", 12), ("changed", 17), ("changed", 26)]
@@ -119,3 +119,68 @@ def test_the_gate_on_bilingual_files(tmp_path):
     assert found() == ([("fr/logs.po", 39, "empty_entry")], 1)
     site.write({"fr/logs.po": PO, "de/logs.po": None})
     assert found() == ([], 1)
+
+
+def string(text):
+    return android(f'<string name="hi">{text}</string>')
+
+
+APPS = {
+    "android": {
+        "app/res/values/strings.xml": string("Hi %1$s"),
+        "app/res/values/colors.xml": android('<color name="red">#f00</color>'),
+        "app/res/values-night/colors.xml": android('<color name="red">#800</color>'),
+        "app/res/values-pt-rBR/strings.xml": string("Oi %1$s"),
+        "app/res/values-b+sr+Latn/strings.xml": string("Zdravo %1$s"),
+        "app/res/values-de/strings.xml": string("Hallo"),
+    },
+    "apple": {
+        f"App/{lang}.lproj/Localizable.strings": f'"hi" = "{text}";'
+        for lang, text in {"en": "Hi %@", "pt-BR": "Oi %@", "sr-Latn": "Ej %@", "de": "Tag"}.items()
+    },
+    "xcode": {
+        "App/Localizable.xcstrings": xcstrings(
+            {"Hi %@": {"de": unit("Hallo"), "pt-BR": unit("Oi %@"), "sr-Latn": unit("Ej %@")}}
+        )
+    },
+    "java": {
+        f"src/messages{lang}.properties": f"hi = {text}"
+        for lang, text in {
+            "": "Hi {0}",
+            "_pt_BR": "Oi {0}",
+            "_sr_Latn": "Ej {0}",
+            "_de": "Tag",
+        }.items()
+    },
+    "fluent": {
+        f"l10n/{lang}/main.ftl": f"hi = {text}"
+        for lang, text in {
+            "en": "Hi {$a}",
+            "pt-BR": "Oi {$a}",
+            "sr-Latn": "Ej {$a}",
+            "de": "Tag",
+        }.items()
+    },
+}
+
+
+@pytest.mark.parametrize("app", APPS)
+def test_init_finds_an_apps_catalogues(app, tmp_path):
+    Repository(tmp_path).commit(APPS[app])
+    setup = jobs.init(tmp_path)
+    assert (setup.source_lang, list(setup.langs)) == ("en", ["de", "en", "pt-br", "sr-latn"])
+    found = jobs.check_tree(tmp_path, config=setup.file, all=True)
+    assert [(d.lang, d.check) for d in found.differences] == [("de", "placeholder")]
+
+
+def test_one_file_with_every_language_is_run_gated_and_accepted(tmp_path, client):
+    site, tree = Repository(tmp_path / "site"), {"pattern": "{path}.xcstrings", "source_lang": "en"}
+    strings = {"Hi %@": {"de": unit("Hallo"), "fr": unit("Salut")}}
+    site.commit({"ui.xcstrings": xcstrings(strings)})
+    jobs.run(site.folder, tmp_path / "run", client=client, **tree)
+    assert pd.read_parquet(tmp_path / "run/differences").lang.tolist() == ["de", "fr"]
+    jobs.accept(site.folder, **tree)
+    assert jobs.check_tree(site.folder, all=True, **tree).differences == []
+    site.write({"ui.xcstrings": xcstrings(strings | {"Open": {"de": unit("Öffnen")}})})
+    found = jobs.check_tree(site.folder, since="HEAD", **tree).differences
+    assert [(d.lang, d.check) for d in found] == [("fr", "absent_entry")]

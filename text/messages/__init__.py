@@ -81,7 +81,7 @@ SYNTAXES = {
     ),
     "symfony": Syntax("Symfony message", templates.parse_symfony, "%", False, r"%[a-z_]{3,}+%"),
     "qt": Syntax("Qt format", templates.parse_qt, "%", False, r"%[1-9](?![\w$.])", True),
-    "printf": Syntax("format", printf.parse_likely, "%", needs_arguments=True),
+    "printf": Syntax("format", printf.parse_likely, "%"),
     "braces": Syntax("message", templates.parse_braces, "{"),
 }
 # Any message may hold these, unless its flags or its format say otherwise.

@@ -1,9 +1,10 @@
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from polydrift import jobs
-from polydrift.storage.location import Location
+from tests import catalogues
 from tests.catalogues import po
 
 ICU = "{n, plural, one {a file} other {# files of {user}}}"
@@ -24,6 +25,8 @@ FAITHFUL = [
     ("Put it in :file:`{prefix}/lib`.", "Nach :file:`{Präfix}/lib` damit."),
     ("Wait 1,000.5 seconds", "1.000,5 Sekunden warten"),
     ("7", "1"),
+    ("Save as JPEG over the USB port", "Über den USB-Anschluss als JPG speichern"),
+    ("Either True, False or None", "Entweder True, False oder None"),
     ("OK", "OK"),
     ("Red Hat Enterprise Linux Server Edition", "Red Hat Enterprise Linux Server Edition"),
 ]
@@ -43,14 +46,32 @@ FAULTY = [
     ("See :ref:`setup`.", "Siehe :ref:`Start`.", "entry_markup", ":ref:`setup`"),
     ("Use ``--keep``.", "Nimm ``--days``.", "entry_markup", "``--keep``"),
     ("Read <1>this</1>.", "Lies dies.", "entry_markup", "</1>"),
+    ("Export as SVG", "Als PNG exportieren", "entry_term", "PNG where its source has SVG"),
+    (
+        "Cancel",
+        "Das Zimmer wird bis zum Abend für Sie freigehalten.",
+        "entry_length",
+        "times as long",
+    ),
+    (
+        "If you leave now, all that you have not saved is lost.",
+        "Achtung",
+        "entry_length",
+        "% of the",
+    ),
+    (
+        "The train is late today.",
+        "Le train est en retard aujourd'hui.",
+        "foreign_entry",
+        "reads as fr",
+    ),
     ("Kept for 30 days", "14 Tage aufbewahrt", "entry_number", "14"),
     ("The file could not be saved.", "The file could not be saved.", "copied_entry", "still in en"),
 ]
 
 
 def differences(source):
-    Location.of("memory://entries/de.po").write(source.encode())
-    return jobs.compare(*["memory://entries/de.po"] * 2, langs="en,de").differences
+    return catalogues.differences("po", None, source)
 
 
 def test_faithful_entries_raise_no_alarm():
@@ -78,3 +99,39 @@ def test_placeholders_may_move_and_not_go(marks, random):
     [found] = differences(po((source, "、".join(["nichts", *moved[1:]]))))
     [span] = found.lost
     assert source[span["start"] : span["end"]] in moved[0]
+
+
+def test_an_entry_is_reported_once_for_the_worst_fault_that_is_not_disabled():
+    source = po(("Kept %s for 30 days", "14 Tage aufbewahrt"))
+    for disable, check in ([], "placeholder"), (["placeholder"], "entry_number"):
+        assert [d.check for d in catalogues.differences("po", None, source, disable=disable)] == [
+            check
+        ]
+
+
+def test_an_extra_key_is_listed_and_not_flagged():
+    [found] = catalogues.differences("json", {"a": "Next"}, {"a": "Weiter", "b": "Mehr laden"})
+    assert (found.check, found.flagged, found.section) == ("extra_entry", False, "b")
+    assert "Remove" not in found.message
+
+
+@pytest.mark.parametrize(("lang", "flagged"), [("en-GB", False), ("de", True)])
+def test_a_variety_of_the_sources_language_may_hold_only_what_differs(lang, flagged):
+    [found] = catalogues.differences("json", {"a": "Color", "b": "Next"}, {"a": "Colour"}, lang)
+    assert (found.check, found.flagged) == ("absent_entry", flagged)
+
+
+def test_the_shared_cases(data):
+    cases = list(map(json.loads, (data / "drift/entries.jsonl").read_text().splitlines()))
+    assert cases
+    for case in cases:
+        found = catalogues.differences(
+            case["ext"], case["source"], case["translation"], case["lang"]
+        )
+        flagged, expect = [d for d in found if d.flagged], case["expect"]
+        assert bool(flagged) == bool(expect), case["id"]
+        assert not expect or any(
+            d.kind in expect["kind"]
+            and expect["holds"] in f"{d.text} {d.reference_text} {d.section}"
+            for d in flagged
+        ), case["id"]

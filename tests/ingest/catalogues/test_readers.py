@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 from polydrift.ingest.catalogues.entries import MOST_ENTRIES
 from polydrift.storage.errors import InputError
 from polydrift.text.blocks import ENTRY, FUZZY
+from polydrift.text.entries import stem
 from tests import needs
-from tests.catalogues import PO, content, escaped, po, xliff
+from tests.catalogues import PO, content, escaped, po, unit, xcstrings, xliff
 
 MEMORY = "memory://catalogues"
 JSON = """{
@@ -43,7 +44,61 @@ YAML = """de:
     other: "%{count} Dateien"
     one: Eine Datei
 """
+ANDROID = """<?xml version="1.0" encoding="UTF-8"?>
+<resources xmlns:xliff="urn:oasis:names:tc:xliff:document:1.2">
+  <string name="brand" translatable="false">Zorvik</string>
+  <string name="size">"Größe  von" <xliff:g id="n">%1$s</xliff:g>:\\n<b>l\\'\\u00e9</b></string>
+  <color name="red">#f00</color>
+  <string-array name="days"><item>Mo</item>
+    <item>Di</item></string-array>
+  <plurals name="files">
+    <item quantity="one">Eine Datei</item> <!-- A note. -->
+    <item quantity="other">%d
+      Dateien</item>
+  </plurals>
+</resources>
+"""
+STRINGS = """/* A note; with "quotes". */
+"size" = "Größe von \\"%@\\"\\U2026"; // Another.
+open="Öffnen
+und lesen";
+"OK";
+"""
+PROPERTIES = """# A note.
+size = Gr\\u00f6ße von \\
+       {0}
+
+open\\ all: Öffnen
+"""
+FLUENT = """-brand = Zorvik
+    .gender = feminine
+# A note.
+size = Größe von { -brand }
+    .title = Größe
+files =
+    { $n ->
+        [one] Eine Datei
+       *[other] { $n } Dateien
+    }
+"""
+JSON_WITH_COMMENTS = """{ // "no": "key",
+  /* Nor
+     "this": "" */ "site": "https://a.org/*/x", "size": "Größe"
+}
+"""
 XLIFF = xliff("1.2", ("a", "Size", "Größe"), ("b", "Open", ""))
+SAMPLES = {
+    "a.po": PO,
+    "a.xlf": XLIFF,
+    "a.json": JSON,
+    "a.jsonc": JSON_WITH_COMMENTS,
+    "a.yml": YAML,
+    "a.xml": ANDROID,
+    "a.strings": STRINGS,
+    "a.xcstrings": xcstrings({"Size": {"de": unit("Größe")}, "Open": {"de": unit("Auf")}}),
+    "a.properties": PROPERTIES,
+    "a.ftl": FLUENT,
+}
 
 
 def entries(name, data):
@@ -119,15 +174,108 @@ def test_yaml():
     ]
 
 
+def test_json_with_comments():
+    found = entries("de.json", JSON_WITH_COMMENTS)
+    assert found == [("site", "https://a.org/*/x", 3, 3), ("size", "Größe", 3, 3)]
+
+
+def test_lists_are_keyed_by_their_ids():
+    source = """- {id: home, translation: Start}
+- id: files
+  translation: {one: Datei, other: Dateien}
+- {id: card, title: Titel}"""
+    keys = [key for key, *_ in entries("de.yml", source)]
+    assert keys == ["home", "files.one", "files.other", "card.title"]
+
+
+def test_android():
+    assert entries("strings.xml", ANDROID) == [
+        ("size", "Größe von %1$s: <b>l'é</b>", 4, 4),
+        ("days[0]", "Mo", 6, 6),
+        ("days[1]", "Di", 7, 7),
+        ("files[one]", "Eine Datei", 9, 9),
+        ("files[other]", "%d Dateien", 10, 11),
+    ]
+
+
+def test_apple_strings():
+    assert entries("a.strings", STRINGS) == [
+        ("size", 'Größe von "%@"…', 2, 2),
+        ("open", "Öffnen und lesen", 3, 4),
+        ("OK", "OK", 5, 5),
+    ]
+
+
+def test_a_string_catalogue_holds_every_language():
+    forms = {"variations": {"plural": {"one": unit("%arg Datei"), "other": unit("%arg Dateien")}}}
+    files = {"n": {"argNum": 1, "formatSpecifier": "lld", **forms}}
+    source = xcstrings(
+        {
+            "Open": {"de": unit("Öffnen", "needs_review")},
+            "%lld files": {"de": unit("%#@n@ da") | {"substitutions": files}},
+            "Close": {},
+        }
+    )
+    english, german = (content(MEMORY, "a.xcstrings", source, lang).blocks for lang in ("en", "de"))
+    assert [b.text for b in english] == ["Open", "%lld files", "Close"]
+    assert [(b.key, b.kind, b.text) for b in german] == [
+        ("Open", FUZZY, "Öffnen"),
+        ("%lld files", ENTRY, "%1$lld da"),
+        ("%lld files/n[one]", ENTRY, "%lld Datei"),
+        ("%lld files/n[other]", ENTRY, "%lld Dateien"),
+    ]
+    lines = source.split("\n")
+    assert all(b.text in lines[b.line - 1] for b in (*english, german[0]))
+
+
+def test_properties():
+    found = entries("a.properties", PROPERTIES)
+    assert found == [("size", "Größe von {0}", 2, 3), ("open all", "Öffnen", 5, 5)]
+
+
+def test_fluent():
+    assert entries("a.ftl", FLUENT) == [
+        ("-brand", "Zorvik", 1, 1),
+        ("size", "Größe von { -brand }", 4, 4),
+        ("size.title", "Größe", 5, 5),
+        ("files", "{ $n -> [one] Eine Datei *[other] { $n } Dateien }", 6, 10),
+    ]
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_some_keys_are_read_as_in_the_whole_file(name):
+    def without_offsets(blocks):
+        return [block._replace(start=0, end=0) for block in blocks]
+
+    whole = content(MEMORY, name, SAMPLES[name]).blocks
+    for key in {stem(block.key) for block in whole}:
+        found = content(MEMORY, name, SAMPLES[name], keys={key}).blocks
+        assert without_offsets(found) == without_offsets(b for b in whole if stem(b.key) == key)
+
+
+NAMES = st.sampled_from(["a", "b", "a.b", "a_one", "message", "id", "other", "0", "é", "de"])
+TREES = st.recursive(
+    st.just("x"), lambda own: st.dictionaries(NAMES, own) | st.lists(own), max_leaves=8
+)
+
+
+@given(st.dictionaries(NAMES, TREES, max_size=5), st.data())
+def test_picking_the_lines_of_json_loses_nothing(tree, data):
+    source = json.dumps(tree, indent=1, ensure_ascii=False)
+    whole = entries("a.json", source)
+    key = data.draw(st.sampled_from(["a", *(stem(own[0]) for own in whole)]))
+    found = content(MEMORY, "a.json", source, keys={key}).blocks
+    assert [(b.key, b.line) for b in found] == [(e[0], e[2]) for e in whole if stem(e[0]) == key]
+
+
 def test_keys_that_are_sentences_stand_for_their_empty_values():
     found = content(MEMORY, "en.json", '{"Open the file": "", "Close": ""}', "en")
     assert found.text == "Open the file\n\nClose"
 
 
-@pytest.mark.parametrize(
-    ("name", "source"), [("a.po", PO), ("a.xlf", XLIFF), ("a.json", JSON), ("a.yml", YAML)]
-)
-def test_a_file_as_editors_save_it_reads_the_same(name, source):
+@pytest.mark.parametrize("name", SAMPLES)
+def test_a_file_as_editors_save_it_reads_the_same(name):
+    source = SAMPLES[name]
     saved = [
         "\ufeff" + source.replace("\n", "\r\n"),
         source.rstrip("\n"),
@@ -136,10 +284,15 @@ def test_a_file_as_editors_save_it_reads_the_same(name, source):
     ]
     if "UTF-8" in source:
         saved.append(source.replace("UTF-8", "windows-1252").encode("cp1252"))
-    if name == "a.xlf":
+    if name == "a.properties":
+        saved.append(source.encode("latin-1"))
+    if name in ("a.xlf", "a.xml", "a.strings"):
         saved.append(source.replace("UTF-8", "UTF-16").encode("utf-16"))
     for data in saved:
-        assert content(MEMORY, name, data) == content(MEMORY, name, source)
+        found, clean = (
+            content(MEMORY, name, own)._replace(file_text=None) for own in (data, source)
+        )
+        assert found == clean
 
 
 TEXTS = st.text("aß語 \n\"\\'<&>#:{}%-\u2028", max_size=12).map(lambda text: f"x{text}x")
@@ -166,7 +319,7 @@ def test_every_format_gives_back_what_was_written(messages):
 
 @given(st.data())
 def test_a_damaged_file_is_read_or_refused_by_name(data):
-    for name, source in {"a.po": PO, "a.xlf": XLIFF, "a.json": JSON, "a.yml": YAML}.items():
+    for name, source in SAMPLES.items():
         start = data.draw(st.integers(0, len(source)))
         end = start + data.draw(st.sampled_from([0, 1, 7, 30, 1000]))
         damaged = source[:start] + data.draw(st.text('"\n[{&*:<#\\\0', max_size=2)) + source[end:]
@@ -191,7 +344,18 @@ REFUSED = {
     "laughs.xlf": (f'<!DOCTYPE xliff [<!ENTITY e0 "ha">{LAUGHS}]><xliff>&e9;</xliff>', "entit"),
     "comma.json": ('{\n"a": "b"\n"c": "d"}', "line 3: not valid JSON"),
     "deep.json": ("[" * 100_000, "more than 100 levels"),
-    "tab.yml": ("a:\n\tb: c", "line 2: not valid YAML"),
+    "last.json": ('{"a": "b",\n}', r"line 1: not valid JSON \(a trailing comma"),
+    "tab.json": ('{\n"a": "b\tc"}', "line 2: .*a tab inside a string"),
+    "quotes.json": ("{'a': 'b'}", "not in straight double quotes"),
+    "merge.json": ('{\n<<<<<<< HEAD\n"a": "b"}', "line 2: .*merge conflict"),
+    "layout.xml": ("<LinearLayout/>", "no file of Android resources"),
+    "few.xml": (ANDROID.replace('"one"', '"eins"'), "line 9: a quantity of files is none of"),
+    "end.strings": ('"a" = "b";\n"c" = "d"\n"e" = "f";', "line 2: .*a semicolon is missing"),
+    "other.xcstrings": ("{}", "no sourceLanguage"),
+    "path.properties": ("a = b\nc = C:\\\\\\users", r"line 2: .users is no escape"),
+    "stray.ftl": ("a = b\nno entry\n", "line 2: not valid Fluent"),
+    "deep.ftl": ("a = " + "{" * 5000, "nested too deeply"),
+    "tab.yml": ("ä:\n\tb: c", r"line 2: not valid YAML \(a tab"),
     "deep.yml": ("[" * 101 + "a" + "]" * 101, "more than 100 levels"),
     "deeper.yml": ("- " * 100_000, "nest"),
     "loop.yml": ("a: &a [*a]", "no anchor"),
