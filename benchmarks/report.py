@@ -1,4 +1,4 @@
-"""The report of a run of a million documents: time and memory to build, size, time to open.
+"""The site of a run of a million documents: time and memory to build it, and times in a browser.
 
 The run is the demo's, with its rows repeated under new ids. The worst documents are long articles.
 """
@@ -7,6 +7,7 @@ import argparse
 import json
 import shutil
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -25,12 +26,23 @@ from polydrift.pipeline.runs.run import MANIFEST, Run
 from polydrift.storage.location import Location
 from polydrift.storage.parquet import part_file, write_parquet
 
-TABLES = ("views", "scores", "view_scores", "pair_scores", "differences")
+TABLES = ("views", "scores", "view_scores", "pair_scores", "differences", "facts")
 PARTS = 64
 WORST = 500
 # The characters of most views, and how many times the worst documents repeat their text.
 SHORT, LONG = 500, 6
 READ_TEXT = "import sys, pyarrow.parquet as pq; pq.read_table(sys.argv[1], columns=['text'])"
+# Documents drawn at random, each from a shard that is most likely not loaded yet.
+TRIED = 40
+# Milliseconds from the step to an address, or with none from the start of navigation.
+UNTIL_PAINTED = """const [address, selector, words, done] = arguments;
+const began = address ? performance.now() : 0;
+if (address) location.hash = address;
+const isThere = () =>
+  [...document.querySelectorAll(selector)].some((own) => own.textContent.includes(words));
+const wait = () => requestAnimationFrame(
+  () => (isThere() ? setTimeout(() => done(performance.now() - began)) : wait()));
+wait();"""
 
 
 def enlarge(demo: Run, out: Path, n_documents: int) -> int:
@@ -41,7 +53,7 @@ def enlarge(demo: Run, out: Path, n_documents: int) -> int:
     doc_ids = pa.array(np.arange(n_documents)).cast(pa.string())
     parts = bucket_of(doc_ids, PARTS)
     manifest, text_bytes = demo.manifest.model_copy(deep=True), 0
-    for name in TABLES:
+    for name in filter(manifest.tables.__contains__, TABLES):
         table = demo.read(name, where=pc.field("doc_id").isin(originals)).sort_by("doc_id")
         # Without stored blocks, those of the changed texts are found anew.
         table = table.drop_columns([own for own in table.column_names if own == "blocks"])
@@ -55,6 +67,9 @@ def enlarge(demo: Run, out: Path, n_documents: int) -> int:
             rows, owners = np.repeat(offsets, sizes) + np.arange(sizes.sum()), numbers.repeat(sizes)
             copies = _copies(table, rows, owners < WORST).drop_columns("doc_id")
             copies = copies.add_column(0, "doc_id", doc_ids.take(owners))
+            if "title" in copies.column_names:
+                titles = pc.binary_join_element_wise(copies["title"], copies["doc_id"], " ")
+                copies = copies.drop_columns("title").append_column("title", titles)
             write_parquet(file := part_file(Location.of(out / name), part), copies)
             files.rows += len(copies)
             files.files.append(f"{name}/{file.name}")
@@ -78,50 +93,67 @@ def _copies(table: pa.Table, rows: np.ndarray, is_worst: np.ndarray) -> pa.Table
     return pa.concat_tables([usual, worst]).combine_chunks().take(rows + len(table) * is_worst)
 
 
-def seconds_to_open(file: Path) -> float:
-    """From the start of navigation until the first document is painted; the median of three."""
-    painted = """requestAnimationFrame(() => setTimeout(
-        () => arguments[0](document.querySelector(".difference") && performance.now())))"""
-    options, times = webdriver.ChromeOptions(), []
+def browser_seconds(page: Path, n_documents: int) -> dict[str, list[float]]:
+    """Return how long it takes to open the site, to show a document, and to find one by title."""
+    options = webdriver.ChromeOptions()
     options.binary_location = shutil.which("chromium")
     for flag in ("--headless", "--no-sandbox", "--disable-dev-shm-usage", "--window-size=1440,900"):
         options.add_argument(flag)
+    others = np.random.default_rng(0).integers(n_documents, size=TRIED)
+    doc_ids = [str(n) for n in [*range(WORST - 5, WORST), *others]]
     with webdriver.Chrome(
         options, webdriver.ChromeService(shutil.which("chromedriver"))
     ) as browser:
-        for _ in range(3):
+
+        def seconds(address: str | None, selector: str, words: str = "") -> float:
+            return browser.execute_async_script(UNTIL_PAINTED, address, selector, words) / 1000
+
+        def opening() -> float:
             browser.get("about:blank")
-            browser.get(file.as_uri())
-            times.append(browser.execute_async_script(painted) / 1000)
-    return median(times)
+            browser.get(page.as_uri())
+            return seconds(None, ".difference")
+
+        return {
+            "Open the site, up to its first difference": [opening() for _ in range(3)],
+            "Show a document": [seconds(f"#queue/{n}", "#document h2", f" {n}") for n in doc_ids],
+            "Find a title": [seconds(f"#queue?q={n}", ".titles a", f" {n}") for n in doc_ids[-10:]],
+        }
+
+
+def build(folder: Path, demo: str | None, n_documents: int) -> str:
+    """Write the run and its site, and return a table of what the site took."""
+    demo = demo or jobs.demo(folder / "demo", workers=1).outcome.out
+    text_bytes = enlarge(Run.open(Location.of(demo)), folder / "run", n_documents)
+    ours = polydrift("report", folder / "run", "--out", folder / "site", "--json")
+    peer = measure(sys.executable, "-c", READ_TEXT, folder / "run" / "views")
+    report = json.loads(ours.output)
+    rows = [
+        [name, f"{a:,.1f}", f"{b:,.1f}", f"{a / b:.2f}"]
+        for name, a, b in [
+            ("Seconds", ours.seconds, peer.seconds),
+            ("CPU seconds", ours.cpu_seconds, peer.cpu_seconds),
+            ("Peak memory, MB", ours.own_megabytes, peer.own_megabytes),
+        ]
+    ]
+    corpus = f"{report['documents']:,} documents, {text_bytes / 1e9:.1f} GB of text"
+    table = markdown_table([corpus, "`report`", "Reading the text with pyarrow", "Ratio"], rows)
+    return f"{table}\n\nThe site takes {report['size'] / 1e6:,.0f} MB.\n"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--documents", type=int, default=1_000_000)
     parser.add_argument("--demo", help="A finished demo's directory, to save making one.")
+    parser.add_argument("--keep", help="A folder for the run and its site. A site there is reused.")
     options = parser.parse_args()
-    with TemporaryDirectory() as name:
-        folder = Path(name)
-        demo = options.demo or jobs.demo(folder / "demo", workers=1).outcome.out
-        text_bytes = enlarge(Run.open(Location.of(demo)), folder / "run", options.documents)
-        page = folder / "report.html"
-        ours = polydrift("report", folder / "run", "--out", page, "--json")
-        peer = measure(sys.executable, "-c", READ_TEXT, folder / "run" / "views")
-        report, opening = json.loads(ours.output), seconds_to_open(page)
-    rows = [
-        [name, f"{a:,.1f}", f"{b:,.1f}", f"{a / b:.2f}"]
-        for name, a, b in [
-            ("Seconds", ours.seconds, peer.seconds),
-            ("Peak memory, MB", ours.own_megabytes, peer.own_megabytes),
-        ]
-    ]
-    corpus = f"{options.documents:,} documents, {text_bytes / 1e9:.1f} GB of text"
-    print(markdown_table([corpus, "`report`", "Reading the text with pyarrow", "Ratio"], rows))
-    print(
-        f"\nThe page holds {report['documents']} documents in {report['size'] / 1e6:.1f} MB, "
-        f"and opens in {opening:.2f} s."
-    )
+    with nullcontext(options.keep) if options.keep else TemporaryDirectory() as name:
+        folder = Path(name).resolve()
+        if not (page := folder / "site" / "index.html").exists():
+            print(build(folder, options.demo, options.documents), flush=True)
+        n_documents = Run.open(Location.of(folder / "run")).manifest.tables["scores"].rows
+        times = browser_seconds(page, n_documents)
+    rows = [[name, f"{median(own):.2f}", f"{max(own):.2f}"] for name, own in times.items()]
+    print(markdown_table(["Seconds in Chromium", "Median", "Longest"], rows))
 
 
 if __name__ == "__main__":

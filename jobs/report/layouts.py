@@ -1,15 +1,15 @@
 """A version beside its reference: which blocks face each other, and where the differences lie."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, takewhile
 
+from polydrift.align.blocks.aligned import aligner
 from polydrift.align.blocks.pairing import Bead
 from polydrift.align.knowledge import Knowledge
 from polydrift.align.passages import new_passages
-from polydrift.jobs.report.facing import Facing
-from polydrift.jobs.report.html import Json, clipped
+from polydrift.jobs.report.facing import Facing, independent, keyed, translated
 from polydrift.jobs.report.places import (
     Extent,
     Locator,
@@ -18,18 +18,49 @@ from polydrift.jobs.report.places import (
     overlaps,
     places_of,
 )
-from polydrift.pipeline.review import stored
+from polydrift.jobs.report.records import Json, clipped
+from polydrift.pipeline.review.stored import PAGE_KINDS
 from polydrift.scoring.differences import Difference
 from polydrift.text.blocks import CODE, CONTEXT_END, ENTRY, FUZZY, ROW, Block
-from polydrift.text.documents import Pair, Spans
+from polydrift.text.documents import Pair, Spans, View
 
-# In characters. A difference that lies beyond is quoted instead.
-_LONGEST_BLOCK = 20_000
-# So many say what an article is about. BLOCKS_AT_FIRST in comparison.js shows them.
-_OPENING_BLOCKS = 3
 _MOST_CODES, _MOST_WORDS = 30, 100
 # A row is taken to have as many cells as the fullest of so many above it.
 _ROWS_SEEN = 50
+
+
+def laid_out(
+    views: Mapping[str, View], differences: Sequence[Difference], knowledge: Knowledge
+) -> Json:
+    """Return a document's `texts` by name, and the `layouts` of the pairs that need one.
+
+    Those are the translations, and the independent versions that have a difference.
+    """
+    source_lang = knowledge.options.source_lang
+    pairs: dict[tuple[str, str], list[Difference]] = {}
+    if source_lang and source_lang in views:
+        pairs = {(lang, source_lang): [] for lang in views if lang != source_lang}
+    for d in differences:
+        if d.kind not in PAGE_KINDS and d.lang != d.reference_lang and d.reference_lang in views:
+            pairs.setdefault((d.lang, d.reference_lang), []).append(d)
+    texts: dict[str, Sequence[Block]] = {lang: view.blocks for lang, view in views.items()}
+    layouts, align = [], aligner(knowledge) if pairs else None
+    for (lang, other), own in pairs.items():
+        pair = Pair(views[lang], views[other], other == source_lang)
+        is_astray = any(d.flagged and d.kind == "different_subject" for d in own)
+        if not pair.is_of_pages:
+            facing = keyed(pair)
+        elif align and pair.is_translation and not is_astray:
+            facing = translated(align(pair))
+        else:
+            facing = independent(pair)
+        layouts.append(Layout(pair, facing, knowledge).record(own))
+        texts.update(zip(facing.texts, facing.blocks, strict=True))
+    records = {
+        name: [block_record(blocks, n) for n in range(len(blocks))]
+        for name, blocks in texts.items()
+    }
+    return {"texts": records, "layouts": layouts}
 
 
 @dataclass
@@ -45,53 +76,18 @@ class Layout:
         return [Locator(blocks) for blocks in self.facing.blocks]
 
     def record(self, differences: Sequence[Difference]) -> Json:
+        """Return its rows, and where each difference lies on either side."""
         return {
-            "doc_id": self.pair.view.doc_id,
             "lang": self.pair.view.lang,
             "reference_lang": self.pair.reference.lang,
             "texts": self.facing.texts,
             "is_bilingual": self.facing.is_bilingual,
-            "sizes": [len(side.blocks) for side in self.sides],
             "rows": self.facing.rows and list(_runs(self.facing.rows)),
             "places": {d.difference_id: self._places(d) for d in differences},
         }
 
-    def around(self, d: Difference) -> Iterator[tuple[int, int]]:
-        """The sides and numbers of the blocks that show a difference, from the top."""
-        own = [(side, x.block) for side, found in enumerate(self.extents(d)) for x in found]
-        if not (rows := self.facing.rows):
-            yield from sorted(own, key=lambda block: block[1] - self.extents(d)[block[0]][0].block)
-            if not (stored.is_gap(d) or d.kind == "conflict"):
-                yield from self._openings()
-            return
-        near = {self._row_of[block] + step for block in own for step in (-1, 0, 1)}
-        for row in sorted(near):
-            if 0 <= row < len(rows):
-                yield from ((side, n) for side, blocks in enumerate(rows[row]) for n in blocks)
-
-    def everything(self) -> list[tuple[int, int]]:
-        """The same for all blocks."""
-        both = ((side, n) for side, own in enumerate(self.sides) for n in range(len(own.blocks)))
-        return list(self._row_of) or sorted(both, key=lambda block: block[1])
-
-    def _openings(self) -> Iterator[tuple[int, int]]:
-        for side, own in enumerate(self.sides):
-            yield from ((side, n) for n in range(len(own.blocks))[:_OPENING_BLOCKS])
-
-    @cached_property
-    def _row_of(self) -> dict[tuple[int, int], int]:
-        return {
-            (side, n): row
-            for row, bead in enumerate(self.facing.rows or ())
-            for side, blocks in enumerate(bead)
-            for n in blocks
-        }
-
-    def extents(self, d: Difference) -> list[list[Extent]]:
-        return [side.extents(place) for side, place in zip(self.sides, places_of(d), strict=True)]
-
     def _places(self, d: Difference) -> list[Json | None]:
-        both = self.extents(d)
+        both = [side.extents(place) for side, place in zip(self.sides, places_of(d), strict=True)]
         return [
             {"from": own[0][:2], "to": (own[-1].block, own[-1].end), "words": words[:_MOST_WORDS]}
             if own
@@ -142,7 +138,7 @@ def _in_view(spans: Spans, extents: Sequence[Extent], blocks: Sequence[Block]) -
 
 
 def block_record(blocks: Sequence[Block], n: int) -> Sequence[object]:
-    """Its kind, text and line; what else there is to say of that kind; and any inline code."""
+    """Return its kind, text and line; what else there is to say of that kind; and its code."""
     block = blocks[n]
     kind, text = block.kind, block.text
     detail: int | str = block.level
@@ -160,5 +156,5 @@ def block_record(blocks: Sequence[Block], n: int) -> Sequence[object]:
         text += "\t" * (max(b.text.count("\t") for b in (*above, block)) - text.count("\t"))
         detail = "" if above else "head"
     codes = [clipped(literal.text) for literal in block.literals if literal.kind == CODE]
-    record = [kind, clipped(text, _LONGEST_BLOCK), first_line(block), detail, codes[:_MOST_CODES]]
+    record = [kind, text, first_line(block), detail, codes[:_MOST_CODES]]
     return record if codes else record[:-1]

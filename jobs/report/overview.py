@@ -1,15 +1,22 @@
 """A whole run in figures, added up part by part."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from polydrift.jobs.report.html import clipped
+from polydrift.jobs.report.coverage import languages, largest_langs
+from polydrift.jobs.report.records import Json, clipped
+from polydrift.pipeline.review.changes import Change
+from polydrift.pipeline.review.queue import Review
 from polydrift.pipeline.runs.run import Run
+from polydrift.pipeline.settings.reading import ReportSettings
 
+_FILTERS = {"lang", "langs", "outlier_lang", "kind", "min_tokens", "max_tokens"}
+_CHANGES_LISTED = 200
 _MEASURES = ("priority", "divergence", "mismatch", "score")
 _PAIR_MEASURES = ("divergence", "mismatch")
 _BINS = 20
@@ -17,7 +24,47 @@ _MAPPED_LANGS = 30
 _TRACE_POINTS = 200
 
 
-def overview(run: Run) -> dict[str, Any]:
+def header(
+    review: Review, settings: ReportSettings, old: Run | None, changed: Sequence[Change]
+) -> Json:
+    """Return what the page knows before it has loaded any chunk."""
+    run = review.run
+    return {
+        "run": _overview(run),
+        "n_documents": sum(len(part["doc_id"].unique()) for part in run.parts("views", ["doc_id"])),
+        "languages": languages(run, old, changed),
+        "filters": settings.model_dump(include=_FILTERS, exclude_defaults=True),
+        "is_reviewed": bool(settings.reviewed),
+        "order": review.order.account,
+        "repo_url": settings.repo_url,
+        "since": _since(run, old, changed) if old else None,
+    }
+
+
+def titles_of(run: Run, doc_ids: Collection[str]) -> defaultdict[str, dict[str, str]]:
+    """Return each document's titles by language."""
+    titles: defaultdict[str, dict[str, str]] = defaultdict(dict)
+    for row in run.documents("views", doc_ids, ["doc_id", "lang", "title"]).to_pylist():
+        titles[row["doc_id"]][row["lang"]] = clipped(row["title"] or "")
+    return titles
+
+
+def _since(run: Run, old: Run, changed: Sequence[Change]) -> Json:
+    counts: Counter[str] = Counter()
+    listed = []
+    for change in changed:
+        counts[change.change] += 1
+        if counts[change.change] <= _CHANGES_LISTED:
+            listed.append(change)
+    titles = titles_of(run, [change.doc_id for change in listed])
+    rows = [
+        vars(own) | {"title": clipped(own.title), "titles": titles[own.doc_id], "differences": None}
+        for own in listed
+    ]
+    return {"name": old.root.name, "counts": counts, "changes": rows}
+
+
+def _overview(run: Run) -> Json:
     manifest = run.manifest
     trace = manifest.fact("trace", [])
     step = len(trace) // _TRACE_POINTS + 1
@@ -27,6 +74,7 @@ def overview(run: Run) -> dict[str, Any]:
         "date": manifest.finished.date(),
         "dump_date": manifest.dump_date,
         "version": manifest.versions["polydrift"],
+        "has_topics": manifest.tables["topics"].rows > 0,
         "source_lang": manifest.fact("source_lang"),
         "langs": [(lang, manifest.fact("langs")[lang]) for lang in largest_langs(run)],
         "left_out": Counter(manifest.left_out).most_common(),
@@ -36,11 +84,6 @@ def overview(run: Run) -> dict[str, Any]:
         **_distributions(run),
         "heat_map": _heat_map(run, largest_langs(run)[:_MAPPED_LANGS]),
     }
-
-
-def largest_langs(run: Run) -> list[str]:
-    """The run's languages, those with most views first."""
-    return [lang for lang, _ in Counter(run.manifest.fact("langs")).most_common()]
 
 
 def _distributions(run: Run) -> dict[str, Any]:

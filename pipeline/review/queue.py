@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -44,6 +44,10 @@ class Review:
             order = Order.by(run, verdicts)
             log.info("%s", order.account)
         return cls(run, settings, verdicts, order)
+
+    def with_limit(self, limit: int) -> "Review":
+        """Return the same review, of at most so many rows."""
+        return replace(self, settings=self.settings.model_copy(update={"limit": limit}))
 
 
 def review_queue(

@@ -84,8 +84,7 @@ def _narrowed(
         wanted &= pc.field("lang").isin(settings.lang)
     parts = (part.filter(wanted) for part in parts)
     # A page in one language has no scores, and passes only where no filter needs them.
-    filters = settings.langs, settings.outlier_lang, settings.min_tokens
-    if not any(filters) and settings.max_tokens is None:
+    if not settings.filters_documents:
         return parts
     pairs = zip(parts, filtered_scores(review.run.parts("scores"), settings), strict=True)
     return (part.filter(pc.is_in(part["doc_id"], scores["doc_id"])) for part, scores in pairs)

@@ -20,8 +20,8 @@ Kind = Literal[
     "conflicting_facts",
     "disambiguation",
 ]
-# Beyond this, a page of under 10 MB has too little room for each document's text.
-MAX_REPORTED = 2000
+# By default, the documents in a report that is one file, and the versions in a site's list.
+FILE_DOCUMENTS, SITE_LIST = 500, 5000
 SCREENFUL = 20
 
 
@@ -59,6 +59,11 @@ class QueueSettings(StorageSettings):
         if self.max_tokens is not None and self.max_tokens < self.min_tokens:
             raise ValueError("--max-tokens is below --min-tokens, so no document can pass")
         return self
+
+    @property
+    def filters_documents(self) -> bool:
+        """Whether any filter on a document's languages or length is set."""
+        return any((self.langs, self.outlier_lang, self.min_tokens, self.max_tokens is not None))
 
 
 class TopSettings(QueueSettings):
@@ -104,7 +109,12 @@ def _link_pattern(url: str) -> str:
 class ReportSettings(QueueSettings):
     """The page"""
 
-    limit: int = Field(default=500, ge=1, le=MAX_REPORTED, description="How many documents.")
+    limit: int | None = Field(
+        default=None,
+        ge=1,
+        description=f"The most documents in a file (default: {FILE_DOCUMENTS}), or versions in "
+        f"each list of a site ({SITE_LIST}).",
+    )
     lang: Langs = Field(
         default=[], title="de,fr", description="Give the whole page to these languages' work."
     )

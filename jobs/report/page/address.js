@@ -27,17 +27,29 @@ const opening = ({ doc_id, lang }) => ({ item: doc_id, version: lang, at: "" });
 /** A step that Back undoes. */
 function visit(changes) {
   history.pushState(null, "", addressOf({ ...addressed(), ...changes }));
-  followAddress();
+  return followAddress();
 }
 
 /** A step too small for the history, such as one keystroke. */
 function slide(changes) {
-  history.replaceState(null, "", addressOf({ ...addressed(), ...changes }));
-  followAddress();
+  noteInAddress(changes);
+  return followAddress();
 }
 
-/** A document's name: a link, if the page holds that document. */
-function documentLink(docId, title) {
-  const name = isolated(title || docId);
-  return documents.has(docId) ? element("a", { href: addressOf({ item: docId }) }, name) : name;
+/** For what is on the screen already. */
+function noteInAddress(changes) {
+  const address = addressOf({ ...addressed(), ...changes });
+  if (address !== location.hash) history.replaceState(null, "", address);
+  byId("queue-link").href = address;
+}
+
+const listAddress = (state, list) =>
+  addressOf({ ...state, ...NOTHING_OPEN, kind: "", list: list === "flagged" ? "" : list });
+
+/** A document's name: a link, if the report holds that document. */
+function documentLink(names) {
+  const name = isolated(titleOf(names));
+  return holds(names.doc_id)
+    ? element("a", { href: addressOf({ item: names.doc_id }) }, name)
+    : name;
 }

@@ -6,19 +6,25 @@ const CODE_CONTEXT = 3;
 // Marks say nothing once they cover both so many characters and this share of a block.
 const LONGEST_MARKS = 80;
 const MOST_MARKED = 0.7;
+// The element for each role of a span, from the innermost.
+const ROLES = { word: "mark", code: "code", place: "span.place" };
 
-/** Characters `from` to `to`. A span is `[start, end, role]`, and may overlap others. */
+/** The attribute that names the differences to which some spans belong. */
+const ownedBy = (spans) => ({
+  "data-of": [...new Set(spans.map(([, , , id]) => id))].join(" ") || null,
+});
+
+/** Characters `from` to `to`. A span is `[start, end, role, id]`, and may overlap others. */
 function markedText(characters, spans, from = 0, to = characters.length) {
   const inside = spans.filter(([start, end]) => start < to && end > from);
   const cuts = inside.flatMap((span) => span.slice(0, 2)).filter((cut) => cut > from && cut < to);
   const edges = [...new Set([from, ...cuts, to])].sort((a, b) => a - b);
   return edges.slice(1).map((end, index) => {
     const start = edges[index];
-    const has = (role) => inside.some(([a, b, own]) => own === role && a <= start && end <= b);
-    let node = characters.slice(start, end).join("");
-    if (has("word")) node = element("mark", {}, node);
-    if (has("code")) node = element("code", {}, node);
-    return has("place") ? element("span.place", {}, node) : node;
+    const having = (role) => inside.filter(([a, b, own]) => own === role && a <= start && end <= b);
+    const wrapped = (node, [role, selector]) =>
+      having(role).length ? element(selector, ownedBy(having(role)), node) : node;
+    return Object.entries(ROLES).reduce(wrapped, characters.slice(start, end).join(""));
   });
 }
 
@@ -43,23 +49,24 @@ function partsOf(characters, separator) {
   return [...ends, characters.length].map((end, index) => [index ? ends[index - 1] + 1 : 0, end]);
 }
 
-function lineOf(classes, number, file, content) {
+function lineOf(classes, spans, number, file, content) {
   const link = number && outsideLink(fileAddress(file, number), number);
   if (link) link.tabIndex = -1;
-  return element(`div.line${classes}`, {}, element("span.gutter", {}, link), content);
+  return element(`div.line${classes}`, ownedBy(spans), element("span.gutter", {}, link), content);
 }
 
-/** `marks` has the `spans` of differences, and the `lacking` lines before which code is missing. */
-function drawBlock([kind, text, line, detail, codes = []], { lang, file }, marks) {
+/** `marks` has the `spans` of differences, and the `lacking` lines before which code is missing.
+ * Of code, only the lines in the range `part` are drawn. */
+function drawBlock([kind, text, line, detail, codes = []], { lang, file }, marks, part) {
   const characters = [...text];
-  if (kind === "code") return drawCode(characters, line, file, marks);
+  if (kind === "code") return drawCode(characters, line, file, marks, part);
   const isWhole = ([start, end, role]) => role === "place" && !start && end >= characters.length;
   const tone = marks.spans.some(isWhole) ? ".differs" : marks.spans.length ? ".touched" : "";
   const marked = total(marks.spans, ([start, end, role]) => (role === "word" ? end - start : 0));
   const isFlooded = marked > LONGEST_MARKS && marked > MOST_MARKED * characters.length;
   const telling = marks.spans.filter((span) => !isWhole(span) && !isFlooded);
   const spans = [...telling, ...codeSpans(text, codes)];
-  const cell = (part) => element("span", {}, markedText(characters, spans, ...part));
+  const cell = (bounds) => element("span", {}, markedText(characters, spans, ...bounds));
   const content =
     kind === "row" ? partsOf(characters, "\t").map(cell) : markedText(characters, spans);
   const style = {
@@ -72,23 +79,24 @@ function drawBlock([kind, text, line, detail, codes = []], { lang, file }, marks
   const prose = element(`div.prose${style ?? ""}`, { lang, dir: directionOf(text) }, content);
   if (kind === "entry" && detail && detail !== text)
     prose.prepend(element("div.path", {}, isolated(detail)));
-  return lineOf(tone, line, file, prose);
+  return lineOf(tone, marks.spans, line, file, prose);
 }
 
-function drawCode(characters, firstLine, file, { spans, lacking }) {
+function drawCode(characters, firstLine, file, { spans, lacking }, part = [0, Infinity]) {
   const words = spans.filter(([, , role]) => role === "word");
   const lines = partsOf(characters, "\n").map(([from, to], index) => ({
     from,
     to,
+    index,
     number: firstLine && firstLine + index,
-    differs: spans.some(([start, end]) => start <= to && end > from),
+    own: spans.filter(([start, end]) => start <= to && end > from),
   }));
-  const draw = ({ from, to, number, differs }) => {
+  const draw = ({ from, to, number, own }) => {
     const text = element("pre", { dir: "ltr" }, markedText(characters, words, from, to));
-    const classes = (differs ? ".differs" : "") + (lacking.includes(number) ? ".lacking" : "");
-    return lineOf(classes, number, file, text);
+    const classes = (own.length ? ".differs" : "") + (lacking.includes(number) ? ".lacking" : "");
+    return lineOf(classes, own, number, file, text);
   };
-  const isMarked = ({ differs, number }) => differs || lacking.includes(number);
+  const isMarked = ({ own, number }) => own.length > 0 || lacking.includes(number);
   const marked = [...lines.keys()].filter((index) => isMarked(lines[index]));
   const inSight = new Set(
     (marked.length ? marked : [CODE_CONTEXT]).flatMap((index) => around(index, CODE_CONTEXT)),
@@ -97,9 +105,11 @@ function drawCode(characters, firstLine, file, { spans, lacking }) {
     isSeen || own.length <= CODE_CONTEXT
       ? own.map(draw)
       : fold(counted(own.length, "more line"), () => own.map(draw));
-  const stretches = runsOf(lines, (_, index) => unfolded.all || inSight.has(index));
+  const drawn = lines.slice(...part.map((index) => Math.max(index, 0)));
+  if (!drawn.length) return null;
+  const stretches = runsOf(drawn, ({ index }) => unfolded.all || inSight.has(index));
   return element(
-    marked.length === lines.length ? "div.code.whole" : "div.code",
+    drawn.every(({ own }) => own.length) ? "div.code.whole" : "div.code",
     {},
     stretches.map(stretch),
   );

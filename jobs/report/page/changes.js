@@ -27,7 +27,11 @@ function changesTable(changes) {
     element(
       "tr",
       {},
-      element("th", { scope: "row" }, documentLink(change.doc_id, change.title)),
+      element(
+        "th",
+        { scope: "row" },
+        Object.keys(change.titles).length ? documentLink(change) : isolated(change.title),
+      ),
       [
         kindName(change.kind),
         change.changed_langs.join(", "),

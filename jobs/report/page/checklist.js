@@ -21,13 +21,11 @@ function markdownLink(text, href) {
 function checklistItem({ version, own }, hasDetails) {
   const left = own.filter((difference) => verdictOn(difference) !== "false alarm");
   if (!left.length) return [];
-  const name = version.file || version.isAbsent ? pathOf(version) : titleOf(version);
-  const href = version.isAbsent ? placeAddress(left[0], 0) : versionAddress(version);
-  const item = `- [ ] **${markdownLink(name.trim(), href)}**`;
-  if (["absent", "orphan"].includes(left[0].kind)) return [item];
+  const item = `- [ ] **${markdownLink((version.file ?? version.title).trim(), versionAddress(version))}**`;
+  if (PAGE_KINDS.includes(left[0].kind)) return [item];
   if (!hasDetails) return [`${item}: ${counted(left.length, "difference")}`];
   const detail = (difference) => {
-    const { line, file } = difference.sides[1];
+    const { line, file } = difference;
     const place =
       file && line
         ? markdownLink(`Line ${line}`, fileAddress(file, line))
@@ -35,11 +33,12 @@ function checklistItem({ version, own }, hasDetails) {
     const { note } = reviewOf(difference);
     return `  - [ ] ${place}: ${markdownText(difference.message + (note && ` Note: ${note}`))}`;
   };
-  const byLine = (a, b) => (a.sides[1].line ?? 0) - (b.sides[1].line ?? 0);
+  const byLine = (a, b) => (a.line ?? 0) - (b.line ?? 0);
   return [item, ...left.sort(byLine).map(detail)];
 }
 
-function checklist(row, hasDetails) {
+/** `lists` has the entries of each list in the row's language. */
+function checklist(row, lists, hasDetails) {
   const figures = figuresOf(row).map(
     ({ name, count, change }) =>
       `${name}: ${integer(count)}${change ? ` (${signed(change)})` : ""}`,
@@ -47,7 +46,7 @@ function checklist(row, hasDetails) {
   const since = data.since ? ` Changes are since ${data.since.name}.` : "";
   const section = ([list, { name, counted: column }]) => {
     const most = ["absent", "gaps"].includes(list) ? MOST_TO_TRANSLATE : Infinity;
-    const entries = entriesIn(list, row.lang).slice(0, most);
+    const entries = lists[list].slice(0, most);
     const items = entries.flatMap((entry) => checklistItem(entry, hasDetails));
     const lacking = (row[column] ?? 0) - entries.length;
     const more = lacking > 0 ? ["", `Not listed here: ${integer(lacking)} more.`] : [];
@@ -64,11 +63,13 @@ function checklist(row, hasDetails) {
   ].join("\n");
 }
 
-function showChecklist(row) {
+async function showChecklist(row) {
+  const named = async (list) => [list, await loadList(list, row.lang)];
+  const lists = Object.fromEntries(await Promise.all(Object.keys(LISTS).map(named)));
   const [text, details] = [byId("checklist-text"), byId("checklist-details")];
-  details.checked = checklist(row, true).length <= LONGEST_ISSUE;
+  details.checked = checklist(row, lists, true).length <= LONGEST_ISSUE;
   details.onchange = () => {
-    text.value = checklist(row, details.checked);
+    text.value = checklist(row, lists, details.checked);
     const warning =
       text.value.length > LONGEST_ISSUE ? " That is more than one GitHub issue takes." : "";
     byId("checklist-size").textContent =

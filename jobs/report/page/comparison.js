@@ -13,25 +13,51 @@ const blocksOf = (place) => (place ? range(place.from[0], place.to[0] - place.fr
 
 function drawComparison(version, referenceLang, differences) {
   const { doc } = version;
+  const reference = doc.versions.get(referenceLang);
+  if (version.is_absent) return drawAlone(reference, differences);
+  if (!reference || reference === version) return drawAlone(version, differences);
   const layout = version.layouts.get(referenceLang);
-  const sides = [doc.versions.get(referenceLang) ?? { lang: referenceLang }, version].map(
-    (own, side) => ({ ...own, blocks: (layout && doc.texts.get(layout.texts[side])) ?? {} }),
-  );
+  const texts = layout?.texts ?? [referenceLang, version.lang];
+  const sides = [reference, version].map((own, n) => ({ ...own, blocks: doc.texts[texts[n]] }));
   if (layout?.is_bilingual) sides[0].file = version.file;
   const placesOf = (difference) => layout?.places[difference.difference_id] ?? [null, null];
   const pair = { layout, sides, differences, placesOf };
-  const isPage = differences.some(({ kind }) => ["absent", "orphan"].includes(kind));
-  if (isPage) return element("section.comparison", {}, differences.map(cardIn(pair)));
-  const body = layout?.rows ? alignedRows(pair) : separateRows(pair);
   return element(
     layout?.rows ? "section.comparison" : "section.comparison.independent",
     { "aria-label": `${languageName(version.lang)} beside ${languageName(referenceLang)}` },
-    element("header.row", {}, sides.map(columnHeading)),
-    body,
+    element(
+      "header.row",
+      {},
+      sides.map((side, n) => columnHeading(side, !n)),
+    ),
+    layout?.rows ? alignedRows(pair) : separateRows(pair),
   );
 }
 
-function columnHeading(version, side) {
+/** A text that has nothing to stand beside: a source, an orphan, or an article in one language. */
+function drawAlone(version, differences) {
+  const blocks = version.doc.texts[version.lang];
+  const draw = (block) => drawBlock(block, version, { spans: [], lacking: [] });
+  const places = [null, null];
+  return element(
+    version.file ? "section.comparison.alone" : "section.comparison.alone.independent",
+    {},
+    element("header.row", {}, columnHeading(version, version.lang === data.run.source_lang)),
+    differences.map((difference) => differenceCard(difference, places)),
+    element("div.side", { "data-lang": version.lang }, inBatches(blocks, draw, blocksLeft)),
+  );
+}
+
+const blocksLeft = (rest) => counted(rest.length, "more block");
+
+/** So many items drawn, and a bar that unfolds as many again. */
+function inBatches(items, draw, labelOf) {
+  const rest = items.slice(ROWS_AT_ONCE);
+  const more = () => inBatches(rest, draw, labelOf);
+  return [items.slice(0, ROWS_AT_ONCE).map(draw), rest.length > 0 && fold(labelOf(rest), more)];
+}
+
+function columnHeading(version, isReference) {
   const { lang, file, title } = version;
   const href = versionAddress(version);
   const role = lang === data.run.source_lang ? "source" : "reference";
@@ -39,7 +65,7 @@ function columnHeading(version, side) {
     "div",
     {},
     element("strong", {}, languageName(lang)),
-    !side && element("span.faint", {}, role),
+    isReference && element("span.faint", {}, role),
     element(
       file ? "span.path" : "span.faint",
       {},
@@ -48,21 +74,15 @@ function columnHeading(version, side) {
   );
 }
 
-const cardIn =
-  ({ sides, placesOf }) =>
-  (difference) => {
-    const isQuoted = placesOf(difference).map((place, side) => {
-      const text = place && sides[side].blocks[place.from[0]]?.[1];
-      return !text || `${place.from}` === `${place.to}` || place.from[1] >= text.length;
-    });
-    return differenceCard(difference, isQuoted);
-  };
+const cardIn = (pair) => (difference) => differenceCard(difference, pair.placesOf(difference));
 
 /** For one side, a function from a block's number to what is marked in it. */
 function marksOf(differences, { placesOf }, side) {
   const spans = new Map();
-  const add = (block, ...span) => spans.set(block, [...(spans.get(block) ?? []), span]);
-  for (const place of differences.map((difference) => placesOf(difference)[side])) {
+  for (const difference of differences) {
+    const place = placesOf(difference)[side];
+    const add = (block, ...span) =>
+      spans.set(block, [...(spans.get(block) ?? []), [...span, difference.difference_id]]);
     for (const block of blocksOf(place)) {
       const start = block === place.from[0] ? place.from[1] : 0;
       add(block, start, block === place.to[0] ? place.to[1] : Infinity, "place");
@@ -78,27 +98,54 @@ function marksOf(differences, { placesOf }, side) {
 /** A function from a side and some of its blocks' numbers to those blocks, with their marks. */
 function blockDrawer(differences, pair) {
   const marks = [0, 1].map((side) => marksOf(differences, pair, side));
-  return (side, numbers) => {
-    const { blocks } = pair.sides[side];
-    return runsOf(numbers, (number) => number in blocks).map(([isHeld, own]) =>
-      isHeld
-        ? own.map((number) => drawBlock(blocks[number], pair.sides[side], marks[side](number)))
-        : noRoom(own.length),
+  return (side, numbers, lines) =>
+    numbers.map((n) =>
+      drawBlock(pair.sides[side].blocks[n], pair.sides[side], marks[side](n), lines),
     );
-  };
 }
 
-const noRoom = (count) =>
-  element("p.fold", {}, `${counted(count, "block")} left out to keep the page small`);
-
-function rowOf({ sides }, contents) {
+function rowOf({ sides }, contents, classes = "") {
   const cell = (content, side) =>
     element(
-      `div.side.${side ? "own" : "reference"}${content.length ? "" : ".empty"}`,
+      `div.side.${SIDES[side]}${content.length ? "" : ".empty"}`,
       { "data-lang": sides[side].lang },
       content,
     );
-  return element("div.row", {}, contents.map(cell));
+  return element(`div.row${classes}`, {}, contents.map(cell));
+}
+
+/** The lines of a code block that a difference is about, or the line before which it lacks some. */
+function linesOf(difference, pair, side, number) {
+  const [, text, firstLine] = pair.sides[side].blocks[number];
+  const [place, characters] = [pair.placesOf(difference)[side], [...text]];
+  const lineAt = (offset) => characters.slice(0, offset).filter((own) => own === "\n").length;
+  if (place) {
+    const from = place.from[0] === number ? place.from[1] : 0;
+    return [lineAt(from), lineAt(place.to[0] === number ? place.to[1] : Infinity) + 1];
+  }
+  const line = Math.min((difference.sides[side].line ?? 0) - firstLine, lineAt(Infinity) + 1);
+  return [line, line];
+}
+
+/** Two code blocks, cut so that each difference's card stands right above its own lines. */
+function codeRows(row, pair, blocks) {
+  const hunks = row.differences
+    .map((own) => [own, [0, 1].map((side) => linesOf(own, pair, side, row.blocks[side][0]))])
+    .sort(([, a], [, b]) => a[0][0] - b[0][0] || a[1][0] - b[1][0]);
+  let drawn = [0, 0];
+  const upTo = (ends, classes) => {
+    const contents = [0, 1].map((side) =>
+      blocks(side, row.blocks[side], [drawn[side], ends[side]]).filter(Boolean),
+    );
+    drawn = drawn.map((line, side) => Math.max(line, ends[side]));
+    return contents.some((own) => own.length) && rowOf(pair, contents, classes);
+  };
+  const hunk = ([difference, [there, here]]) => [
+    upTo([there[0], here[0]], ".context"),
+    cardIn(pair)(difference),
+    upTo([there[1], here[1]], ""),
+  ];
+  return [hunks.map(hunk), upTo([Infinity, Infinity], ".context")];
 }
 
 /** A translation: every block faces its counterpart, and the stretches with no difference fold. */
@@ -107,7 +154,7 @@ function alignedRows(pair) {
   const rows = layout.rows.flatMap(([a, aCount, b, bCount, times]) =>
     range(0, times).map((n) => ({
       blocks: [range(a + n * aCount, aCount), range(b + n * bCount, bCount)],
-      cards: [],
+      differences: [],
     })),
   );
   const rowNumbers = [0, 1].map(
@@ -116,10 +163,10 @@ function alignedRows(pair) {
   const placeless = [];
   for (const difference of differences) {
     const both = placesOf(difference).map((place, side) =>
-      blocksOf(place).map((block) => rowNumbers[side].get(block)),
+      blocksOf(place).flatMap((block) => rowNumbers[side].get(block) ?? []),
     );
     const touched = [...new Set(both.flat())].sort((a, b) => a - b);
-    (rows[touched[0]]?.cards ?? placeless).push(cardIn(pair)(difference));
+    (rows[touched[0]]?.differences ?? placeless).push(difference);
     for (const n of touched) rows[n].differs = true;
     const firsts = both.flatMap((own) =>
       own.slice(0, touched.length > 2 * ROWS_AT_FIRST ? ROWS_AT_FIRST : Infinity),
@@ -131,69 +178,54 @@ function alignedRows(pair) {
   }
 
   const blocks = blockDrawer(differences, pair);
-  const draw = (row) => [
-    row.cards,
-    rowOf(pair, [blocks(0, row.blocks[0]), blocks(1, row.blocks[1])]),
-  ];
-  const drawSome = (own) => [
-    own.slice(0, ROWS_AT_ONCE).map(draw),
-    own.length > ROWS_AT_ONCE && foldOf(own.slice(ROWS_AT_ONCE)),
-  ];
-  const foldOf = (own) => {
-    const label = own[0].differs
-      ? `${counted(own.length, "more block")} of this difference`
+  const isCode = (own, side) => own.length === 1 && sides[side].blocks[own[0]][0] === "code";
+  const draw = (row) =>
+    row.differences.length && row.blocks.every(isCode)
+      ? codeRows(row, pair, blocks)
+      : [
+          row.differences.map(cardIn(pair)),
+          rowOf(pair, [blocks(0, row.blocks[0]), blocks(1, row.blocks[1])]),
+        ];
+  const labelOf = (own) =>
+    own[0].differs
+      ? `${blocksLeft(own)} of this difference`
       : `${counted(own.length, "block")} with nothing flagged`;
+  const foldOf = (own) => {
     const texts = own.flatMap((row) => row.blocks[0]).map((block) => sides[0].blocks[block]);
     const heading = texts.findLast(([kind]) => kind === "heading")?.[1];
-    return fold(label, () => drawSome(own), heading && element("bdi.faint", {}, heading));
+    const remark = heading && element("bdi.faint", {}, heading);
+    return fold(labelOf(own), () => inBatches(own, draw, labelOf), remark);
   };
-  const stateOf = (row) => {
-    if (!row.blocks.every((own, side) => own.every((block) => block in sides[side].blocks))) {
-      return row.cards.length ? "seen" : "cut";
-    }
-    return row.isSeen || row.cards.length || unfolded.all ? "seen" : `folded ${row.differs}`;
-  };
-  const stretch = ([state, own]) => {
-    if (state === "cut") return noRoom(own.length);
-    return state === "seen" || own.length === 1 ? own.map(draw) : foldOf(own);
-  };
-  return [placeless, runsOf(rows, stateOf).map(stretch)];
+  const stateOf = (row) => (row.isSeen || unfolded.all ? "seen" : `folded ${row.differs}`);
+  const stretch = ([state, own]) =>
+    state === "seen" || own.length === 1 ? own.map(draw) : foldOf(own);
+  return [placeless.map(cardIn(pair)), runsOf(rows, stateOf).map(stretch)];
 }
 
 /** Independent articles: each difference with its own blocks, and then both texts as they are. */
 function separateRows(pair) {
-  const { layout, sides, differences, placesOf } = pair;
+  const { sides, differences, placesOf } = pair;
   const hunk = (difference) => {
     const blocks = blockDrawer([difference], pair);
     const contents = placesOf(difference).map((place, side) => {
       // To judge what an article is about, or what does not belong in it, takes its opening.
       const isOfWhole = difference.kind === "different_subject";
       const needsOpening = isOfWhole || (!place && !["gap", "conflict"].includes(difference.kind));
-      const opening = needsOpening
-        ? range(0, Math.min(BLOCKS_AT_FIRST, layout?.sizes[side] ?? 0))
-        : [];
-      const numbers = [...new Set([...opening, ...blocksOf(place)])];
-      if (!(numbers[0] in sides[side].blocks)) return [];
+      const opening = needsOpening ? Math.min(BLOCKS_AT_FIRST, sides[side].blocks.length) : 0;
+      const numbers = [...new Set([...range(0, opening), ...blocksOf(place)])];
       const rest = numbers.slice(BLOCKS_AT_FIRST);
       if (rest.length < 2) return blocks(side, numbers);
-      const more = fold(counted(rest.length, "more block"), () => blocks(side, rest));
+      const more = fold(blocksLeft(rest), () => blocks(side, rest));
       return [blocks(side, numbers.slice(0, BLOCKS_AT_FIRST)), more];
     });
     return [cardIn(pair)(difference), contents.some((own) => own.length) && rowOf(pair, contents)];
   };
   const whole = () => {
     const blocks = blockDrawer(differences, pair);
-    return rowOf(
-      pair,
-      [0, 1].map((side) => blocks(side, range(0, layout.sizes[side]))),
-    );
+    const column = (own, side) =>
+      inBatches(range(0, own.blocks.length), (n) => blocks(side, [n]), blocksLeft);
+    return rowOf(pair, sides.map(column));
   };
-  if (!layout) {
-    return [
-      differences.map(hunk),
-      element("p.fold", {}, "The text was left out to keep the page small"),
-    ];
-  }
   const isOpen = unfolded.all || !differences.length;
   const label = "Both versions in full";
   return [

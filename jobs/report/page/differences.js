@@ -1,19 +1,28 @@
 // The card of one difference: what is wrong, where, and the reviewer's verdict.
 
-/** With `code` as code, and with quotations kept from reordering the sentence around them. */
+const SIDES = ["reference", "own"];
+// A value in a right-to-left script, with the figures that belong to it. A comma ends it.
+const RTL_LETTER = RIGHT_TO_LEFT.source;
+const FIGURE = String.raw`\d+(?:[.,:/–-]\d+)*%?`;
+const RTL_VALUE = `(?:${FIGURE} ?)*${RTL_LETTER}(?: ?(?:${RTL_LETTER}|${FIGURE}|\u200c))*`;
+const MESSAGE_PARTS = new RegExp(`(\`[^\`]+\`|(?<=“)[^”]+(?=”)|${RTL_VALUE})`);
+
+/** With `code` as code. Quotations and values keep their own order, and the sentence its own. */
 function messageOf(text) {
-  return text.split(/(`[^`]+`|(?<=“)[^”]+(?=”))/).map((piece, index) => {
+  return text.split(MESSAGE_PARTS).map((piece, index) => {
     if (index % 2 === 0) return piece;
-    return /^`.+`$/.test(piece) ? element("code", {}, piece.slice(1, -1)) : isolated(piece);
+    if (/^`.+`$/.test(piece)) return element("code", {}, piece.slice(1, -1));
+    const isRightToLeft = new RegExp(`^${RTL_VALUE}$`).test(piece);
+    return element("bdi", { dir: isRightToLeft ? "rtl" : directionOf(piece) }, piece);
   });
 }
 
 const kindTag = (kind, label = kindName(kind)) => element("span.tag", { "data-kind": kind }, label);
 
-/** `isQuoted` says for each side whether its place is not to be seen in the text below. */
-function differenceCard(difference, isQuoted) {
+/** `places` are where it lies in the text below. What the text does not show, the card quotes. */
+function differenceCard(difference, places) {
   const { kind, section, confidence, size, is_new, version } = difference;
-  const isPage = ["absent", "orphan"].includes(kind);
+  const isPage = PAGE_KINDS.includes(kind);
   const facts = [
     section && isolated(section.split(" > ").at(-1)),
     placeLink(difference),
@@ -21,15 +30,24 @@ function differenceCard(difference, isQuoted) {
     size > 0 && counted(size, "character"),
     !isPage && `${percent(confidence)} sure${isHint(difference) ? ", not flagged" : ""}`,
   ];
-  const quotes = isPage ? [] : [0, 1].map((side) => isQuoted[side] && quoteOf(difference, side));
-  return subjectCard(
+  const quotedSides = isPage ? [] : [0, 1].filter((side) => difference.sides[side].quote);
+  const quotes = quotedSides.map((side) => {
+    const place = places[side];
+    const quote = quoteOf(difference, side, place?.link_texts);
+    quote.hidden = Boolean(place) && `${place.from}` !== `${place.to}`;
+    return quote;
+  });
+  const card = subjectCard(
     difference,
     [kindTag(kind), is_new && kindTag("new", "New")],
     facts,
     element("p.message", {}, messageOf(difference.message)),
-    kind === "different_subject" && suggestionFor(version, difference.reference_lang),
-    quotes.some(Boolean) && element("div.quotes", {}, quotes),
+    element("div.quotes", {}, quotes),
+    kind === "conflict" && valuesAcross(difference),
+    kind === "different_subject" && suggestionFor(version),
   );
+  const showQuotes = () => quotes.forEach((quote) => (quote.hidden = false));
+  return Object.assign(card, { quotedSides, showQuotes });
 }
 
 function versionCard(version) {
@@ -43,8 +61,7 @@ function versionCard(version) {
 }
 
 /** It leads to the versions that have the same difference. */
-function recurrenceLink({ recurrence_id, lang }) {
-  const [places, pages] = data.recurrences[recurrence_id] ?? [];
+function recurrenceLink({ recurrence_id, lang, recurs: [places, pages] = [] }) {
   const where = pages > 1 ? `on ${integer(pages)} pages` : "on this page";
   const href = addressOf({ lang, q: recurrence_id });
   return places && element("a.recurrence", { href }, `${integer(places)} times ${where}`);
@@ -58,9 +75,9 @@ function placeLink(difference) {
   return name && outsideLink(href, name, href && icon("outside"));
 }
 
-function quoteOf(difference, side) {
+/** `linkTexts` are the words that carry a link. */
+function quoteOf(difference, side, linkTexts = []) {
   const { quote, words = [] } = difference.sides[side];
-  if (!quote) return null;
   const lang = side ? difference.lang : difference.reference_lang;
   const dir = difference.is_literal ? "ltr" : directionOf(quote);
   const text = markedText(
@@ -68,21 +85,33 @@ function quoteOf(difference, side) {
     words.map((span) => [...span, "word"]),
   );
   return element(
-    `div.quote.${side ? "own" : "reference"}`,
+    `div.quote.${SIDES[side]}`,
     {},
     element("span.lang", { title: languageName(lang) }, lang),
     element(difference.is_literal ? "pre" : "blockquote", { lang, dir }, text),
+    linkTexts.length > 0 &&
+      element(
+        "span.link-text",
+        {},
+        "on ",
+        joined(
+          linkTexts.map((own) => ["“", isolated(own, lang), "”"]),
+          ", ",
+        ),
+      ),
   );
 }
 
-function suggestionFor({ suggestion }, referenceLang) {
-  if (!suggestion)
-    return element("p.suggestion", {}, "No other document fits this version better.");
-  const { doc_id } = suggestion;
-  // Where two versions were swapped, the other document may be named after its wrong one.
-  const title = documents.get(doc_id)?.versions.get(referenceLang)?.title ?? suggestion.title;
-  const id = title && title !== doc_id && [" (", isolated(doc_id), ")"];
-  return element("p.suggestion", {}, "Suggested link: ", documentLink(doc_id, title), id);
+function suggestionFor({ suggested_doc_id: doc_id }) {
+  if (!doc_id) return element("p.suggestion", {}, "No other document fits this version better.");
+  const line = element("p.suggestion", {}, "Suggested link: ", isolated(doc_id));
+  busyWith(async () => {
+    const doc = await loadDocument(doc_id);
+    if (!doc) return;
+    const id = titleOf(doc) !== doc_id && [" (", isolated(doc_id), ")"];
+    fill(line, "Suggested link: ", documentLink(doc), id);
+  }, line);
+  return line;
 }
 
 function subjectCard(subject, tags, facts, ...body) {
@@ -136,9 +165,9 @@ function subjectCard(subject, tags, facts, ...body) {
     note.hidden = !note.value;
   };
   show();
-  card.addEventListener("focusin", () => pointAt(subject));
+  card.addEventListener("focusin", () => isLoading() || pointAt(subject));
   card.addEventListener("pointerdown", () => subject !== open.card?.subject && forgetReceipt());
-  return Object.assign(card, { subject, show, writeNote });
+  return Object.assign(card, { subject, show, writeNote, quotedSides: [] });
 }
 
 function noteField(subject) {

@@ -1,7 +1,11 @@
 // The open version, and the difference in it that the keys act on.
 
 // `owns` says which of its differences are the work in hand.
-const open = { version: null, list: null, owns: null, cards: [], card: null };
+const open = { version: null, list: null, kind: "", owns: null, cards: [], card: null };
+const narrowWindow = matchMedia("(max-width: 56rem)");
+// In pixels: the space that is kept around a card, and how much of a long place must be in sight.
+const SIGHT_MARGIN = 12;
+const OPENING_OF_A_PLACE = 64;
 
 const cardId = ({ subject }) => subject.difference_id ?? "";
 
@@ -10,38 +14,29 @@ function drawNothing(...reason) {
   fill(byId("document"), backLink(), element("div.nothing", {}, reason));
 }
 
-function drawDocument(version, list) {
-  if (version !== open.version) Object.assign(unfolded, { all: false, hints: false });
+function drawDocument() {
+  const { version, list, kind } = open;
   const hints = version.differences.filter(isHint);
   const hidesHints = version.flagged || list !== "unflagged";
   const isListed = (difference) => !isHint(difference) || !hidesHints || unfolded.hints;
   // Another language of the document may have nothing of what the list is about.
-  const { owns } = LISTS[version.differences.some(LISTS[list].owns) ? list : "flagged"];
+  const tests = [(d) => LISTS[list].owns(d) && d.kind === kind, LISTS[list].owns];
+  const owns = tests.find((test) => version.differences.some(test)) ?? LISTS.flagged.owns;
   const [first, rest] = [true, false].map((isOwn) =>
     version.differences.filter((d) => isListed(d) && owns(d) === isOwn),
   );
   const shown = [...first, ...rest];
   const references = [...new Set(shown.map((difference) => difference.reference_lang))];
-  if (!references.length) references.push(...[...version.layouts.keys()].slice(0, 1));
-  const unlisted = version.faults - version.differences.filter((d) => d.flagged).length;
-  const isSource = version.lang === data.run.source_lang;
+  if (!references.length) references.push(usualReference(version));
+  const isCompared = version.priority !== undefined && version.lang !== data.run.source_lang;
   const pane = fill(
     byId("document"),
     backLink(),
     documentHeader(version, hidesHints ? hints.length : 0),
-    unlisted > 0 &&
-      element(
-        "p.notice",
-        {},
-        `Not in this page: ${counted(unlisted, "flagged difference")} of this version. `,
-        element("code", {}, "polydrift explain"),
-        " lists them all.",
-      ),
-    version.suggestion && !shown.some(isOfKind("different_subject")) && suggestionFor(version),
-    !shown.length &&
-      !isSource &&
-      version.fingerprint &&
-      element("div.comparison", {}, versionCard(version)),
+    version.suggested_doc_id &&
+      !shown.some(isOfKind("different_subject")) &&
+      suggestionFor(version),
+    !shown.length && isCompared && element("div.comparison", {}, versionCard(version)),
     references.map((lang) =>
       drawComparison(
         version,
@@ -49,10 +44,17 @@ function drawDocument(version, list) {
         shown.filter((difference) => difference.reference_lang === lang),
       ),
     ),
+    factsOf(version, references[0]),
     profileOf(version, references[0]),
   );
-  Object.assign(open, { version, list, owns, card: null });
-  open.cards = [...pane.querySelectorAll(".difference")];
+  Object.assign(open, { owns, card: null, cards: [...pane.querySelectorAll(".difference")] });
+}
+
+/** The source, or else the document's version in the largest other language. */
+function usualReference({ doc, lang }) {
+  const langs = Object.keys(doc.titles);
+  const { source_lang } = data.run;
+  return langs.includes(source_lang) ? source_lang : langs.find((own) => own !== lang);
 }
 
 function backLink() {
@@ -72,14 +74,13 @@ function documentHeader(version, nHints) {
     element(
       "div.naming",
       {},
-      element("h2", { tabindex: -1 }, isolated(titleOf(version), version.isAbsent ? null : lang)),
+      element("h2", { tabindex: -1 }, isolated(titleOf(version))),
       element(
         "p.byline",
         {},
         element("span.path", {}, isolated(path)),
-        doc.title &&
-          doc.title !== titleOf(version) &&
-          element("span.fact", {}, isolated(doc.title)),
+        version.title !== titleOf(version) &&
+          element("span.fact", {}, isolated(version.title, lang)),
         priority !== undefined && element("span.fact", {}, `Priority ${decimal(priority)}`),
         change && kindTag("new", CHANGES[change]),
       ),
@@ -88,9 +89,9 @@ function documentHeader(version, nHints) {
       "div.tools",
       {},
       nHints > 0 && toggle("hints", `${integer(nHints)} unflagged`),
-      version.layouts.size > 0 && toggle("all", "Whole text"),
+      toggle("all", "Whole text"),
     ),
-    others.length > 1 &&
+    others.some((own) => own !== version) &&
       element(
         "nav.languages",
         { "aria-label": "Languages of this document" },
@@ -102,7 +103,8 @@ function documentHeader(version, nHints) {
 }
 
 function languageChip(version, current) {
-  const { lang, faults, isAbsent } = version;
+  const { lang, is_absent: isAbsent } = version;
+  const faults = version.differences.filter(LISTS.flagged.owns).length;
   const state = isAbsent ? "absent" : faults ? "flagged" : "sound";
   const href = addressOf({ ...addressed(), ...opening(version) });
   return element(
@@ -121,7 +123,7 @@ function toggleFold(name) {
   const [subject, top] = [open.card?.subject, open.card?.getBoundingClientRect().top];
   const wasPressed = document.activeElement.name === name;
   unfolded[name] = !unfolded[name];
-  drawDocument(open.version, open.list);
+  drawDocument();
   pointAt(cardOf(subject) ? subject : open.cards[0]?.subject);
   if (wasPressed) return byId("document").querySelector(`[name=${name}]`).focus();
   if (cardOf(subject)) scrollDocument(open.card.getBoundingClientRect().top - top);
@@ -131,22 +133,66 @@ const cardOf = (subject) => open.cards.find((card) => card.subject === subject);
 
 /** On a narrow screen it is the window that scrolls. */
 function scrollDocument(distance) {
-  for (const box of [byId("document"), window]) box.scrollBy(0, distance);
+  (narrowWindow.matches ? window : byId("document")).scrollBy(0, distance);
 }
 
 function pointAt(subject) {
   setAttribute(open.card ?? byId("document"), "aria-current", null);
   open.card = cardOf(subject);
   open.card?.setAttribute("aria-current", "true");
-  const position = `Difference ${open.cards.indexOf(open.card) + 1} of ${open.cards.length}`;
+  const position = `${open.cards.indexOf(open.card) + 1} of ${open.cards.length}`;
   byId("difference-position").textContent = position;
   byId("difference-stepper").hidden = !open.card?.subject.version;
+  noteInAddress({ ...opening(open.version), at: open.card ? cardId(open.card) : "" });
 }
 
-/** With some of what follows it, since that is the evidence. */
+/** The top and bottom of the part of the window in which nothing covers a card. */
+function sightOf(card) {
+  const heading = card.closest(".comparison").querySelector("header.row")?.offsetHeight ?? 0;
+  const top = narrowWindow.matches ? 0 : byId("document").getBoundingClientRect().top + heading;
+  return [top, Math.min(byId("dock").getBoundingClientRect().top, innerHeight)];
+}
+
+function isInSight(card) {
+  const [top, bottom] = sightOf(card);
+  const message = card.querySelector(".message").getBoundingClientRect();
+  return message.top >= top && Math.min(message.bottom, message.top + OPENING_OF_A_PLACE) <= bottom;
+}
+
+/** On one side, what shows a difference best: its first mark, or else the start of its place. */
+function evidenceOf(card, side) {
+  const of = `[data-of~="${CSS.escape(cardId(card))}"]`;
+  const first = (kind) => byId("document").querySelector(`.side.${SIDES[side]} ${kind}${of}`);
+  return first("mark") ?? first(".place") ?? first(".line");
+}
+
+/** With the text that it is about. Where that lies too far below, the card quotes it. */
 function bringIntoView(card) {
-  const { top } = card.getBoundingClientRect();
-  if (top < 0.15 * innerHeight || top > 0.55 * innerHeight) card.scrollIntoView();
+  const [top, bottom] = sightOf(card);
+  const room = bottom - top - 2 * SIGHT_MARGIN;
+  const evidence = card.quotedSides.map((side) => evidenceOf(card, side));
+  const start = card.getBoundingClientRect().top;
+  const reachOf = (node) => {
+    const box = node?.getBoundingClientRect();
+    return box ? Math.min(box.bottom, box.top + OPENING_OF_A_PLACE) - start : Infinity;
+  };
+  if (evidence.some((node) => reachOf(node) > room || reachOf(node) < 0)) card.showQuotes();
+  for (const node of evidence) scrollCellsTo(node);
+  const reach = Math.max(card.offsetHeight, ...evidence.map(reachOf).filter((own) => own <= room));
+  if (start >= top && start + reach <= bottom - SIGHT_MARGIN) return;
+  const lead = Math.max(0, Math.min(room - reach, 0.15 * room));
+  scrollDocument(card.getBoundingClientRect().top - top - SIGHT_MARGIN - lead);
+}
+
+/** A table's row may be wider than its column. */
+function scrollCellsTo(node) {
+  const cells = node?.closest(".cells");
+  if (!cells) return;
+  const [cell, row] = [node.closest(".cells > span"), cells].map((own) =>
+    own.getBoundingClientRect(),
+  );
+  if (cell.right > row.right) cells.scrollLeft += cell.right - row.right;
+  if (cell.left < row.left) cells.scrollLeft -= row.left - cell.left;
 }
 
 function firstOpenCard() {
@@ -159,14 +205,17 @@ function focusDocument() {
 }
 
 /** Past a version's last difference, on to the next version. */
-function stepDifference(distance) {
+async function stepDifference(distance) {
+  if (isLoading()) return;
   const card = open.cards[open.cards.indexOf(open.card) + distance];
   if (card) return goToCard(card);
-  if (step(distance) && open.card) goToCard(open.cards.at(distance > 0 ? 0 : -1));
+  if ((await step(distance)) && open.card) goToCard(open.cards.at(distance > 0 ? 0 : -1));
 }
 
+const isLoading = () => byId("main").hasAttribute("aria-busy");
+
 function goToCard(card) {
-  slide({ ...opening(open.version), at: cardId(card) });
+  pointAt(card.subject);
   bringIntoView(card);
   focusDocument();
 }

@@ -83,6 +83,22 @@ function icon(name) {
 
 const isShown = (node) => node.getClientRects().length > 0;
 
+const tasks = new Map();
+
+/** While any such task runs, the node says that it is busy. */
+async function busyWith(task, node) {
+  const count = (step) => {
+    tasks.set(node, (tasks.get(node) ?? 0) + step);
+    setAttribute(node, "aria-busy", tasks.get(node) > 0 || null);
+  };
+  count(1);
+  try {
+    return await task();
+  } finally {
+    count(-1);
+  }
+}
+
 /** For a screen reader alone, where others see what has happened. */
 function announce(text) {
   byId("announcement").textContent = text;

@@ -13,28 +13,47 @@ function judge(subjects, verdict) {
   showReceipt(subjects, verdict);
 }
 
-/** Only what can be seen is judged: a narrow window may be showing the list alone. */
+/** Whether a key may act on the card in hand. One that is out of sight is shown first. */
+function isAtHand() {
+  // A narrow window may be showing the list alone.
+  if (isLoading() || !open.card || !isShown(open.card)) return false;
+  if (isInSight(open.card)) return true;
+  bringIntoView(open.card);
+  notify("Nothing was judged: this is the difference in hand. Press the key again.");
+  return false;
+}
+
+/** A key gives a verdict only where there is none. */
 function judgeAndMove(verdict, isForAll) {
-  if (!open.card || !isShown(open.card)) return;
+  if (!isAtHand()) return;
   const isLeft = ({ subject }) => open.owns(subject) && !verdictOn(subject);
   const cards = isForAll && open.cards.some(isLeft) ? open.cards.filter(isLeft) : [open.card];
+  const given = verdictOn(cards[0].subject);
+  if (given) return notify(`This is judged already: ${VERDICTS[given]}. Press C to clear that.`);
   judge(
     cards.map((card) => card.subject),
     verdict,
   );
   const later = open.cards.slice(open.cards.indexOf(open.card));
   const next = later.find(isLeft) ?? open.cards.find(isLeft);
-  if (next) goToCard(next);
-  else step(1);
+  if (next) return goToCard(next);
+  const ahead = queue.listed.slice(queue.listed.indexOf(queue.current) + 1);
+  const distance = ahead.findIndex((entry) => !verdictOnEntry(entry)) + 1;
+  if (distance) step(distance);
+  else notify("Nothing is left to judge further down the list.");
 }
 
-function undo() {
+function clearVerdict() {
+  if (isAtHand() && reviewOf(open.card.subject).verdict) judge([open.card.subject], "");
+}
+
+async function undo() {
   const last = judgements.pop();
   if (!last) return notify("There is no verdict to undo.");
   last.subjects.forEach((subject, index) => review(subject, { verdict: last.before[index] }));
   forgetReceipt();
-  slide(last.address);
-  if (open.card) goToCard(open.card);
+  if (!(await slide(last.address))) return;
+  focusDocument();
   showVerdicts();
   notify(`Verdict taken back: ${titleOf(open.version)}`);
 }
@@ -72,13 +91,14 @@ function writeNote() {
 
 function showVerdicts() {
   for (const card of open.cards) card.show();
-  const entry = queue.listed.find(({ version }) => version === open.version);
+  const entry = queue.listed.find(({ version }) => isSameVersion(version, open.version));
   if (queue.links.has(entry)) drawEntry(entry);
   showProgress();
 }
 
 // Another tab of the same report has stored a verdict.
 addEventListener("storage", () => {
+  recalled.clear();
   for (const entry of queue.links.keys()) drawEntry(entry);
   showVerdicts();
 });

@@ -1,18 +1,20 @@
 // The keyboard.
 
-function backToList() {
+async function backToList() {
   forgetReceipt();
-  if (!isShown(byId("list"))) visit(NOTHING_OPEN);
-  queue.links.get(queue.current)?.focus();
+  if (!isShown(byId("list"))) await visit(NOTHING_OPEN);
+  // A search may have found only documents that are in no list.
+  (queue.links.get(queue.current) ?? byId("search-results").querySelector("a"))?.focus();
 }
 
-function startSearch() {
+async function startSearch() {
   const inTopics = isShown(byId("topics-view"));
   if (!inTopics && !isShown(byId("queue-view"))) {
     history.pushState(null, "", byId("queue-link").hash);
     followAddress();
   }
-  if (!inTopics) backToList();
+  forgetReceipt();
+  if (!inTopics && !isShown(byId("list"))) await visit(NOTHING_OPEN);
   const field = byId(inTopics ? "topic-search" : "q");
   field.focus();
   field.select();
@@ -30,6 +32,7 @@ const QUEUE_KEYS = {
   p: (isBack) => byHand(() => stepDifference(isBack ? -1 : 1))(),
   r: (isForAll) => judgeAndMove("real", isForAll),
   f: (isForAll) => judgeAndMove("false alarm", isForAll),
+  c: clearVerdict,
   u: undo,
   n: writeNote,
   x: () => toggleFold("all"),
@@ -49,7 +52,8 @@ function actionFor({ key, code, target, repeat }) {
   if (inQueue && key === "Escape") return backToList;
   if (target.id === "q" && ["Enter", "ArrowDown"].includes(key)) return backToList;
   if (target.closest("#entries") && key in LIST_STEPS) return byHand(() => step(LIST_STEPS[key]));
-  // A filter keeps the focus once it is chosen, and would take a letter for the name of an option.
+  // In a menu, letters spell the name of an option.
+  if (target.matches("select") && !["/", "?"].includes(key)) return null;
   if (target.matches("input") || !byId("single-keys").checked) return null;
   // On an Arabic or Russian keyboard, a key counts for the Latin letter in its place.
   const letter = (/^[ -~]/.test(key) ? key : code.replace("Key", "")).toLowerCase();

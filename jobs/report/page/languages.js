@@ -22,34 +22,72 @@ function figuresOf(row) {
   ];
 }
 
+/** The least that a language's share of flagged versions is likely to be (Wilson's bound), so that
+ * one page in two does not outrank fifty in a hundred and ten. */
+function badness({ flagged, documents }) {
+  const spread = 2 * Math.sqrt((flagged * (documents - flagged)) / documents + 1);
+  return flagged ? (flagged + 2 - spread) / (documents + 4) : 0;
+}
+
+function worstLanguage(rows) {
+  const [worst] = rows.toSorted((a, b) => badness(b) - badness(a));
+  if (!worst?.flagged) return element("p.worst", {}, "Nothing is flagged in any language.");
+  const { lang, flagged, documents, absent } = worst;
+  const whole = counted(documents, data.run.source_lang ? "page" : "article");
+  return element(
+    "p.worst",
+    {},
+    element("a", { href: addressOf({ lang }) }, languageName(lang)),
+    ` is in the worst state: ${integer(flagged)} of its ${whole} ${flagged > 1 ? "are" : "is"} `,
+    `flagged (${percent(flagged / documents)})`,
+    absent > 0 ? `, and it lacks ${integer(absent)} more.` : ".",
+  );
+}
+
+/** The table of languages, which a click on a heading sorts. It starts with the worst. */
+function languagesTable(rows, pages) {
+  const whole = pages ?? Math.max(...rows.map((row) => row.documents));
+  const body = element("tbody", {});
+  const heading = (selector, name, valueOf) => {
+    const cell = element(selector, { scope: "col" });
+    cell.sort = () => {
+      const was = cell.getAttribute("aria-sort");
+      const isAscending = was ? was === "descending" : name === "Language";
+      for (const own of cell.parentNode.children) own.removeAttribute("aria-sort");
+      cell.setAttribute("aria-sort", isAscending ? "ascending" : "descending");
+      const compare = name === "Language" ? names.compare : (a, b) => a - b;
+      const sorted = rows.toSorted(
+        (a, b) => compare(valueOf(a), valueOf(b)) * (isAscending ? 1 : -1),
+      );
+      fill(
+        body,
+        sorted.map((row) => languageRow(row, whole, pages)),
+      );
+    };
+    const control = element("button.quiet", { type: "button" }, name, icon("down"));
+    control.addEventListener("click", cell.sort);
+    return fill(cell, control);
+  };
+  const state = heading("th", "State", badness);
+  const headings = element(
+    "tr",
+    {},
+    heading("th", "Language", (row) => languageName(row.lang)),
+    state,
+    figuresOf(rows[0]).map(({ name }, n) =>
+      heading("th.number", name, (row) => figuresOf(row)[n].count),
+    ),
+    data.since && heading("th", "Edits since", (row) => row.worse - row.better),
+    element("td", {}),
+  );
+  state.sort();
+  return element("table.coverage", {}, element("thead", {}, headings), body);
+}
+
 function languagesCard() {
   const { source_lang } = data.run;
   const rows = data.languages.filter(({ lang }) => lang !== source_lang);
   const pages = data.languages.find(({ lang }) => lang === source_lang)?.documents;
-  const whole = pages ?? Math.max(...rows.map((row) => row.documents));
-  const heading = (name) => element("th.number", { scope: "col" }, name);
-  const table = element(
-    "table.coverage",
-    {},
-    element(
-      "thead",
-      {},
-      element(
-        "tr",
-        {},
-        element("th", { scope: "col" }, "Language"),
-        element("td", {}),
-        figuresOf(rows[0]).map(({ name }) => heading(name)),
-        data.since && element("th", { scope: "col" }, "Edits since"),
-        element("td", {}),
-      ),
-    ),
-    element(
-      "tbody",
-      {},
-      rows.map((row) => languageRow(row, whole, pages)),
-    ),
-  );
   const explanation = [
     pages && `${languageName(source_lang)} is the source, with ${counted(pages, "page")}. `,
     data.since
@@ -60,15 +98,14 @@ function languagesCard() {
           " to see what has changed since an earlier run.",
         ],
   ];
-  return card("Languages", explanation, table);
+  return card("Languages", explanation, worstLanguage(rows), languagesTable(rows, pages));
 }
 
 function languageRow(row, whole, pages) {
   const { lang, flagged, worse, better } = row;
   const figures = figuresOf(row);
   const present = figures[0].count;
-  const link = (list, ...children) =>
-    element("a", { href: addressOf({ lang, list: list === "flagged" ? "" : list }) }, children);
+  const link = (list, ...children) => element("a", { href: listAddress({ lang }, list) }, children);
   const cell = ({ name, list, count, change }) =>
     element(
       "td.number",

@@ -7,7 +7,12 @@ const SHEETS = new Map([
 ]);
 if (data.since) SHEETS.set("changes", drawChanges);
 
-function followAddress() {
+let visits = 0;
+
+/** Resolves once it is drawn, to whether no later step has overtaken this one. */
+async function followAddress() {
+  const visit = ++visits;
+  const isLatest = () => visit === visits;
   const state = addressed();
   const name = SHEETS.has(state.view) ? state.view : "queue";
   const view = byId(`${name}-view`);
@@ -15,16 +20,24 @@ function followAddress() {
   for (const link of document.querySelectorAll("#masthead nav a")) {
     setAttribute(link, "aria-current", link.hash.startsWith(`#${name}`) ? "page" : null);
   }
-  if (name === "queue") return showQueue(state);
-  if (!view.hasChildNodes()) SHEETS.get(name)(view);
+  const show = () => (name === "queue" ? showQueue(state, isLatest) : showSheet(name, state));
+  await busyWith(show, byId("main"));
+  return isLatest();
+}
+
+async function showSheet(name, state) {
+  const view = byId(`${name}-view`);
+  // Its titles are in the language that is chosen in the queue.
+  if (view.titleLang !== queue.lang) await SHEETS.get(name)(view);
+  view.titleLang = queue.lang;
   view.focus({ preventScroll: true });
   if (name === "topics") goToTopic(state.item);
 }
 
 /** After a link, Back or Forward, whatever had the focus may be gone. */
-function arrive() {
+async function arrive() {
   forgetReceipt();
-  followAddress();
+  if (!(await followAddress())) return;
   if (!isShown(byId("queue-view")) || byId("lists").contains(document.activeElement)) return;
   if (isShown(byId("document"))) focusDocument();
   else queue.links.get(queue.current)?.focus();
@@ -33,6 +46,7 @@ function arrive() {
 document.title = `${data.run.name} · polydrift`;
 byId("run-name").textContent = data.run.name;
 byId("changes-link").hidden = !data.since;
+byId("topics-link").hidden = !data.run.has_topics;
 for (const node of document.querySelectorAll("[data-icon]")) node.prepend(icon(node.dataset.icon));
 history.scrollRestoration = "manual";
 setUpVerdicts();
@@ -41,5 +55,5 @@ setUpChecklist();
 setUpKeys();
 addEventListener("hashchange", arrive);
 // A window that has grown wide enough for both panes needs a document in the second.
-matchMedia("(max-width: 56rem)").addEventListener("change", followAddress);
+narrowWindow.addEventListener("change", followAddress);
 followAddress();

@@ -14,7 +14,12 @@ function drawOverview(view) {
   const leftOut = run.left_out.map(([reason, n]) => [reason[0].toUpperCase() + reason.slice(1), n]);
   fill(
     view,
-    element("div", {}, element("h2", {}, "Overview"), faint(made.filter(Boolean).join(" "))),
+    element(
+      "div",
+      {},
+      element("h2", {}, "Overview"),
+      faint(made.filter(Boolean).join(" "), " ", leftOutSentence()),
+    ),
     languagesCard(),
     element("h2.part", {}, "The run"),
     run.warnings.map((warning) => element("p.notice", {}, warning)),
@@ -42,13 +47,19 @@ function drawOverview(view) {
     card(
       "Scores",
       "Documents by score. Higher is worse. Heights are logarithmic, so that the few bad ones show.",
-      element("div.columns", {}, Object.entries(run.histograms).map(histogram)),
+      element(
+        "div.columns",
+        {},
+        Object.entries(run.histograms)
+          .filter(([, counts]) => counts.some(Boolean))
+          .map(histogram),
+      ),
     ),
     element(
       run.heat_map.langs.length > 8 ? "div.columns.single" : "div.columns.wide",
       {},
       heatMap(run),
-      convergence(run.trace),
+      run.has_topics && convergence(run.trace),
     ),
   );
 }
@@ -97,7 +108,11 @@ function histogram([measure, counts]) {
 }
 
 function heatMap({ heat_map: map, langs }) {
-  const options = ["divergence", "mismatch"].map((name) => new Option(MEASURES[name][0], name));
+  const measured = ["divergence", "mismatch"].filter((name) =>
+    map[name].flat().some(Number.isFinite),
+  );
+  if (!measured.length) return null;
+  const options = measured.map((name) => new Option(MEASURES[name][0], name));
   const choice = element("select", { "aria-label": "Measure" }, options);
   const table = element("table.heat-map", {});
   const draw = () => fill(table, heatRows(map, map[choice.value]));

@@ -4,7 +4,7 @@ const SLIGHT_SHARE = 0.05;
 
 function profileOf(version, referenceLang) {
   const { doc } = version;
-  const both = [doc.versions.get(referenceLang), version].filter((own) => own?.profile);
+  const both = [doc.versions.get(referenceLang), version].filter((own) => own && !own.is_absent);
   if (!doc.kind) return null;
   const measure = ([name, [label, meaning]]) =>
     element(
@@ -13,20 +13,28 @@ function profileOf(version, referenceLang) {
       element("dt", {}, label),
       element("dd", {}, decimal(doc[name])),
     );
-  const column = ({ profile }) =>
+  const column = (own) =>
     element(
       "div",
       {},
-      element("h4", {}, `Topics in ${languageName(profile.lang)}`),
-      topicShares(profile),
-      anchors(profile),
-      profile.tone && toneOf(profile),
+      data.run.has_topics && [
+        element("h4", {}, `Topics in ${languageName(own.lang)}`),
+        topicShares(own),
+      ],
+      anchors(own),
+      own.tone && toneOf(own),
     );
   return element(
     "section.card.profile",
     {},
-    element("h3", {}, "Scores and topics"),
-    element("dl.measures", {}, Object.entries(MEASURES).map(measure)),
+    element("h3", {}, data.run.has_topics ? "Scores and topics" : "Scores"),
+    element(
+      "dl.measures",
+      {},
+      Object.entries(MEASURES)
+        .filter(([name]) => doc[name] !== null)
+        .map(measure),
+    ),
     toneSentence(doc.tone),
     element("div.columns", {}, both.map(column)),
   );
@@ -41,8 +49,14 @@ function toneSentence(tone) {
   );
 }
 
+const WORDS_OF_A_TOPIC = 4;
+
 function topicShares({ lang, topics }) {
-  const row = ([topic, share, words]) =>
+  const wordsOf = (number) => {
+    const topic = open.topics.topics.find((own) => own.topic === number);
+    return (topic?.words[open.topics.langs.indexOf(lang)] ?? []).slice(0, WORDS_OF_A_TOPIC);
+  };
+  const row = ([topic, share], words) =>
     element(
       share < SLIGHT_SHARE ? "li.slight" : "li",
       {},
@@ -58,14 +72,20 @@ function topicShares({ lang, topics }) {
       bar(share),
       element("span.number", {}, percent(share)),
     );
-  return topics.length ? element("ul.shares", {}, topics.map(row)) : faint("Too few words.");
+  return topics.length
+    ? element(
+        "ul.shares",
+        {},
+        topics.map((own) => row(own, wordsOf(own[0]))),
+      )
+    : faint("Too few words.");
 }
 
 function clue(heading, ...children) {
   return [element("h4", {}, heading), element("p", {}, children)];
 }
 
-function anchors({ lang, unmatched, shared }) {
+function anchors({ lang, unmatched = [], shared = [] }) {
   return [
     unmatched.length > 0 && clue("Words with no counterpart", wordList(unmatched, lang)),
     shared.length > 0 && clue("Words that another version shares", wordList(shared, lang)),

@@ -2,33 +2,38 @@
 
 // Entries are drawn so many at a time.
 const ENTRIES_AT_ONCE = 200;
-const queue = { chosen: null, list: "flagged", listed: [], links: new Map(), current: null };
-
-function searchText({ version }) {
-  const { doc, doc_id, title, differences } = version;
-  const texts = [doc_id, doc.title, title, pathOf(version), ...differences.flatMap((d) => [d.message, d.recurrence_id])];
-  version.searched ??= folded(texts.join("\n"));
-  const notes = [version, ...differences].map((subject) => reviewOf(subject).note);
-  return version.searched + folded(notes.join("\n"));
-}
+const queue = {
+  chosen: null,
+  list: "flagged",
+  lang: "",
+  listed: [],
+  links: new Map(),
+  current: null,
+};
 
 const names = new Intl.Collator(undefined, { numeric: true });
-const nameOf = ({ version }) => (version.file || version.isAbsent ? pathOf : titleOf)(version);
+const nameOf = ({ version }) => version.file ?? titleOf(version);
 const ORDERS = new Map([
   ["most", (a, b) => b.own.length - a.own.length],
   ["name", (a, b) => names.compare(nameOf(a), nameOf(b))],
 ]);
 
 /** A verdict does not call this: a judged version stays in its place, to be gone back to. */
-function filterQueue(state) {
+function filterQueue(state, list, entries) {
   const { lang, q, kind, verdict, order } = state;
-  const matches = matcher(q);
-  queue.list = Object.hasOwn(LISTS, state.list) ? state.list : "flagged";
-  queue.listed = entriesIn(queue.list, lang)
-    .filter(({ own }) => !kind || own.some(isOfKind(kind)))
+  // With a kind chosen, an entry is about its differences of that kind alone.
+  const narrowed = ({ version, own }) => ({ version, own: own.filter(isOfKind(kind)) });
+  const found = q ? matching(entries, q) : entries;
+  const listed = (kind ? found.map(narrowed).filter(({ own }) => own.length) : [...found])
     .filter((entry) => !verdict || (verdictOnEntry(entry) || "none") === verdict)
-    .filter((entry) => !q || matches(searchText(entry)))
     .sort(ORDERS.get(order) ?? (() => 0));
+  Object.assign(queue, { list, lang, listed, held: entries.length });
+  const kinds = byId("kind");
+  fill(
+    kinds,
+    kinds.options[0],
+    optionsOf([...data.lists[list].kinds, kind || []].flat(), kindName),
+  );
   for (const name of FILTERS) if (byId(name).value !== state[name]) byId(name).value = state[name];
   queue.links.clear();
   queue.current = null;
@@ -36,24 +41,22 @@ function filterQueue(state) {
   byId("list").scrollTop = 0;
   drawLists(state);
   drawEntries(ENTRIES_AT_ONCE);
+  drawSearch(state);
   showProgress();
 }
 
+const optionsOf = (values, label) =>
+  [...new Set(values)]
+    .map((value) => new Option(label(value), value))
+    .sort((a, b) => a.text.localeCompare(b.text));
+
 function drawLists(state) {
-  const tab = ([list, { name, entries }]) =>
-    (entries.length > 0 || ["flagged", queue.list].includes(list)) &&
+  const tab = ([list, { name }]) =>
+    (lengthOf(list) > 0 || ["flagged", queue.list].includes(list)) &&
     element(
       "a",
-      {
-        href: addressOf({
-          ...state,
-          ...NOTHING_OPEN,
-          kind: "",
-          list: list === "flagged" ? "" : list,
-        }),
-        "aria-current": list === queue.list || null,
-      },
-      element("span.number", {}, integer(entriesIn(list, state.lang).length)),
+      { href: listAddress(state, list), "aria-current": list === queue.list || null },
+      element("span.number", {}, integer(lengthOf(list, state.lang))),
       name,
     );
   const hadFocus = byId("lists").contains(document.activeElement);
@@ -74,6 +77,8 @@ function drawEntries(count) {
     queue.links.size < queue.listed.length
       ? button("button", {}, more, "Show more")
       : shortfall(state),
+    !queue.listed.length && !state.q && faint("Nothing here."),
+    leftOutSentence() && faint(leftOutSentence()),
     data.order && faint(data.order),
   );
 }
@@ -83,16 +88,20 @@ function shortfall({ lang }) {
   const column = LISTS[queue.list].counted;
   const langs = lang ? [lang] : data.filters.lang;
   const rows = data.languages.filter((row) => langs?.includes(row.lang) ?? true);
-  const lacking = total(rows, (row) => row[column] ?? 0) - entriesIn(queue.list, lang).length;
+  const inRun = total(rows, (row) => row[column] ?? 0);
+  const lacking = Math.max(inRun, lengthOf(queue.list, lang)) - queue.held;
   if (lacking <= 0) return null;
   const isFiltered = data.is_reviewed || Object.keys(data.filters).some((name) => name !== "lang");
-  const option = element(
-    "code",
-    {},
-    langs?.length === 1 && !data.filters.lang ? `--lang ${lang}` : "--limit",
+  const isCut = queue.held < lengthOf(queue.list, lang);
+  return faint(
+    `The run has ${integer(lacking)} more than this list`,
+    isFiltered ? ", with those that were judged or filtered out." : ".",
+    isCut && [
+      " Search for a title, or make the report with a higher ",
+      element("code", {}, "--limit"),
+      ".",
+    ],
   );
-  const advice = isFiltered ? "judged, filtered out or past " : "for those, make it again with ";
-  return faint(`The run has ${integer(lacking)} more than this page: `, advice, option, ".");
 }
 
 function drawEntry(entry) {
@@ -110,7 +119,12 @@ function drawEntry(entry) {
     link,
     element("span.title", {}, isolated(titleOf(version))),
     element("span.lang", { title: languageName(version.lang) }, version.lang),
-    element("span.path", {}, isolated(pathOf(version))),
+    element(
+      "span.path",
+      {},
+      isolated(pathOf(version)),
+      !version.file && version.title !== titleOf(version) && [" · ", isolated(version.title)],
+    ),
     element(
       "span.summary",
       {},
@@ -126,7 +140,7 @@ function drawEntry(entry) {
         kinds
           .slice(0, 2)
           .map((kind) => element("span.kind", { "data-kind": kind }, kindName(kind))),
-      !verdict && !own.length && kindName(version.kind),
+      !verdict && !own.length && version.kind && kindName(version.kind),
       element("span.amount", {}, judged && !verdict ? `${judged} of ${own.length} judged` : amount),
     ),
   );
@@ -139,43 +153,55 @@ function showProgress() {
 }
 
 /** The version that an address names. If it names only a document, that one's worst. */
-function namedVersion({ item, version, lang }) {
-  const own = documents.get(item)?.versions ?? new Map();
-  if (version) return own.get(version);
-  const ranked = [...own.values()].sort((a, b) => (b.priority ?? -1) - (a.priority ?? -1));
-  return own.get(lang) ?? ranked[0];
+function namedVersion(doc, { version, lang }) {
+  if (version) return doc.versions.get(version);
+  const ranked = [...doc.versions.values()].sort((a, b) => (b.priority ?? -1) - (a.priority ?? -1));
+  return doc.versions.get(lang) ?? ranked[0];
 }
 
-function showQueue(state) {
+/** It stops wherever it finds that a later step has begun. */
+async function showQueue(state, isLatest) {
   const chosen = JSON.stringify(["list", ...FILTERS].map((name) => state[name]));
-  if (chosen !== queue.chosen) filterQueue(state);
-  queue.chosen = chosen;
+  const list = Object.hasOwn(LISTS, state.list) ? state.list : "flagged";
+  const loading = state.item && Promise.all([loadDocument(state.item), loadChunk("topics")]);
+  if (chosen !== queue.chosen) {
+    const entries = await loadList(list, state.lang);
+    if (!isLatest()) return;
+    filterQueue(state, list, entries);
+    queue.chosen = chosen;
+  }
   byId("queue-link").href = addressOf(state);
+  const [doc, topics] = (await loading) || [];
+  if (!isLatest()) return;
   byId("queue-view").classList.toggle("reading", Boolean(state.item));
-  const first = queue.listed.find((entry) => !verdictOnEntry(entry)) ?? queue.listed[0];
   // A wide window has room for a document beside the list, so it never shows none.
-  if (!state.item && first && isShown(byId("document"))) return slide(opening(first.version));
-  const version = state.item && namedVersion(state);
-  if (version) openVersion(version, state.at);
-  else if (state.item) drawNothing(unknownNotice(state));
-  else drawNothing(emptyNotice(state));
-  markCurrent(version);
+  if (!state.item && queue.listed.length && isShown(byId("document"))) {
+    const first = queue.listed.find((entry) => !verdictOnEntry(entry)) ?? queue.listed[0];
+    noteInAddress(opening(first.version));
+    return showQueue(addressed(), isLatest);
+  }
+  const version = doc && namedVersion(doc, state);
   byId("dock").hidden = !version;
-  if (!first && !byId("list-end").hasChildNodes()) fill(byId("list-end"), faint("Nothing here."));
+  markCurrent(version);
+  if (version) openVersion(version, state, topics);
+  else drawNothing(state.item ? unknownNotice(state, doc) : emptyNotice(state));
+  // The next version is ready by the time that a key asks for it. If it fails, that key says so.
+  const next = queue.listed[queue.listed.indexOf(queue.current) + 1];
+  if (version && next) loadDocument(next.version.doc_id).catch(() => {});
 }
 
-function unknownNotice({ item, version }) {
-  const what = documents.has(item) ? [`no ${languageName(version)} version of `] : "no document ";
+function unknownNotice({ item, version }, doc) {
+  const what = doc ? [`no ${languageName(version)} version of `] : "no document ";
   return [
     element("h2", { tabindex: -1 }, "Not in this report"),
-    element("p", {}, "This page holds ", what, element("code", {}, isolated(item)), "."),
-    faint("If the run has it, ", element("code", {}, "polydrift explain"), " shows it."),
+    element("p", {}, "This report holds ", what, element("code", {}, isolated(item)), "."),
+    leftOutSentence() && faint(leftOutSentence()),
   ];
 }
 
 function emptyNotice({ lang }) {
   const where = lang ? ` in ${languageName(lang)}` : "";
-  if (entriesIn(queue.list, lang).length) return element("h2", {}, "Nothing matches these filters");
+  if (queue.held) return element("h2", {}, "Nothing in this list matches");
   return element(
     "h2",
     {},
@@ -183,22 +209,26 @@ function emptyNotice({ lang }) {
   );
 }
 
-function openVersion(version, at) {
-  const isNew = version !== open.version || queue.list !== open.list;
+function openVersion(version, { at, kind }, topics) {
+  const isNew = version !== open.version || queue.chosen !== open.chosen;
   if (isNew) {
-    drawDocument(version, queue.list);
+    if (version !== open.version) Object.assign(unfolded, { all: false, hints: false });
+    // An address may name a difference that is too doubtful to be shown unasked.
+    const named = version.differences.find((difference) => difference.difference_id === at);
+    if (named && isHint(named)) unfolded.hints = true;
+    Object.assign(open, { version, list: queue.list, kind, topics, chosen: queue.chosen });
+    drawDocument();
     scrollDocument(-1e9);
   }
-  byId("back").replaceWith(backLink());
   const named = open.cards.find((card) => at && cardId(card) === at);
-  pointAt((named ?? (isNew ? firstOpenCard() : open.card))?.subject);
-  if (isNew && open.card && open.card !== open.cards[0]) bringIntoView(open.card);
+  pointAt((named ?? open.card ?? firstOpenCard())?.subject);
+  if (open.card) bringIntoView(open.card);
 }
 
 /** Only one link is a stop of the Tab key; the arrows reach the others. Another language of the
  * current document may be open, and the list keeps its place meanwhile. */
 function markCurrent(version) {
-  const entry = queue.listed.find((own) => own.version === version);
+  const entry = queue.listed.find((own) => isSameVersion(own.version, version));
   const stop = entry ?? queue.current ?? queue.listed[0];
   const index = queue.listed.indexOf(stop);
   if (index >= queue.links.size) drawEntries(index + ENTRIES_AT_ONCE);
@@ -214,18 +244,21 @@ function markCurrent(version) {
 }
 
 /** Whether there was a version to go to. With the list alone in sight, only the focus moves. */
-function step(distance) {
+async function step(distance) {
   const { listed, current } = queue;
   const index = Math.max(0, Math.min(listed.indexOf(current) + distance, listed.length - 1));
   const entry = listed[index];
-  if (!entry || entry.version === open.version) {
+  const { item, version } = addressed();
+  if (!entry || isSameVersion(entry.version, { doc_id: item, lang: version })) {
     notify(distance > 0 ? "That is the end of the list." : "That is the top of the list.");
     return false;
   }
   const isInList = byId("entries").contains(document.activeElement) || !isShown(byId("document"));
   const isOnButton = byId("dock").contains(document.activeElement);
-  if (isShown(byId("document"))) slide(opening(entry.version));
-  else markCurrent(entry.version);
+  markCurrent(entry.version);
+  if (isShown(byId("document")) && !(await slide(opening(entry.version)))) return false;
+  // The reader may have begun a note while the version was loading.
+  if (document.activeElement.matches("input")) return true;
   if (isInList) queue.links.get(entry).focus();
   else if (!isOnButton) focusDocument();
   announce(`${titleOf(entry.version)}, ${index + 1} of ${listed.length}.`);
@@ -233,24 +266,11 @@ function step(distance) {
 }
 
 function setUpQueue() {
-  const langs = new Set(
-    Object.values(LISTS).flatMap(({ entries }) => entries.map((e) => e.version.lang)),
-  );
+  const listed = Object.values(data.lists).flatMap(({ totals }) => Object.keys(totals));
   const known = data.languages
     .map(({ lang }) => lang)
     .filter((lang) => lang !== data.run.source_lang);
-  const options = (values, label) =>
-    [...new Set(values)]
-      .map((value) => new Option(label(value), value))
-      .sort((a, b) => a.text.localeCompare(b.text));
-  byId("lang").append(...options([...langs, ...(data.filters.lang ?? known)], languageLabel));
-  const faults = data.differences.filter((difference) => difference.flagged);
-  byId("kind").append(
-    ...options(
-      faults.map((difference) => difference.kind),
-      kindName,
-    ),
-  );
+  byId("lang").append(...optionsOf([...listed, ...(data.filters.lang ?? known)], languageLabel));
 
   const choose = ({ target }) => {
     forgetReceipt();

@@ -1,75 +1,72 @@
-// The page's tables, joined. Any record may have found no room, so none is taken for granted.
+// Documents and lists, once loaded. A list has its own short record of each version.
 
-const documents = new Map();
+const heldIds = data.held && new Set(data.held);
+const holds = (docId) => heldIds?.has(docId) ?? true;
 
-function documentNamed(doc_id) {
-  if (!documents.has(doc_id)) {
-    documents.set(doc_id, { doc_id, versions: new Map(), texts: new Map(), fingerprints: [] });
+function joinedDocument(record) {
+  const present = record.versions.filter((version) => !version.is_absent);
+  const titles = Object.fromEntries(present.map(({ lang, title }) => [lang, title]));
+  const versions = new Map(record.versions.map((version) => [version.lang, version]));
+  const doc = { ...record, titles, versions };
+  for (const version of versions.values()) {
+    const { doc_id } = doc;
+    const { lang } = version;
+    const own = doc.layouts.filter((layout) => layout.lang === lang);
+    const layouts = new Map(own.map((layout) => [layout.reference_lang, layout]));
+    Object.assign(version, { doc, doc_id, titles, layouts });
+    for (const d of version.differences) Object.assign(d, { version, doc_id, lang });
   }
-  return documents.get(doc_id);
+  return doc;
 }
 
-function versionNamed({ doc_id, lang }) {
-  const doc = documentNamed(doc_id);
-  if (!doc.versions.has(lang)) {
-    doc.versions.set(lang, { doc, doc_id, lang, faults: 0, differences: [], layouts: new Map() });
-  }
-  return doc.versions.get(lang);
+/** Undefined if the report does not hold it. */
+async function loadDocument(docId) {
+  if (!holds(docId)) return undefined;
+  const byIds = (records) => new Map(records.map((own) => [own.doc_id, joinedDocument(own)]));
+  return (await loadChunk(`documents/${shardOf(docId)}`, byIds)).get(docId);
 }
 
-for (const record of data.documents) Object.assign(documentNamed(record.doc_id), record);
-for (const record of data.versions) Object.assign(versionNamed(record), record);
-for (const record of data.profiles) versionNamed(record).profile = record;
-for (const record of data.layouts) versionNamed(record).layouts.set(record.reference_lang, record);
-for (const { doc_id, text, blocks } of data.blocks) {
-  const { texts } = documentNamed(doc_id);
-  texts.set(text, Object.assign(texts.get(text) ?? {}, blocks));
-}
-for (const difference of data.differences) {
-  const version = (difference.version = versionNamed(difference));
-  version.differences.push(difference);
-  // A page that one language lacks is known by the other side alone.
-  const [source, own] = difference.sides;
-  if (difference.kind === "absent") Object.assign(version, { title: source.quote, isAbsent: true });
-  if (difference.kind === "orphan") Object.assign(version, { title: own.quote, file: own.file });
+function joinedEntry({ own, document_fingerprints, ...version }) {
+  version.doc = { fingerprints: document_fingerprints };
+  for (const difference of own) difference.version = version;
+  return { version, own };
 }
 
-const versions = [...documents.values()].flatMap((doc) => [...doc.versions.values()]);
-const titleOf = (version) => version.title || version.doc.title || version.doc_id;
-const pathOf = (version) =>
-  (version.isAbsent ? version.differences[0].sides[0].file : version.file) ?? version.doc_id;
+/** The weightiest first. Each entry has a `version`, and its `own` differences of that list. */
+async function loadList(list, lang) {
+  const { chunks: names, totals } = data.lists[list];
+  if (lang && !Object.hasOwn(totals, lang)) return [];
+  const entries = await loadChunk(names[lang] ?? `lists/${list}`, (own) => own.map(joinedEntry));
+  return lang ? entries.filter(({ version }) => version.lang === lang) : entries;
+}
 
+const lengthOf = (list, lang) =>
+  total(Object.entries(data.lists[list].totals), ([own, n]) => (!lang || own === lang ? n : 0));
+
+const isSameVersion = (a, b) => a?.doc_id === b?.doc_id && a?.lang === b?.lang;
+
+/** In the language that is chosen in the queue, or else in one of the browser's. */
+function titleOf({ titles, title, doc_id }) {
+  const spoken = navigator.languages.flatMap((tag) => [tag, tag.toLowerCase(), tag.split("-")[0]]);
+  const lang = [queue.lang, ...spoken].find((own) => Object.hasOwn(titles, own) && titles[own]);
+  return titles[lang] || title || Object.values(titles)[0] || doc_id;
+}
+
+const pathOf = (version) => version.file ?? version.doc_id;
+
+const PAGE_KINDS = ["absent", "orphan"];
 const isOfKind = (kind) => (difference) => difference.kind === kind;
-const isHint = ({ flagged, kind }) => !flagged && !["gap", "absent", "orphan"].includes(kind);
-const byPriority = (version) => (version.change ? 1 : 0) + (version.refitted ?? version.priority);
-const byWorth = (_, own) => total(own, ({ size, confidence }) => size * confidence);
+const isHint = ({ flagged, kind }) => !flagged && !["gap", ...PAGE_KINDS].includes(kind);
 
-// Each list has the versions with a difference that it `owns`, by `weight`. `counted` is the column
-// of the overview that says how many the whole run has.
+// Each list has the versions with a difference that it `owns`. `counted` is the column of the
+// overview that says how many the whole run has.
 const LISTS = {
-  flagged: { name: "To fix", owns: (d) => d.flagged, weight: byPriority, counted: "flagged" },
-  gaps: { name: "Gaps", owns: isOfKind("gap"), weight: byWorth, counted: "gaps" },
-  absent: { name: "Absent", owns: isOfKind("absent"), weight: byWorth, counted: "absent" },
-  orphans: { name: "Orphans", owns: isOfKind("orphan"), weight: byWorth, counted: "orphans" },
-  unflagged: { name: "Unflagged", owns: isHint, weight: byPriority },
+  flagged: { name: "To fix", owns: (d) => d.flagged, counted: "flagged" },
+  gaps: { name: "Gaps", owns: isOfKind("gap"), counted: "gaps" },
+  absent: { name: "Absent", owns: isOfKind("absent"), counted: "absent" },
+  orphans: { name: "Orphans", owns: isOfKind("orphan"), counted: "orphans" },
+  unflagged: { name: "Unflagged", owns: isHint },
 };
-
-const isUnflagged = ({ doc, flagged, priority, lang }) =>
-  doc.is_queued &&
-  !flagged &&
-  priority !== undefined &&
-  (data.filters.lang ?? [lang]).includes(lang);
-
-for (const list of Object.values(LISTS)) {
-  list.entries = versions
-    .map((version) => ({ version, own: version.differences.filter(list.owns) }))
-    .filter(({ version, own }) => (list === LISTS.unflagged ? isUnflagged(version) : own.length))
-    .map((entry) => ({ ...entry, weight: list.weight(entry.version, entry.own) }))
-    .sort((a, b) => b.weight - a.weight);
-}
-
-const entriesIn = (list, lang) =>
-  LISTS[list].entries.filter(({ version }) => !lang || version.lang === lang);
 
 /** Where a file is on the web, given --repo-url. */
 function fileAddress(file, line) {
@@ -86,4 +83,16 @@ function placeAddress(difference, side) {
   const { file, line } = difference.sides[side];
   const lang = side ? difference.lang : difference.reference_lang;
   return fileAddress(file, line) ?? difference.version.doc.versions.get(lang)?.url;
+}
+
+/** What a single file has to say of the documents that it does not hold. */
+function leftOutSentence() {
+  const leftOut = data.held ? data.n_documents - data.held.length : 0;
+  if (!leftOut) return null;
+  return [
+    `This file holds ${counted(data.held.length, "document")}, and leaves out ${integer(leftOut)}. `,
+    "With a folder as ",
+    element("code", {}, "--out"),
+    ", the report holds them all.",
+  ];
 }

@@ -1,31 +1,34 @@
 // The aligned topics, each with its words in every language and its typical documents.
 
-function drawTopics(view) {
-  const { topics, langs, total: nTopics, other_langs } = data.topics;
+async function drawTopics(view) {
+  const { topics, langs, other_langs } = await loadChunk("topics");
   const search = element("input", {
     type: "search",
     id: "topic-search",
     "aria-label": "Search topics",
-    placeholder: "Search words in any language, or titles",
+    placeholder: "Search whole words in any language, or titles",
     autocomplete: "off",
     dir: "auto",
   });
   const count = element("p.faint", { role: "status" });
   const cards = topics.map((topic) => topicCard(topic, langs));
-  const texts = topics.map((topic) => folded([topic.words, topic.typical].flat(2).join("\n")));
+  const vocabularies = topics.map(({ words, typical }) => {
+    const titles = typical.map((own) => Object.values(own.titles));
+    return new Set(searchWords([words, titles].flat(2).join("\n")));
+  });
 
   function filterTopics() {
-    const matches = matcher(search.value);
-    const isShown = (topic, index) => search.value === `${topic.topic}` || matches(texts[index]);
+    const words = searchWords(search.value);
+    const isShown = ({ topic }, index) =>
+      search.value === `${topic}` || words.every((word) => vocabularies[index].has(word));
     const shown = topics.map(isShown);
     cards.forEach((card, index) => (card.hidden = !shown[index]));
-    count.textContent = `${integer(shown.filter(Boolean).length)} of ${counted(nTopics, "topic")}`;
+    count.textContent = `${integer(shown.filter(Boolean).length)} of ${counted(topics.length, "topic")}`;
   }
 
   const explanation = [
     "A topic is one theme in every language. The largest come first.",
-    other_langs > 0 && ` The page had no room for the ${counted(other_langs, "smaller language")}.`,
-    topics.length < nTopics && " The smallest topics found no room.",
+    other_langs > 0 && ` This file leaves out the ${counted(other_langs, "smaller language")}.`,
   ];
   fill(
     view,
@@ -44,7 +47,7 @@ function topicCard({ topic, share, words, typical }, langs) {
       element("dt.faint", { title: languageName(lang) }, lang),
       element("dd", {}, wordList(words[index], lang)),
     ];
-  const documents = typical.map((names) => element("li", {}, documentLink(...names)));
+  const documents = typical.map((names) => element("li", {}, documentLink(names)));
   return element(
     "section.card.topic",
     { id: `topic-${topic}`, tabindex: -1 },

@@ -11,11 +11,25 @@ const EXPORTED = [
 const unstored = new Map();
 let atRisk = false;
 
+// A list asks for thousands of keys at each keystroke of a search.
+const recalled = new Map();
+
 function recall(key) {
   try {
-    return unstored.get(key) ?? JSON.parse(localStorage.getItem(STORAGE_PREFIX + key));
+    if (!recalled.has(key))
+      recalled.set(key, JSON.parse(localStorage.getItem(STORAGE_PREFIX + key)));
   } catch {
-    return null;
+    recalled.set(key, null);
+  }
+  return unstored.get(key) ?? recalled.get(key);
+}
+
+function storedKeys() {
+  try {
+    const own = Object.keys(localStorage).filter((key) => key.startsWith(STORAGE_PREFIX));
+    return [...unstored.keys(), ...own.map((key) => key.slice(STORAGE_PREFIX.length))];
+  } catch {
+    return [...unstored.keys()];
   }
 }
 
@@ -24,6 +38,7 @@ function remember(key, value) {
   try {
     localStorage.setItem(STORAGE_PREFIX + key, JSON.stringify(value));
     unstored.delete(key);
+    recalled.delete(key);
     return true;
   } catch {
     unstored.set(key, value);
@@ -39,7 +54,8 @@ function reviewOf(subject) {
 }
 
 function review(subject, change) {
-  if (!remember(keysOf(subject)[0], { ...reviewOf(subject), ...change })) atRisk = true;
+  const value = { ...reviewOf(subject), ...change, doc_id: subject.doc_id };
+  if (!remember(keysOf(subject)[0], value)) atRisk = true;
 }
 
 /** Reports of earlier releases judged whole documents, and that holds for all their faults. */
@@ -62,11 +78,28 @@ function csvCell(value) {
   return `"${text.replaceAll('"', '""')}"`;
 }
 
-function exportVerdicts() {
+/** A verdict names its document, but for those of earlier releases, which the lists find. */
+async function reviewedDocuments() {
+  const lists = await Promise.all(Object.keys(LISTS).map((list) => loadList(list, "")));
+  const isReviewed = (subject) => keysOf(subject).some(recall);
+  const docIds = new Set([
+    ...storedKeys().flatMap((key) => recall(key)?.doc_id ?? []),
+    ...lists
+      .flat()
+      .filter(({ version, own }) => [version.doc, version, ...own].some(isReviewed))
+      .map(({ version }) => version.doc_id),
+  ]);
+  return (await Promise.all([...docIds].sort().map(loadDocument))).filter(Boolean);
+}
+
+async function exportVerdicts() {
+  const documents = await busyWith(reviewedDocuments, byId("export"));
+  const versions = documents.flatMap((doc) => [...doc.versions.values()]);
+  const differences = versions.flatMap((version) => version.differences);
   const subjects = [
-    ...[...documents.values()].map((doc) => ({ ...doc, fingerprint: doc.fingerprints[0] })),
+    ...documents.map((doc) => ({ ...doc, title: titleOf(doc), fingerprint: doc.fingerprints[0] })),
     ...versions.filter((version) => version.fingerprint),
-    ...data.differences.map((d) => ({ ...d, title: titleOf(d.version), priority: d.confidence })),
+    ...differences.map((d) => ({ ...d, title: d.version.title, priority: d.confidence })),
   ];
   const rows = subjects
     .map((subject) => ({ ...subject, ...reviewOf(subject) }))

@@ -81,12 +81,17 @@ const wordList = (words, lang) =>
 
 /** Without case, accents or Arabic vowel signs, so that "da nang" finds Đà Nẵng. */
 function folded(text) {
-  const bare = text
-    .toLowerCase()
+  const plain = { đ: "d", ß: "ss", ς: "σ", ı: "i", _: " " };
+  return text
     .normalize("NFKD")
-    .replace(/[\u0300-\u036f\u064b-\u065f]/g, "");
-  return bare.replaceAll("đ", "d").replaceAll("ß", "ss").replaceAll("_", " ");
+    .toLowerCase()
+    .replace(/[\u0300-\u036f\u064b-\u065f\ufe00-\ufe0f]/g, "")
+    .replace(/[đßςı_]/g, (letter) => plain[letter]);
 }
+
+/** As `search_words` in title_index.py. */
+const searchWords = (text) =>
+  folded(text).match(/[\p{L}\p{N}\p{M}]+/gu) ?? folded(text).match(/\S+/g) ?? [];
 
 /** A test of whether a folded text holds every word of the query. */
 function matcher(query) {

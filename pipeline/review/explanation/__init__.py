@@ -102,7 +102,7 @@ def _version(view: Row) -> Version:
     return Version(
         lang=view["lang"],
         title=view["title"],
-        url=_revision_url(view),
+        url=revision_url(view),
         file=_text(view, "file"),
         n_characters=len(view["text"]),
         suggestion=view["suggestion"],
@@ -117,7 +117,8 @@ def _version(view: Row) -> Version:
     )
 
 
-def _revision_url(view: Row) -> str | None:
+def revision_url(view: Row) -> str | None:
+    """Return the address of the revision that was read, or else of the page."""
     url, revision = _text(view, "url"), view.get("revision_id")
     if url and isinstance(revision, int):
         return f"{url}{'&' if '?' in url else '?'}oldid={revision}"

@@ -2,7 +2,6 @@
 
 import json
 import time
-from urllib.parse import urldefrag
 
 from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
@@ -11,11 +10,13 @@ from selenium.webdriver.support.select import Select
 from tests import needs
 
 WIDE, NARROW = (1280, 800), (390, 740)
-_PATIENCE = 20
+_PATIENCE, _WALK_PATIENCE = 20, 600
 _REPORT_BREACHES = """() => addEventListener(
     "securitypolicyviolation", (event) => console.error(event.violatedDirective))"""
 _SEEN = """const seen = (selector) =>
     [...document.querySelectorAll(selector)].filter((node) => node.checkVisibility());"""
+_WHEN_IDLE = """const wait = () => setTimeout(
+    () => (document.querySelector("[aria-busy]") ? wait() : arguments[0]())); wait()"""
 
 
 def _chromium(downloads):
@@ -51,6 +52,7 @@ BROWSERS = {"chromium": _chromium, "firefox": _firefox}
 class Page:
     def __init__(self, name, downloads):
         self.name, self.driver, self._downloads = name, BROWSERS[name](downloads), downloads
+        self.driver.set_script_timeout(_WALK_PATIENCE)
         self.faults, self._opened, self._size = [], set(), None
         script = self.driver.script
         script.add_console_message_handler(lambda entry: self.faults.append(entry.text))
@@ -61,7 +63,7 @@ class Page:
     def _note_request(self, event):
         url = event["request"]["url"]
         # These leave no browser. Firefox draws a list's bullets with a font of its own, as data.
-        if urldefrag(url).url not in self._opened and not url.startswith(("blob:", "data:")):
+        if not url.startswith((*self._opened, "blob:", "data:")):
             self.faults.append(url)
 
     def open(self, file, address="", size=WIDE):
@@ -70,13 +72,23 @@ class Page:
             window = self.driver.current_window_handle
             self.driver.browsing_context.set_viewport(context=window, viewport=viewport)
         self._size = size
-        is_open = self.driver.current_url.startswith(file.as_uri())
-        self._opened.add(file.as_uri())
+        url = file if isinstance(file, str) else file.as_uri()
+        is_open = self.driver.current_url.startswith(url)
+        self._opened |= {url, url.replace("/index.html", "/polydrift-data-")}
         if is_open:
             self.run("history.replaceState(null, '', arguments[0])", address or "#")
-            self.driver.refresh()
+            self.reload()
         else:
-            self.driver.get(file.as_uri() + address)
+            self.driver.get(url + address)
+            self._settle()
+
+    def reload(self):
+        self.driver.refresh()
+        self._settle()
+
+    def _settle(self):
+        """Wait until nothing is loading, as a reader does."""
+        self.driver.execute_async_script(_WHEN_IDLE)
 
     def run(self, script, *arguments):
         return self.driver.execute_script(_SEEN + script, *arguments)
@@ -103,19 +115,24 @@ class Page:
 
     def click(self, selector, words=""):
         self.find(selector, words).click()
+        self._settle()
 
     def double_click(self, selector, words=""):
         ActionChains(self.driver, duration=0).double_click(self.find(selector, words)).perform()
 
     def choose(self, selector, value):
         Select(self.find(selector)).select_by_value(value)
+        self._settle()
 
     def press(self, *keys, shift=False):
-        actions = ActionChains(self.driver)
-        if shift:
-            actions.key_down(Keys.SHIFT).send_keys(*keys).key_up(Keys.SHIFT).perform()
-        else:
-            actions.send_keys(*keys).perform()
+        """Each argument's keys at once."""
+        for key in keys:
+            actions = ActionChains(self.driver)
+            if shift:
+                actions.key_down(Keys.SHIFT).send_keys(key).key_up(Keys.SHIFT).perform()
+            else:
+                actions.send_keys(key).perform()
+            self._settle()
 
     def is_in_sight(self, selector):
         script = """const box = seen(arguments[0])[0].getBoundingClientRect();

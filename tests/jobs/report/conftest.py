@@ -6,6 +6,7 @@ import pytest
 from polydrift import jobs
 from tests import corpus
 from tests.jobs.report import manual
+from tests.jobs.report.browser import BROWSERS, Page
 from tests.made_runs import found, with_differences
 
 _TITLES = {
@@ -14,6 +15,22 @@ _TITLES = {
     "'a/b #c%": "\x1b[2J\u202e@Đà Nẵng $data",
     "1e5": "東京 القاهرة",
 }
+
+
+@pytest.fixture(scope="module", params=BROWSERS)
+def browser(request, tmp_path_factory):
+    page = Page(request.param, tmp_path_factory.mktemp("downloads"))
+    yield page
+    page.driver.quit()
+
+
+@pytest.fixture
+def page(browser):
+    """A console message, or a request for anything but the report, fails the test."""
+    yield browser
+    browser.run("localStorage.clear()")
+    faults, browser.faults = browser.faults, []
+    assert not faults
 
 
 @pytest.fixture(scope="session")
@@ -107,7 +124,7 @@ def articles(awkward, tmp_path_factory):
             **_spans(("area: 3,400", "Fläche: 1,200"), ("3,400", "1,200")),
         ),
         found(doc_id, "de", "missing", 0.7, None, section, check="gap"),
-        found(doc_id, "es", "different_subject", 0.6),
+        found(doc_id, "es", "different_subject", 0.6, message="It has 12 فبراير 1809, 3 مارس."),
     ]
     folder = tmp_path_factory.mktemp("articles") / "run"
     run = with_differences(awkward.before, folder, differences, source_lang=None)

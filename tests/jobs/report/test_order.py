@@ -10,7 +10,7 @@ from sklearn.metrics import average_precision_score
 
 from polydrift import jobs
 from polydrift.pipeline.review.refitting.trial import average_precisions
-from tests.jobs.report.test_report import data_of
+from tests.jobs.report.contents import Contents
 from tests.made_runs import as_format_1, found, made_run, with_evidence
 
 N_PAGES = 160
@@ -102,13 +102,11 @@ def test_the_report_and_a_run_of_format_1_are_reordered_too(demo_run, tmp_path):
         sheet = pd.DataFrame(jobs.top(run, limit=300)).dropna(subset="outlier_lang")[::2]
         sheet["verdict"] = np.where(sheet.outlier_lang == "es", "real", "false alarm")
         sheet[["doc_id", "verdict", "fingerprint"]].to_csv(file := tmp_path / "verdicts.csv")
-        data = data_of(jobs.report(run, tmp_path / "page.html", reviewed=file, limit=10).out)
-        assert data["order"].startswith("Reordered by")
+        contents = Contents(jobs.report(run, tmp_path / "page.html", reviewed=file, limit=10).out)
+        assert contents.header["order"].startswith("Reordered by")
         rows = jobs.top(run, reviewed=file, limit=10)
-        assert {d["doc_id"] for d in data["documents"] if d["is_queued"]} == {
-            row["doc_id"] for row in rows
-        }
-        best = max(data["versions"], key=lambda version: version.get("refitted", 0))
+        assert contents.documents.keys() == {row["doc_id"] for row in rows}
+        best = max(contents.versions.values(), key=lambda version: version.get("refitted", 0))
         assert (best["lang"], best["refitted"]) == ("es", pytest.approx(rows[0]["refitted"]))
 
 

@@ -1,7 +1,12 @@
-"""The page in Chromium and Firefox. A console message or a request fails the test."""
+"""The page in Chromium and Firefox."""
 
 import csv
-import sys
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from importlib import import_module
+from pathlib import Path
+from shutil import copytree, rmtree
+from threading import Thread
 from urllib.parse import quote
 
 import pytest
@@ -11,7 +16,7 @@ from selenium.webdriver import Keys
 from polydrift import jobs
 from tests.corpus import table
 from tests.jobs.report import manual
-from tests.jobs.report.browser import BROWSERS, NARROW, WIDE, Page
+from tests.jobs.report.browser import NARROW, WIDE
 
 REPOSITORY = "https://git.example/manual/blob/main"
 INSTALL = "#queue/guide/install?version=de"
@@ -27,29 +32,16 @@ def files(awkward, site, articles, client, tmp_path_factory):
         (folder / f"{name}.txt").write_text(words.replace(" ", "\t"))
     lexicons = [f"{lang}={folder / lang}.txt" for lang in ("en", "de")]
     jobs.tone(awkward.before, folder / "tone", lexicon=lexicons, method="count", client=client)
-    jobs.report(awkward.before, folder / "awkward.html", tone=folder / "tone", limit=40)
     jobs.report(site.run, folder / "site.html", since=site.earlier, repo_url=REPOSITORY)
     jobs.report(articles.run, folder / "articles.html", limit=1)
     jobs.report(site.run, folder / "empty.html", min_tokens=10**9)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(sys.modules["polydrift.jobs.report"], "_DATA_BYTES", 11_000)
-        jobs.report(site.run, folder / "cut.html")
-    return {file.stem: file for file in folder.glob("*.html")}
-
-
-@pytest.fixture(scope="module", params=BROWSERS)
-def browser(request, files, tmp_path_factory):
-    page = Page(request.param, tmp_path_factory.mktemp("downloads"))
-    yield page
-    page.driver.quit()
-
-
-@pytest.fixture
-def page(browser):
-    yield browser
-    browser.run("localStorage.clear()")
-    faults, browser.faults = browser.faults, []
-    assert not faults
+        # So few titles are then sorted on disk, and fill many pages.
+        for name in ("_SORTED_AT_ONCE", "_PAGE"):
+            patch.setattr(import_module("polydrift.jobs.report.title_index"), name, 40)
+        whole = jobs.report(awkward.before, folder / "a <b>#1", tone=folder / "tone", limit=40)
+    jobs.report(site.run, folder / "cut.html", limit=1)
+    return {file.stem: file for file in folder.glob("*.html")} | {"awkward": Path(whole.out)}
 
 
 def rows_of(file):
@@ -77,7 +69,7 @@ def test_a_language_has_its_own_lists_and_the_address_keeps_them(page, files, si
     page.press("/", "INSTALL guide", Keys.ENTER)
     page.expect(PATHS, ["en/guide/install.md"])
     page.click("#entries a")
-    page.driver.refresh()
+    page.reload()
     page.expect(".message", "This page has no ar version")
     page.click(".chip", "German")
     page.expect(OPEN, ["de/guide/install.md"])
@@ -110,7 +102,7 @@ def test_a_translation_stands_block_against_block_with_its_very_words_marked(
         page.expect(CURRENT, [message])
         assert page.is_in_sight(CURRENT)
     page.press("p", shift=True)
-    page.driver.refresh()
+    page.reload()
     page.expect(CURRENT, [messages[-2]])
     assert page.is_in_sight(CURRENT)
 
@@ -120,6 +112,67 @@ def test_a_translation_stands_block_against_block_with_its_very_words_marked(
     assert (cells, len(page.read(".own .item"))) == ([3, 3, 3], 12)
     page.expect(".own .cells:not(.head) > :nth-child(2)", ["", "45"])
     assert page.run("return document.documentElement.scrollWidth") <= size[0]
+
+
+def test_a_filter_on_a_kind_opens_on_it_and_the_address_holds_the_difference(page, files, site):
+    differences = table(site.run, "differences").query("flagged and doc_id == 'guide/install'")
+    [missing] = differences.query("kind == 'missing'").difference_id
+    page.open(files["site"], "#queue?lang=de")
+    page.choose("#kind", "missing")
+    page.expect(".difference[aria-current] .tag", ["Missing"])
+    assert page.is_in_sight(CURRENT)
+    assert page.driver.current_url.endswith(f"at={missing}")
+    page.click(".message", "--debug")
+    [clicked] = differences.query("check == 'inline_code'").difference_id
+    assert page.driver.current_url.endswith(f"at={clicked}")
+
+
+def test_a_search_says_where_else_it_has_matches(page, files):
+    page.open(files["site"], "#queue?lang=ar&q=guide/install")
+    page.expect(PATHS, [])
+    page.expect(".elsewhere a", ["To fix in other languages (1)", "Absent (1)"])
+    page.click(".elsewhere a", "Absent")
+    page.expect(".alone .heading", "Certificates")
+
+
+def test_any_document_is_found_by_any_title_and_opens_whole(page, files, awkward):
+    views = table(awkward.before, "views").sort_values("title")
+    page.open(files["awkward"])
+    titles = [*views.title[::40], *awkward.titles.values()]
+    for title in titles:
+        page.run("location.hash = `#queue?q=${encodeURIComponent(arguments[0])}`", title)
+        page.expect(".titles a", title)
+    view = views.query("lang == 'es' and doc_id.str.startswith('Q')").iloc[-1]
+    page.open(files["awkward"], f"#queue?list=orphans&q={quote(view.title.upper())}")
+    page.click(".titles a", view.doc_id)
+    page.click(".chip", "Spanish")
+    assert " ".join(page.read("[data-lang=es] .prose")).split() == view.text.split()
+
+
+def test_a_site_opens_from_a_host_and_names_a_file_that_is_missing(page, files, awkward, tmp_path):
+    folder = copytree(files["awkward"].parent, tmp_path / "reports" / "may")
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}/reports/may/index.html"
+        page.open(url, "#queue/007")
+        page.expect("#document h2", [awkward.titles["007"]])
+        rmtree(next(folder.glob("*/titles")))
+        page.press("/", "a")
+        page.expect("#missing", "titles/keys.js")
+        server.shutdown()
+
+
+def test_a_title_is_in_the_readers_language(page, files, awkward):
+    views = table(awkward.before, "views").set_index(["doc_id", "lang"])
+    for chosen, lang in ("", "en"), ("es", "es"):
+        page.open(files["awkward"], f"#queue/{awkward.broken}?version=de&lang={chosen}")
+        page.expect("#document h2", [views.title[awkward.broken, lang]])
+
+
+def test_a_value_in_arabic_keeps_its_order_in_a_message(page, files, articles):
+    page.open(files["articles"], f"#queue/{articles.doc_id}?version=es")
+    page.expect(".message bdi[dir=rtl]", ["12 فبراير 1809", "3 مارس"])
 
 
 def test_arabic_runs_from_the_right_and_its_code_from_the_left(page, files):
@@ -158,6 +211,8 @@ def test_a_suggestion_topics_and_tone_lead_on(page, files, awkward):
     page.find("#topic-search").send_keys("astronomie")
     page.expect(".topic", "astronomy")
     assert len(page.read(".topic")) < 4
+    page.find("#topic-search").send_keys(Keys.BACKSPACE * 2)
+    page.expect(".topic", [])
     page.click("nav a", "Overview")
     page.expect(".histogram, .trace", ["DIV"] * 4 + ["svg"] * 2, "tagName")
     assert len(page.read(".heat-map .heat")) == 6
@@ -199,7 +254,7 @@ def test_a_note_and_undo_go_to_what_was_just_judged(page, files, site, size, tmp
 
     page.press("r", "f")
     page.double_click(".difference[aria-current] button", "Real")
-    page.driver.refresh()
+    page.reload()
     verdicts = ["false alarm", "real", None, None, None]
     page.expect(".difference", verdicts, "getAttribute('data-verdict')")
     file = page.export(tmp_path / "verdicts.csv")
@@ -215,14 +270,40 @@ def test_a_note_and_undo_go_to_what_was_just_judged(page, files, site, size, tmp
     page.expect(".difference", [None, *verdicts[1:]], "getAttribute('data-verdict')")
 
 
-def test_keys_work_from_a_filter_and_can_be_turned_off(page, files):
+def test_typing_in_a_menu_judges_nothing(page, files):
+    page.open(files["site"], INSTALL)
+    page.press("r")
+    page.run("document.getElementById('lang').focus()")
+    page.press("fr", "Portuguese")
+    page.open(files["site"], INSTALL)
+    page.expect(".difference", ["real", *[None] * 4], "getAttribute('data-verdict')")
+
+
+@both_sizes
+def test_a_key_judges_only_what_is_in_sight_and_has_no_verdict(page, files, size):
+    def expect(first):
+        page.expect(".difference", [first, *[None] * 4], "getAttribute('data-verdict')")
+
+    page.open(files["site"], INSTALL, size)
+    page.find(".profile")
+    page.press("f")
+    expect(None)
+    assert page.is_in_sight(CURRENT)
+    page.press("f")
+    page.press("p", shift=True)
+    page.press("r")
+    page.expect("#toast", "judged already")
+    expect("false alarm")
+    page.press("c", "r")
+    expect("real")
+
+
+def test_keys_judge_a_whole_version_and_can_be_turned_off(page, files):
     page.open(files["site"], "#queue?lang=de")
     page.click("#export")
     page.expect("#toast", "Nothing to export")
-    page.run("document.getElementById('verdict').focus()")
     page.press("j")
     page.expect(OPEN, ["de/guide/install.md"])
-    page.run("document.getElementById('verdict').focus()")
     page.press("r", shift=True)
     page.expect("#receipt", "5 differences")
     page.expect("#filters select", ["de", "", "", ""], "value")
@@ -265,8 +346,14 @@ def test_the_overview_has_each_languages_state_and_checklist(page, files, size):
     page.expect(".coverage td.number", ["11", "3", "1+1", "1", "9", "1+1", "3+1", "0"])
     page.expect(".coverage .edits", ["1 worse, 1 better", "1 worse"])
     assert page.run("return document.documentElement.scrollWidth") <= size[0]
+    page.expect(".worst", "German is in the worst state: 3 of its 12 pages are flagged (25%)")
+    page.click(".coverage thead button", "Absent")
+    page.expect(".coverage tbody th a", ["Arabic", "German"])
+    page.click(".coverage thead button", "Absent")
+    page.expect(".coverage tbody th a", ["German", "Arabic"])
 
-    page.click(".coverage button")
+    page.click(".coverage tbody button")
+    page.expect("#checklist-text", "German", "value")
     [text] = page.read("#checklist-text", "value")
     assert "Translated: 11. Flagged: 3. Absent: 1 (+1). Orphaned: 1." in text
     assert text.count("- [ ] ") == 3 + 6 + 1 + 1
@@ -290,12 +377,11 @@ def test_the_overview_has_each_languages_state_and_checklist(page, files, size):
 
 def test_what_the_page_does_not_hold_it_says(page, files):
     page.open(files["site"], "#queue/no/such%page")
-    page.expect("#document", "This page holds no document no/such%page.")
+    page.expect("#document", "This report holds no document no/such%page.")
     page.press("r")
     page.expect("#judged", ["0 of 4 judged"])
     page.open(files["cut"], INSTALL)
-    assert len(page.read(".message")) == 5
-    page.expect("p.fold", "left out to keep the page small")
+    page.expect("#list-end", "This file holds 1 document, and leaves out 12.")
     page.open(files["empty"])
     page.press("jrpuxn")
     page.expect("#document", "Nothing to fix")

@@ -1,42 +1,35 @@
-import json
-import re
-import sys
+from importlib import import_module
 from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from polydrift import jobs
 from polydrift.ingest.structure import blocks_in
 from polydrift.jobs.report.facing import keyed
-from polydrift.jobs.report.html import size_of
 from polydrift.jobs.report.places import Locator
 from polydrift.jobs.report.recurrences import recurrence_counts
-from polydrift.jobs.report.room import Claim, Room, Tier
-from polydrift.jobs.report.topics import aligned_topics
 from polydrift.pipeline.runs.run import Run
 from polydrift.pipeline.settings.reading import ReportSettings
 from polydrift.storage.location import Location
 from polydrift.text.blocks import ENTRY, Block
 from polydrift.text.documents import Pair, Place
 from tests.corpus import table
+from tests.jobs.report import manual
+from tests.jobs.report.contents import Contents
 from tests.made_runs import as_format_1, found, made_run, with_differences
 
-
-def data_of(file):
-    return json.loads(re.search(r'id="data">(.*?)</script>', Path(file).read_text("utf-8"))[1])
+SINGLE_FILE = import_module("polydrift.jobs.report.single_file")
 
 
 @pytest.fixture(scope="module")
-def demo_data(demo_run):
-    return data_of(demo_run / "report.html")
+def demo_site(demo_run, tmp_path_factory):
+    return Contents(jobs.report(demo_run, tmp_path_factory.mktemp("demo-site")).out)
 
 
-def test_the_overview_equals_what_pandas_counts(demo_run, demo_data):
-    run, scores, pairs = demo_data["run"], table(demo_run), table(demo_run, "pair_scores")
+def test_the_overview_equals_what_pandas_counts(demo_run, demo_site):
+    run, scores, pairs = demo_site.header["run"], table(demo_run), table(demo_run, "pair_scores")
     assert dict(run["kinds"]) == scores.kind.value_counts().to_dict()
     assert (run["documents"], run["flagged"]) == (len(scores), scores.flagged.sum())
     for measure, counts in run["histograms"].items():
@@ -50,74 +43,81 @@ def test_the_overview_equals_what_pandas_counts(demo_run, demo_data):
             assert heat_map[measure][a][b] == heat_map[measure][b][a] == mean
 
 
-def test_typical_documents_are_those_with_most_of_a_topic(demo_run, demo_data):
+def test_typical_documents_are_those_with_most_of_a_topic(demo_run, demo_site):
     views = table(demo_run, "view_scores").explode("topics").dropna(subset="topics")
     views["topic"], shares = (views.topics.str[name] for name in ("topic", "share"))
     views["fit"] = shares.astype(float) * views.n_tokens / (views.n_tokens + 50)
-    for topic in demo_data["topics"]["topics"]:
+    for topic in demo_site.chunks["topics"]["topics"]:
         fits = views[views.topic == topic["topic"]].groupby("doc_id").fit.max()
-        assert [fits[doc_id] for doc_id, _ in topic["typical"]] == list(fits.nlargest(5))
+        assert [fits[own["doc_id"]] for own in topic["typical"]] == list(fits.nlargest(5))
 
 
-def texts_of(data):
-    """By id and language, the blocks that the page holds, by number."""
-    texts = {}
-    for piece in data["blocks"]:
-        blocks = {int(n): block[1] for n, block in piece["blocks"].items()}
-        texts.setdefault((piece["doc_id"], piece["text"]), {}).update(blocks)
-    return texts
+def assert_whole(contents, run):
+    views = table(run, "views")
+    for view in views[views.doc_id.isin(contents.documents)].itertuples():
+        blocks = contents.documents[view.doc_id]["texts"][view.lang]
+        assert " ".join(block[1] for block in blocks).split() == view.text.split()
 
 
-def test_the_page_holds_the_queue_of_top_with_whole_texts(demo_run, demo_data):
-    assert {d["fingerprints"][0] for d in demo_data["documents"] if d["is_queued"]} == {
-        row["fingerprint"] for row in jobs.top(demo_run, limit=500)
-    }
-    views, texts = table(demo_run, "views").set_index(["doc_id", "lang"]), texts_of(demo_data)
-    assert len(texts) == len(demo_data["versions"]) > 500
-    for name, blocks in texts.items():
-        assert " ".join(blocks[n] for n in sorted(blocks)).split() == views.text[name].split()
+def test_a_site_holds_every_document_whole(demo_run, demo_site):
+    assert demo_site.documents.keys() == set(table(demo_run, "views").doc_id)
+    assert_whole(demo_site, demo_run)
+    flagged = table(demo_run, "view_scores").query("flagged").set_index(["doc_id", "lang"]).priority
+    assert list(flagged[demo_site.listed("flagged")]) == sorted(flagged, reverse=True)
+    for row in jobs.top(demo_run):
+        assert demo_site.documents[row["doc_id"]]["fingerprints"][0] == row["fingerprint"]
 
 
-@given(
-    st.lists(st.tuples(st.sampled_from(Tier), st.integers(0, 2), st.text("a<東", max_size=40))),
-    st.integers(0, 600),
-)
-def test_room_goes_to_the_strongest_claims_in_whatever_order_they_come(offers, size):
-    pieces = [
-        (Claim(tier, turn, 0), {"doc_id": str(n), "text": text})
-        for n, (tier, turn, text) in enumerate(offers)
+def test_a_full_file_holds_the_worst_documents_whole(demo_run, tmp_path, monkeypatch):
+    monkeypatch.setattr(SINGLE_FILE, "_ROOM", 60_000)
+    report = jobs.report(demo_run, tmp_path / "report.html")
+    contents = Contents(report.out)
+    worst = [row["doc_id"] for row in jobs.top(demo_run, limit=report.documents)]
+    assert (contents.header["held"], contents.documents.keys()) == (worst, set(worst))
+    assert report.left_out == table(demo_run, "views").doc_id.nunique() - len(worst) > 0
+    assert_whole(contents, demo_run)
+    typical = [own["doc_id"] for t in contents.chunks["topics"]["topics"] for own in t["typical"]]
+    assert set() < set(typical) <= set(worst)
+
+
+def test_a_list_that_is_cut_short_is_whole_in_each_language_that_fits(site, tmp_path):
+    contents = Contents(jobs.report(site.run, tmp_path, limit=3).out)
+    flagged = contents.header["lists"]["flagged"]
+    assert (flagged["totals"], len(contents.listed("flagged"))) == ({"de": 3, "ar": 1}, 3)
+    assert [entry["file"] for entry in contents.chunks[flagged["chunks"]["de"]]] == [
+        row["file"] for row in jobs.top(site.run, lang="de")
     ]
-    room = Room(size)
-    for claim, record in pieces:
-        room.offer(claim, "pieces", record)
-    ordered = [record for _, record in sorted(pieces, key=lambda piece: piece[0])]
-    fitting = (np.cumsum([size_of(record) + 1 for record in ordered]) <= size).sum()
-    assert room.table("pieces") == ordered[:fitting]
-    assert room.shortened == {record["doc_id"] for record in ordered[fitting:]}
 
 
-def test_no_difference_gives_way_to_a_consistent_page(awkward, tmp_path, monkeypatch):
-    views = table(awkward.before, "views").query("lang == 'de' and doc_id.str.startswith('Q')")
-    paired = views[views.doc_id.isin(table(awkward.before).query("n_views == 3").doc_id)][:12]
-    lasts = {view.doc_id: view.text.split("\n\n")[-1] for view in paired.itertuples()}
-    many = [
-        found(doc_id, "de", "extra", 0.9, last[n : n + 30])
-        for doc_id, last in lasts.items()
-        for n in range(0, 100, 10)
+def test_gaps_come_by_worth(awkward, tmp_path):
+    texts = table(awkward.before, "views").query("lang == 'en'").set_index("doc_id").text
+    first, second = awkward.swapped
+    gaps = [
+        found(doc_id, "de", "missing", confidence, None, texts[doc_id][:size], check="gap")
+        for doc_id, confidence, size in [(first, 0.9, 20), (first, 0.6, 90), (second, 0.5, 200)]
     ]
-    run = with_differences(awkward.before, tmp_path / "run", many, source_lang=None)
-    monkeypatch.setattr(sys.modules["polydrift.jobs.report"], "_DATA_BYTES", 130_000)
-    report = jobs.report(run, tmp_path / "report.html")
-    data = data_of(report.out)
-    assert size_of(data) <= 130_000
-    assert {d["difference_id"] for d in data["differences"]} == {d["difference_id"] for d in many}
-    texts = texts_of(data)
-    assert {doc_id for doc_id, _ in texts} == set(lasts)
-    for layout in (own for own in data["layouts"] if own["lang"] == "de"):
-        assert all(
-            p[1]["from"][0] in texts[layout["doc_id"], "de"] for p in layout["places"].values()
-        )
-    assert report.shortened > 0
+    run = with_differences(awkward.before, tmp_path / "run", gaps, source_lang=None)
+    contents = Contents(jobs.report(run, tmp_path / "report.html", limit=2).out)
+    assert contents.listed("gaps") == [(second, "de"), (first, "de")]
+    assert [d["size"] for d in contents.versions[first, "de"]["differences"]] == [90, 20]
+
+
+def test_a_site_replaces_an_earlier_one_and_nothing_else(site, tmp_path):
+    manual.write(tmp_path, {"CNAME": "mine", "polydrift-data-notes/a.js": "mine"})
+    jobs.report(site.earlier, tmp_path)
+    report = jobs.report(site.run, tmp_path)
+    contents = Contents(report.out)
+    kept = {"CNAME", "polydrift-data-notes", "index.html", contents.header["folder"]}
+    assert {child.name for child in tmp_path.iterdir()} == kept
+    sizes = [file.stat().st_size for file in tmp_path.rglob("*") if file.is_file()]
+    assert (report.size, report.left_out) == (sum(sizes) - 2 * len("mine"), 0)
+    assert "new" in contents.documents
+
+    Path(report.out).write_text("My home page")
+    with pytest.raises(jobs.InputError, match="is no report, and would be lost"):
+        jobs.report(site.run, tmp_path)
+    with pytest.raises(jobs.InputError, match="is a run"):
+        jobs.report(site.run, site.earlier)
 
 
 @pytest.mark.parametrize(
@@ -152,10 +152,11 @@ def test_the_entries_of_catalogues_face_each_other_by_key():
 
 
 def test_a_page_for_one_language_holds_its_work_alone(site, tmp_path):
-    data = data_of(jobs.report(site.run, tmp_path / "ar.html", lang="ar").out)
+    contents = Contents(jobs.report(site.run, tmp_path / "ar", lang="ar").out)
     expected = table(site.run, "differences").query("lang == 'ar'")
-    assert {d["difference_id"] for d in data["differences"]} == set(expected.difference_id)
-    assert {version["lang"] for version in data["versions"]} == {"en", "ar"}
+    assert {d["difference_id"] for d in contents.differences} == set(expected.difference_id)
+    assert {lang for doc_id, lang in contents.versions if doc_id != "old"} == {"en", "ar"}
+    assert {lang for own in contents.header["lists"].values() for lang in own["totals"]} == {"ar"}
 
 
 def test_a_judged_difference_is_not_listed(site, tmp_path):
@@ -163,18 +164,20 @@ def test_a_judged_difference_is_not_listed(site, tmp_path):
     absent, *others = jobs.top(site.run, gaps=True)
     rows = "".join(f",{row['difference_id']},real\n" for row in (judged, absent))
     (file := tmp_path / "v.csv").write_text(f"doc_id,difference_id,verdict\n{rows}")
-    listed = data_of(jobs.report(site.run, tmp_path / "report.html", reviewed=file).out)
+    listed = Contents(jobs.report(site.run, tmp_path / "report.html", reviewed=file).out)
     assert {
-        d["difference_id"] for d in listed["differences"] if d["flagged"] or d["kind"] == "absent"
+        d["difference_id"] for d in listed.differences if d["flagged"] or d["kind"] == "absent"
     } == {d["difference_id"] for d in rest + others}
 
 
 def test_a_run_of_format_1_is_reported(demo_run, tmp_path):
     old = as_format_1(demo_run, tmp_path / "old")
-    data = data_of(jobs.report(old, tmp_path / "old.html", limit=30).out)
+    contents = Contents(jobs.report(old, tmp_path / "old.html", limit=30).out)
     expected = [row for row in jobs.top(old, limit=30) if row["flagged"]]
-    assert [d["message"] for d in data["differences"]] == [row["finding"] for row in expected]
-    assert sum(row["flagged"] for row in data["languages"]) == table(old).flagged.sum()
+    assert [e["own"][0]["message"] for e in contents.chunks["lists/flagged"]] == [
+        row["finding"] for row in expected
+    ]
+    assert sum(row["flagged"] for row in contents.header["languages"]) == table(old).flagged.sum()
 
 
 @pytest.mark.parametrize(
@@ -190,20 +193,13 @@ def test_a_repository_is_named_as_a_browser_shows_it(given, folder):
     assert ReportSettings.load(repo_url=given).repo_url == folder + "/{file}?plain=1#L{line}"
 
 
-def test_topics_give_way_from_the_smallest(demo_run, demo_data):
-    few = aligned_topics(Run.open(Location.of(demo_run)), 3000)
-    order = [[topic["topic"] for topic in t["topics"]] for t in (few, demo_data["topics"])]
-    assert size_of(few) <= 3000
-    assert 0 < len(order[0]) < few["total"]
-    assert order[0] == order[1][: len(order[0])]
-
-
 def test_what_is_new_comes_first_however_low_its_priority(awkward, tmp_path):
     report = jobs.report(awkward.after, tmp_path / "new.html", since=awkward.before, limit=2)
-    data = data_of(report.out)
-    news = [(v["doc_id"], v["lang"], v["change"]) for v in data["versions"] if v["change"]]
+    contents = Contents(report.out)
+    news = [(*name, v["change"]) for name, v in contents.versions.items() if "change" in v]
     assert news == [(awkward.broken, "de", "drifted")]
-    assert data["since"]["counts"] == {"drifted": 1, "mended": 1}
+    assert contents.listed("flagged")[0] == (awkward.broken, "de")
+    assert contents.header["since"]["counts"] == {"drifted": 1, "mended": 1}
 
 
 def test_what_is_no_run_or_no_page_is_refused(demo_run, tmp_path):
@@ -217,8 +213,6 @@ def test_what_is_no_run_or_no_page_is_refused(demo_run, tmp_path):
         jobs.report(demo_run, out, tone=demo_run)
     with pytest.raises(jobs.InputError, match=r"_manifest\.json is no \.html file"):
         jobs.report(demo_run, demo_run / "_manifest.json")
-    with pytest.raises(jobs.InputError, match=r"--limit: .* 2000"):
-        jobs.report(demo_run, out, limit=2001)
     for url, cause in {
         "github.com/o/r": "no web address",
         "https://a:b@c.example": "password",

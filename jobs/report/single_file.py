@@ -1,0 +1,90 @@
+"""A report as one file, which holds the documents that matter most, each one whole."""
+
+import sys
+from collections.abc import Iterator
+from heapq import nlargest
+from itertools import chain, zip_longest
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from polydrift.jobs.report.chunks import Chunker, packed
+from polydrift.jobs.report.documents import DocumentReader
+from polydrift.jobs.report.lists import entry_of, listings
+from polydrift.jobs.report.page_template import render
+from polydrift.jobs.report.records import Json, to_json
+from polydrift.jobs.report.topics import aligned_topics
+from polydrift.pipeline.execution.shuffle import bucket_of
+from polydrift.pipeline.review import stored, worklists
+from polydrift.pipeline.review.queue import Review, review_queue
+from polydrift.pipeline.settings.reading import FILE_DOCUMENTS
+from polydrift.storage.location import Location
+
+# For the documents and their lists. With the topics and the page's own code, it is about 10 MB.
+_ROOM = 9_000_000
+_DOCUMENTS_IN_A_SHARD = 8
+_READ_AT_ONCE = 250
+# Topics are given in so many of the largest languages.
+_TOPIC_LANGS = 30
+
+
+def write_file(file: Location, reader: DocumentReader, header: Json) -> tuple[int, int]:
+    """Write the page, and return its size in bytes and the number of its documents."""
+    documents = list(_fitting(reader, _ranked(reader)))
+    doc_ids = [document["doc_id"] for document in documents]
+    n_shards = len(documents) // _DOCUMENTS_IN_A_SHARD + 1
+    shards = bucket_of(pa.array(doc_ids, pa.string()), n_shards).tolist()
+    chunks: dict[str, str] = {}
+    with Chunker(lambda name, data: chunks.update({name: packed(data)}), sys.maxsize) as chunker:
+        chunker.add(sorted(zip(shards, documents, strict=True), key=lambda pair: pair[0]))
+        topics = aligned_topics(reader.review.run, _TOPIC_LANGS, doc_ids)
+        contents = chunker.finish(topics, n_shards)
+    page = render(header | contents | {"held": doc_ids, "chunks": chunks})
+    file.write(page)
+    return len(page), len(documents)
+
+
+def _ranked(reader: DocumentReader) -> list[str]:
+    """Return the flagged documents, then those with most to translate, then the most doubtful."""
+    limit = reader.review.settings.limit or FILE_DOCUMENTS
+    review = reader.review.with_limit(limit)
+    if review.settings.lang:
+        queue = worklists.flagged_versions(review)
+    else:
+        # The page sorts for itself, and has a filter for kinds.
+        queue = review_queue(review, reader.news, warns_of_floods=False)
+    flagged = [row["doc_id"] for row in queue if row["flagged"]]
+    # A suggested partner is needed to judge the suggestion.
+    partners = [row["suggested_doc_id"] for row in stored.versions(review.run, flagged).values()]
+    # No gap is of any kind that a filter can name.
+    lacking = [] if review.settings.kind else _most_lacking(review, limit)
+    ranked = chain(flagged, partners, lacking, (row["doc_id"] for row in queue))
+    return list(dict.fromkeys(filter(None, ranked)))[:limit]
+
+
+def _most_lacking(review: Review, limit: int) -> list[str | None]:
+    """Return the documents with the gaps, absent pages or orphans of most worth, in turns."""
+    best: dict[tuple[str, str], list[tuple[float, str]]] = {}
+    wanted = stored.IS_GAP | pc.field("kind").isin(stored.PAGE_KINDS)
+    for part in worklists.sized_parts(review, wanted):
+        summed = part.group_by(["lang", "kind", "doc_id"]).aggregate([("worth", "sum")])
+        for row in summed.to_pylist():
+            best.setdefault((row["lang"], row["kind"]), []).append(
+                (row["worth_sum"], row["doc_id"])
+            )
+        best = {name: nlargest(limit, own) for name, own in sorted(best.items())}
+    return [row and row[1] for turn in zip_longest(*best.values()) for row in turn]
+
+
+def _fitting(reader: DocumentReader, doc_ids: list[str]) -> Iterator[Json]:
+    """Yield documents until the room is used up. One that is too large by itself is passed over."""
+    left = _ROOM
+    for start in range(0, len(doc_ids), _READ_AT_ONCE):
+        for document in reader.read(doc_ids[start : start + _READ_AT_ONCE]):
+            entries = [entry_of(document, listing) for listing in listings(document)]
+            size = sum(len(packed(to_json(part))) for part in (document, entries))
+            if size <= left:
+                left -= size
+                yield document
+            elif size <= _ROOM // 4:
+                return
