@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from polydrift.text.blocks import ENTRY, FUZZY, Block, Literal
+from polydrift.text.blocks import ENTRY, FUZZY, Block, Link, Literal
 
 BLOCKS = pa.list_(
     pa.struct(
@@ -27,6 +27,8 @@ BLOCKS = pa.list_(
         }
     )
 )
+# A block's `links` are stored among its literals: the target, a tab, and the words.
+_WRITTEN_LINK = "written_link"
 INCLUDE_LINES = pa.list_(pa.int32())
 FRONT_MATTER_FAULT = pa.struct({"cause": pa.string(), "line": pa.int32(), "text": pa.string()})
 
@@ -36,7 +38,8 @@ def block_column(texts: Iterable[str], blocks: Iterable[Sequence[Block]]) -> pa.
 
     def stored(text: str, block: Block) -> tuple[Any, ...]:
         own = None if block.text == text[block.start : block.end] else block.text
-        return (block.kind, own, *block[2:])
+        links = (Literal(_WRITTEN_LINK, "\t".join(link)) for link in block.links)
+        return (block.kind, own, *block[2:-3], (*block.literals, *links), block.ignored)
 
     rows = zip(texts, blocks, strict=True)
     return pa.array(([stored(text, block) for block in own] for text, own in rows), BLOCKS)
@@ -63,8 +66,16 @@ def blocks_from(text: str, cell: Iterable[tuple[Any, ...]]) -> list[Block]:
 
 def _fields(blocks: pa.StructArray) -> Iterable[tuple[Any, ...]]:
     *plain, literals, ignored = (column.to_pylist() for column in blocks.flatten())
-    literals = [tuple(Literal(**literal) for literal in own) if own else () for own in literals]
-    return zip(*plain, literals, ignored, strict=True)
+    both = [_literals_and_links(own) if own else ((), ()) for own in literals]
+    return zip(*plain, (own[0] for own in both), ignored, (own[1] for own in both), strict=True)
+
+
+def _literals_and_links(
+    stored: list[dict[str, str]],
+) -> tuple[tuple[Literal, ...], tuple[Link, ...]]:
+    links = (own["text"].rpartition("\t") for own in stored if own["kind"] == _WRITTEN_LINK)
+    literals = tuple(Literal(**own) for own in stored if own["kind"] != _WRITTEN_LINK)
+    return literals, tuple(Link(target, words) for target, _, words in links)
 
 
 def are_catalogues(views: pa.Table) -> NDArray[np.bool_]:

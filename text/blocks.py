@@ -32,6 +32,14 @@ class Literal(NamedTuple):
     text: str
 
 
+class Link(NamedTuple):
+    """A link as a page's file has it. Among the literals, its target is without percent escapes."""
+
+    target: str
+    # The words that carry it. An image has none.
+    words: str = ""
+
+
 class Block(NamedTuple):
     kind: str
     # What a reader sees, without markup. Of a code block, the code. Tabs part a row's cells.
@@ -49,6 +57,7 @@ class Block(NamedTuple):
     literals: tuple[Literal, ...] = ()
     # Whether a comment in the page asks that differences here be passed over.
     ignored: bool = False
+    links: tuple[Link, ...] = ()
 
 
 def plain_blocks(text: str) -> list[Block]:

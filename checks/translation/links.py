@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from urllib.parse import unquote
 
 from polydrift.align.blocks.aligned import Aligned
 from polydrift.align.blocks.pairing import Bead
@@ -87,7 +88,9 @@ def _finding(
 ) -> Finding:
     places: list[Place] = []
     for (skeleton, blocks), links in zip(aligned.sides(bead), (lost, gained), strict=True):
-        text, spans = joined(links)
+        # A translator is to find the target in the file, so it is quoted with its escapes.
+        written = {unquote(k.target): k.target for n in blocks for k in skeleton.blocks[n].links}
+        text, spans = joined([written.get(link, link) for link in links])
         places.append(skeleton.place(blocks, text or None)._replace(spans=spans))
     doubts = None if is_rule else {"is_image": is_image}
     finding = change(aligned, "link", places, doubts, "a link to {}", repr((lost, gained)))

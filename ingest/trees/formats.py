@@ -66,7 +66,7 @@ def read_content(source: str, ending: str, is_mdx: bool = False) -> Content:
     blocks = [*_front_matter_blocks(front.prose), *_in_file(blocks, plain)]
     paragraphs: list[str] = []
     headings, placed, end = [], [], 0
-    for kind, text, _, _, first, last, level, key, literals, _ in blocks:
+    for kind, text, _, _, first, last, level, key, literals, _, links in blocks:
         start = end
         if text and kind != CODE:
             start += 2 * bool(paragraphs)
@@ -78,7 +78,9 @@ def read_content(source: str, ending: str, is_mdx: bool = False) -> Content:
                 text, key = bracketed.groups()
         text = text if kind == CODE else _CONDITION.sub("", text).rstrip()
         if text or literals:
-            placed.append(Block(kind, text, start, end, first, last, level, key, literals))
+            placed.append(
+                Block(kind, text, start, end, first, last, level, key, literals, links=links)
+            )
     return Content(
         front.get("title") or heading,
         "\n\n".join(paragraphs),
@@ -101,8 +103,10 @@ def _front_matter_blocks(entries: Sequence[Entry]) -> Iterator[Block]:
         _, blocks = prose(_rendered(plain_markdown(value, 0, False), False), whole_page=False)
         text = " ".join(" ".join(b.text for b in blocks if b.kind != CODE).split())
         literals = tuple(literal for block in blocks for literal in block.literals)
+        links = tuple(link for block in blocks for link in block.links)
         if text:
-            yield Block(PARAGRAPH, text, 0, 0, line, last_line, 0, ".".join(key), literals)
+            name = ".".join(key)
+            yield Block(PARAGRAPH, text, 0, 0, line, last_line, 0, name, literals, links=links)
 
 
 def _is_mdx(source: str, front: FrontMatter, by_default: bool) -> bool:

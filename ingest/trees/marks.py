@@ -28,7 +28,8 @@ def without_targets(text: str) -> str:
 
 
 def link_target(attribute: str) -> str:
-    return unquote(_TARGET_MARK.sub(r"\1", LINE_MARK.sub("", attribute))).strip()
+    """Return a link's target as it is written."""
+    return _TARGET_MARK.sub(lambda mark: unquote(mark[1]), LINE_MARK.sub("", attribute)).strip()
 
 
 def without_reserved(source: str) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any, NamedTuple, cast
+from urllib.parse import unquote
 
 from lxml import etree
 
@@ -18,6 +19,7 @@ from polydrift.text.blocks import (
     QUOTATION,
     ROW,
     Block,
+    Link,
     Literal,
 )
 
@@ -79,6 +81,9 @@ class _Reader:
         self._text: list[str] = []
         self._lines: list[int] = []
         self._literals: list[Literal] = []
+        self._links: list[Link] = []
+        # Of the open <a>: its number among the links, and where its words start in the text.
+        self._anchor: tuple[int, int] | None = None
         self._cell_ends: list[int] = []
         self._key: str | None = None
         self._code_start: int | None = None
@@ -115,7 +120,10 @@ class _Reader:
             if kind == HEADING and not self._key:
                 self._key = attributes.get("id")
             if tag in _TARGETS and (target := link_target(attributes.get(_TARGETS[tag], ""))):
-                self._literals.append(Literal(LINK, target))
+                if tag == "a":
+                    self._anchor = len(self._links), len(self._text)
+                self._literals.append(Literal(LINK, unquote(target).strip()))
+                self._links.append(Link(target))
                 self._lines.append(self._line)
 
     def end(self, tag: str) -> None:
@@ -123,6 +131,10 @@ class _Reader:
             if code := " ".join("".join(self._text[self._code_start :]).split()):
                 self._literals.append(Literal(CODE, code))
             self._code_start = None
+        if tag == "a" and self._anchor:
+            (n, start), self._anchor = self._anchor, None
+            words = one_line(without_targets("".join(self._text[start:]))).replace("\t", " ")
+            self._links[n] = self._links[n]._replace(words=words)
         if tag == BLOCK_END and self._lines:
             self._lines.append(self._line)
         if tag in ("td", "th"):
@@ -152,7 +164,8 @@ class _Reader:
             if self._lines:
                 self._add(kind, level, scope)
             self._text, self._lines, self._literals, self._cell_ends = [], [], [], []
-            self._key = self._code_start = None
+            self._key = self._code_start = self._anchor = None
+            self._links = []
 
     def _add(self, kind: str, level: int, scope: int) -> None:
         text = without_targets("".join(self._text))
@@ -172,4 +185,4 @@ class _Reader:
             if kind == PARAGRAPH and self._stack[-1].is_quoted and not _REMARK.match(text):
                 key = QUOTATION
             block = Block(kind, text, 0, 0, self._lines[0], last, level, key, tuple(self._literals))
-            self.blocks.append((scope, block))
+            self.blocks.append((scope, block._replace(links=tuple(self._links))))

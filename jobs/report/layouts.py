@@ -88,12 +88,19 @@ class Layout:
 
     def _places(self, d: Difference) -> list[Json | None]:
         both = [side.extents(place) for side, place in zip(self.sides, places_of(d), strict=True)]
-        return [
-            {"from": own[0][:2], "to": (own[-1].block, own[-1].end), "words": words[:_MOST_WORDS]}
-            if own
-            else None
-            for own, words in zip(both, self._words(d, both), strict=True)
-        ]
+        found: list[Json | None] = []
+        for side, place, own, words in zip(
+            self.sides, places_of(d), both, self._words(d, both), strict=True
+        ):
+            links = list(side.link_words(place, own))
+            record = {
+                "words": [*words, *links][:_MOST_WORDS],
+                "link_texts": [clipped(side.blocks[n].text[start:end]) for n, start, end in links],
+            }
+            found.append(
+                record | {"from": own[0][:2], "to": (own[-1].block, own[-1].end)} if own else None
+            )
+        return found
 
     def _words(self, d: Difference, both: list[list[Extent]]) -> list[list[Extent]]:
         blocks = [

@@ -8,7 +8,7 @@ import numpy as np
 from polydrift.scoring.differences import Difference
 from polydrift.text.blocks import CODE, ENTRY, FUZZY, Block
 from polydrift.text.documents import Place
-from polydrift.text.literals import code_spans
+from polydrift.text.literals import code_spans, find_whole
 
 
 class Extent(NamedTuple):
@@ -67,6 +67,21 @@ class Locator:
             else:
                 # The view's text has markup here, which the block's has not.
                 yield from overlaps(code_spans(part, place.marked), extent, extent.start)
+
+    def link_words(self, place: Place, extents: Sequence[Extent]) -> Iterator[Extent]:
+        """Yield the words that carry the links whose targets the spans of a place hold."""
+        targets = set(place.marked)
+        for extent in extents:
+            block, cursor = self.blocks[extent.block], 0
+            for target, words in block.links:
+                start = block.text.find(words, cursor)
+                if words and start >= 0:
+                    start, cursor = find_whole(block.text, words, cursor) or (
+                        start,
+                        start + len(words),
+                    )
+                    if target in targets:
+                        yield Extent(extent.block, start, cursor)
 
     def _spanned(self, n: int, start: int, end: int) -> Extent:
         block = self.blocks[n]

@@ -101,7 +101,7 @@ def page(lang, *edits, section=""):
 
 def pages():
     """By file. `guide/install` has five faults in German, and `limits` one in two languages."""
-    stale = [("30 Sek", "60 Sek"), ("--verbose", "--debug"), ("/security", "/safety")]
+    stale = [("30 Sek", "60 Sek"), ("--verbose", "--debug"), ("/security", "/safe%20use")]
     return {
         **{f"{lang}/sound-{n}.md": page(lang) for lang in _TEMPLATES for n in range(8)},
         "en/guide/install.md": page("en", section=SECTION),
