@@ -1,24 +1,27 @@
 """What the corpus teaches about one language: each anchor's worth, and word pairs."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from polydrift.align.bags import MENTION
-from polydrift.kernels.arrays import Floats, Ints
+from polydrift.kernels.arrays import Floats, Ints, starts_of
 from polydrift.kernels.sparse_rows import (
     Rows,
     compact,
     heaviest,
     look_up,
     ranks,
+    row_numbers,
     rows_of,
     search,
+    spread,
     where,
 )
 from polydrift.text.documents import FOLDS
-from polydrift.text.spelling import NAME, Form, channels, without_name
+from polydrift.text.spelling import NAME, Form, channels, in_channel, without_name
 
 # Documents fall into folds by a hash of their id. A fold's word pairs are learned from the other
 # folds, so that no document vouches for itself, and a new one is judged like any other.
@@ -79,6 +82,20 @@ def weigh(bags: Rows, anchors: Ints, values: Ints) -> Rows:
     places = np.minimum(search(anchors, plain), len(anchors) - 1)
     factors = values[places * (anchors[places] == plain)]
     return rows_of(bags.indptr, bags.indices, np.log1p(bags.data / MENTION) * factors + 1)
+
+
+def paired(stems: Rows, folds: Ints, pairs: WordPairs) -> tuple[Ints, Ints, Ints]:
+    """Look up each view's stems among the pairs of its fold.
+
+    Returns where each view's matches start, and for each match its entry in `stems` and in `pairs`.
+    """
+    of_entries, wanted = folds[row_numbers(stems)], in_channel(stems.indices, Form.STEM)
+    first, last = np.zeros((2, len(wanted)), np.int64)
+    bounds = pairs.fold.searchsorted(np.arange(FOLDS + 1, dtype=pairs.fold.dtype))
+    for fold, (start, end) in enumerate(pairwise(bounds)):
+        own, known = np.flatnonzero(of_entries == fold), pairs.stem[start:end]
+        first[own], last[own] = (start + search(known, wanted[own] + n) for n in (0, 1))
+    return starts_of(last - first)[stems.indptr], *spread(first, last)
 
 
 def learn_word_pairs(own: Rows, others: Rows, folds: Ints) -> WordPairs:

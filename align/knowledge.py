@@ -29,6 +29,8 @@ class Options:
     disable: tuple[str, ...] = ()
     # The parts of addresses that translations rightly replace, each as OLD=NEW.
     link_rewrites: tuple[str, ...] = ()
+    # Whether articles that are linked to nothing are offered a document to join.
+    suggest_links: bool = False
 
     def is_disabled(self, check: str, lang: str) -> bool:
         return check in self.disable or f"{check}:{lang}" in self.disable

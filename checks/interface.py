@@ -51,12 +51,11 @@ class Check(NamedTuple):
 
 
 class Expectation(NamedTuple):
-    """What is usual for a measure before a corpus has been seen."""
+    """What is usual for a measure among freely written articles. No corpus is judged much more
+    strictly than this, however alike most of its versions are."""
 
     centre: float
     spread: float
-    # However alike the views are, a difference this small means nothing.
-    least_spread: float
 
 
 class Measure(NamedTuple):

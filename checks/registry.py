@@ -12,7 +12,6 @@ from polydrift.checks.article.length import Length
 from polydrift.checks.article.passages import Passages
 from polydrift.checks.article.subject import Subject
 from polydrift.checks.article.untranslated import Untranslated
-from polydrift.checks.article.word_matches import WordMatches
 from polydrift.checks.catalogue import Entries
 from polydrift.checks.interface import Checker
 from polydrift.checks.translation.blocks import Blocks
@@ -56,7 +55,6 @@ CHECKERS: list[Checker] = [
     Passages(),
     Subject(),
     Untranslated(),
-    WordMatches(),
 ]
 CHECKS = {check.id: check for checker in CHECKERS for check in checker.checks}
 

@@ -57,8 +57,8 @@ def train_and_score(
         estimates = _train(job, shards, vocabulary, tokens.specs, settings, start)
     else:
         estimates = without_topics(job, shards, tokens.specs)
-    search, rivals = match_anchors(job, views, tokens.langs, source_lang, trained=None)
     options = options_of(settings, source_lang)
+    search, rivals = match_anchors(job, views, tokens.langs, estimates, options, trained=None)
     run_checkers(job, search, rivals, estimates, tokens.langs, options, trained=None)
 
 
@@ -124,7 +124,7 @@ def _score(
         estimates = without_topics(job, shards, model.specs)
     job.map("copy model", _copy, files, model.folder, job.out / "model")
     trained = model.folder if has_learned else None
-    search, rivals = match_anchors(job, views, tokens.langs, source_lang, trained)
+    search, rivals = match_anchors(job, views, tokens.langs, estimates, options, trained)
     run_checkers(job, search, rivals, estimates, tokens.langs, options, trained)
 
 

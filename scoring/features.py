@@ -37,7 +37,7 @@ def learn_norms(measures: Sequence[Measure], views: Columns) -> Norms:
             known = rows[~np.isnan(views[measure.name][rows])]
             if len(known):
                 values, lengths = views[measure.name][known], views[measure.along][known]
-                usual[measure.name] = learn_norm(values, lengths, measure.expectation)
+                usual[measure.name] = learn_norm(values, lengths, measure.expectation, measure.sign)
     return norms
 
 

@@ -1,6 +1,9 @@
 """What is usual for a measure among the views of one language beside another, by their length.
 
 Faults lie on one side, and may be many. So the spread is read from the other side alone.
+
+A corpus may mix close translations with freely written documents. What is usual among the former
+would make faults of the latter, so a norm is never much stricter than its measure's `Expectation`.
 """
 
 from dataclasses import dataclass
@@ -13,6 +16,8 @@ from polydrift.kernels.arrays import Floats
 _VIEWS_A_BAND, _BANDS = 100, 6
 # An expectation counts as this many views, so a corpus of a few is judged mostly by it.
 _EXPECTATION_VIEWS = 5
+# The median of a measure that faults raise lies at most so many spreads below its expectation.
+_STRICTEST = 0.5
 
 
 @dataclass(frozen=True)
@@ -34,8 +39,9 @@ def expected_norm(expectation: Expectation) -> Norm:
     return Norm([0.0], [expectation.centre], [expectation.spread])
 
 
-def learn_norm(values: Floats, lengths: Floats, expectation: Expectation) -> Norm:
-    """Of a measure that faults raise."""
+def learn_norm(values: Floats, lengths: Floats, expectation: Expectation, sign: int) -> Norm:
+    """Return the norm of some values. `sign` is 1 if faults can only raise them."""
+    lowest = expectation.centre - _STRICTEST * expectation.spread if sign > 0 else -np.inf
     norm = Norm([], [], [])
     n_bands = min(max(len(values) // _VIEWS_A_BAND, 1), _BANDS, len(np.unique(lengths)))
     for band in np.array_split(np.argsort(lengths, kind="stable"), n_bands):
@@ -43,6 +49,6 @@ def learn_norm(values: Floats, lengths: Floats, expectation: Expectation) -> Nor
         trust = len(band) / (len(band) + _EXPECTATION_VIEWS)
         spread = trust * (median - low) + (1 - trust) * expectation.spread
         norm.lengths.append(float(np.median(lengths[band])))
-        norm.centres.append(trust * median + (1 - trust) * expectation.centre)
-        norm.spreads.append(max(spread, expectation.least_spread))
+        norm.centres.append(max(trust * median + (1 - trust) * expectation.centre, lowest))
+        norm.spreads.append(max(spread, expectation.spread))
     return norm

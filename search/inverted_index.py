@@ -25,11 +25,6 @@ CHANCE_FIT = 0.05
 # These define the published `mismatch`. A good rival says more than a poor fit, which may only
 # mean that the texts have few anchors.
 _RIVAL_POWER, _STEEPNESS = 1.2, 2
-# These define `suggested_doc_id`: a rival that fits this much better than the view's own document,
-# and at all, where `mismatch` is not below 0.45.
-_CLEARLY_BETTER, _LEAST_FIT, _DOUBT = 1.25, 0.08, -0.2
-# The fit of a page that has no source with the one to suggest (benchmarks/orphans.py).
-_PARTNER_FIT = 0.25
 
 
 class Searches(NamedTuple):
@@ -80,9 +75,3 @@ def mismatch_log_odds(fit: Floats, pulls: Floats) -> Floats:
     """How much better two views fit their rivals than each other."""
     ratio = _RIVAL_POWER * np.log(pulls + CHANCE_FIT) - np.log(fit + CHANCE_FIT)
     return np.asarray(_STEEPNESS * ratio)
-
-
-def is_suggested(fit: Floats, rival_fit: Floats, log_odds: Floats, is_orphan: Ints) -> Ints:
-    """Whether a view's rival is worth naming."""
-    is_better = (rival_fit >= np.maximum(_CLEARLY_BETTER * fit, _LEAST_FIT)) & (log_odds > _DOUBT)
-    return np.where(is_orphan, rival_fit >= _PARTNER_FIT, is_better)

@@ -1,23 +1,18 @@
 """Signatures: a view's most telling anchors, comparable across languages."""
 
-from itertools import pairwise
-
 import numpy as np
 
-from polydrift.align.glossary import UNIT, Glossary, WordPairs, weigh
-from polydrift.kernels.arrays import Floats, Ints, starts_of
+from polydrift.align.glossary import UNIT, Glossary, WordPairs, paired, weigh
+from polydrift.kernels.arrays import Floats, Ints
 from polydrift.kernels.sparse_rows import (
     Rows,
     heaviest,
     products,
     row_numbers,
     rows_of,
-    search,
-    spread,
     summed,
     where,
 )
-from polydrift.text.documents import FOLDS
 from polydrift.text.spelling import (
     HASH_BITS,
     N_CHANNELS,
@@ -100,13 +95,7 @@ def _as_translations(translations: Ints, stems: Ints) -> Ints:
 
 
 def _translate(stems: Rows, folds: Ints, pairs: WordPairs) -> Rows:
-    of_entries, wanted = folds[row_numbers(stems)], in_channel(stems.indices, Form.STEM)
-    first, last = np.zeros((2, len(wanted)), np.int64)
-    bounds = pairs.fold.searchsorted(np.arange(FOLDS + 1, dtype=pairs.fold.dtype))
-    for fold, (start, end) in enumerate(pairwise(bounds)):
-        own, known = np.flatnonzero(of_entries == fold), pairs.stem[start:end]
-        first[own], last[own] = (start + search(known, wanted[own] + n) for n in (0, 1))
-    entries, found = spread(first, last)
+    starts, entries, found = paired(stems, folds, pairs)
     weights = stems.data[entries] * pairs.strength[found] // UNIT
     translations = _as_translations(pairs.translation[found], stems.indices[entries])
-    return summed(starts_of(last - first)[stems.indptr], translations, weights)
+    return summed(starts, translations, weights)

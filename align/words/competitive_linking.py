@@ -1,4 +1,4 @@
-"""WordMatches the words of partner sentences nearly one to one.
+"""Matching the words of partner sentences nearly one to one.
 
 A second "of" or "energy" would else be explained by the first one's partner. Of the words that want
 one partner, that wins whose neighbours are matched near the partner too.

@@ -1,5 +1,6 @@
 """Matching the excerpts of many pairs of views at once."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,13 +10,27 @@ from polydrift.align.words.excerpts import (
     Excerpt,
     excerpt,
     links_within,
-    opening_excerpt,
     stemmed_together,
 )
 from polydrift.align.words.links import Side, firmest, side
 from polydrift.align.words.match import Match
 from polydrift.align.words.stretches import Stretches, strangest_stretches
-from polydrift.text.documents import Pair, View
+from polydrift.kernels.arrays import Floats
+from polydrift.text.documents import Documents, Pair, View
+
+
+def stretch_measures(documents: Documents, knowledge: Knowledge) -> dict[str, Floats]:
+    """Return what is measured of each view's strangest stretch, by name."""
+    names = Stretches._fields[2:]
+    found, groups = np.full((len(names), len(documents)), np.nan), defaultdict(list)
+    for rows, pair in documents.distinct_pairs():
+        groups[pair.view.lang, pair.reference.lang].append((rows[0], rows[-1], pair))
+    for group in groups.values():
+        firsts, lasts, pairs = map(list, zip(*group, strict=True))
+        ours, theirs = _both_stretches(excerpt_match(pairs, knowledge)[1])
+        # Where a pair has one row, the view's stretch replaces the reference's.
+        found[:, lasts], found[:, firsts] = theirs[2:], ours[2:]
+    return dict(zip(names, found, strict=True))
 
 
 def digression_span(pair: Pair, knowledge: Knowledge) -> tuple[int, int] | None:
@@ -24,18 +39,14 @@ def digression_span(pair: Pair, knowledge: Knowledge) -> tuple[int, int] | None:
     In a long text they are right to a sixteenth of it, and need not end with a sentence.
     """
     [own], match = excerpt_match([pair], knowledge)
-    [first], [last] = both_stretches(match)[0][:2]
+    [first], [last] = _both_stretches(match)[0][:2]
     return None if np.isnan(first) else (own.spans[int(first) - 1][0], own.spans[int(last) - 1][1])
 
 
 def excerpt_match(pairs: Sequence[Pair], knowledge: Knowledge) -> tuple[list[Excerpt], Match]:
-    """The excerpts of the views of some pairs in the same two languages, and one match of all.
-
-    In a translation, aligning blocks finds what is extra, and only the name is read here.
-    """
-    read = opening_excerpt if pairs[0].is_translation else excerpt
-    ours = [read(pair.view.title, pair.view.text) for pair in pairs]
-    theirs = [read(pair.reference.title, pair.reference.text) for pair in pairs]
+    """The excerpts of the views of some pairs in the same two languages, and one match of all."""
+    ours = [excerpt(pair.view.title, pair.view.text) for pair in pairs]
+    theirs = [excerpt(pair.reference.title, pair.reference.text) for pair in pairs]
     folds = np.array([pair.view.fold for pair in pairs])
 
     def side_of(excerpts: list[Excerpt], views: list[View]) -> Side:
@@ -48,7 +59,7 @@ def excerpt_match(pairs: Sequence[Pair], knowledge: Knowledge) -> tuple[list[Exc
     return ours, Match(own, other)
 
 
-def both_stretches(match: Match) -> tuple[Stretches, Stretches]:
+def _both_stretches(match: Match) -> tuple[Stretches, Stretches]:
     """The views', and the references'."""
     own, other = sides = match.own, match.other
     found = firmest(match.links, np.ones(len(own.rarities)), np.ones(len(other.rarities)))

@@ -40,10 +40,6 @@ def excerpt(title: str, text: str) -> Excerpt:
     return Excerpt("\n".join(lines), [(start, end - 1) for start, end in pairwise(starts)], spans)
 
 
-def opening_excerpt(title: str, text: str) -> Excerpt:
-    return excerpt(title, first_bytes(text, _PIECE_BYTES))
-
-
 def stemmed_together(excerpts: Sequence[Excerpt]) -> Stemmed:
     """A call of a kernel takes longer than its work on one short text."""
     sizes = [len(own.sentences) for own in excerpts]

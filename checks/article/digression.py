@@ -3,7 +3,7 @@
 import numpy as np
 
 from polydrift.align.knowledge import Knowledge, Options
-from polydrift.align.words.excerpt_matches import digression_span
+from polydrift.align.words.excerpt_matches import digression_span, stretch_measures
 from polydrift.checks.interface import Check, Checker, Evidence, Expectation, Finding, Measure
 from polydrift.kernels.arrays import Floats, Ints
 from polydrift.search.samples import sampled
@@ -24,8 +24,16 @@ class Digression(Checker):
         ),
     )
     reads = ("has_words", "same_date")
-    # The median and spread of sound articles in the fitting corpora.
-    measures = (Measure("straying", ("digression",), Expectation(1.0, 0.5, 0.1), "length", 1),)
+    # Expectations are the medians and spreads of sound articles in the fitting corpora.
+    measures = tuple(
+        Measure(name, ("digression",), expectation, "length", sign=1)
+        for name, expectation in {
+            "straying": Expectation(0.8, 0.5),
+            "stretch_odds": Expectation(-0.3, 0.9),
+            "stretch_contrast": Expectation(0.7, 0.35),
+            "stretch_cohesion": Expectation(0.0, 0.1),
+        }.items()
+    )
     needs_corpus = True
 
     def applies(self, options: Options) -> bool:
@@ -38,7 +46,8 @@ class Digression(Checker):
         if len(rows):
             strays[rows] = _by_third(documents, rows, knowledge).max(axis=0)
         suspects = (documents.measured["has_words"] > 0) & (documents.measured["same_date"] != 1)
-        return Evidence({"straying": strays}, {"digression": suspects})
+        measures = {"straying": strays} | stretch_measures(documents, knowledge)
+        return Evidence(measures, {"digression": suspects})
 
     def locate(self, check: str, documents: Documents, row: int, knowledge: Knowledge) -> Finding:
         pair = documents.pair(row)

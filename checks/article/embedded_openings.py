@@ -9,7 +9,7 @@ from polydrift.align.knowledge import Knowledge, Options
 from polydrift.checks.interface import PRIORITY, Checker, Evidence, Measure
 from polydrift.text.documents import Documents, View
 
-_SUBJECT = ("misplaced", "subject", "namesake")
+_SUBJECT = ("misplaced", "subject", "namesake", "unrelated")
 # From where a difference is listed, to where a second look would no longer unflag it.
 _DOUBTFUL = 0.2, 0.95
 # A first sentence has said what its subject is by then.

@@ -22,7 +22,7 @@ from polydrift.text.documents import Documents, Pair, View
 
 # A namesake has the right name, so names and titles bear only on the other two.
 _OTHER_NAME = ("misplaced", "subject")
-_SUBJECT, _DIGRESSION = (*_OTHER_NAME, "namesake"), ("digression",)
+_SUBJECT, _DIGRESSION = (*_OTHER_NAME, "namesake", "unrelated"), ("digression",)
 # Enough to tell common pieces from rare ones.
 _SAMPLE_VIEWS = 500
 # Each view is held against so many of a language, which takes less time than reading it.
@@ -35,16 +35,16 @@ class EmbeddedTexts(Checker):
     measures = (
         # 1 for a view that was read. Its weight stands in for a bias, which would move the others.
         Measure("skimmed", (*_SUBJECT, *_DIGRESSION)),
-        Measure("title_distance", _OTHER_NAME, Expectation(0.55, 0.3, 0.15), sign=1),
-        Measure("name_distance", _OTHER_NAME, Expectation(0.7, 0.17, 0.1), sign=1),
-        Measure("opening_distance", _SUBJECT, Expectation(0.65, 0.15, 0.08), sign=1),
-        Measure("whole_distance", _SUBJECT, Expectation(0.6, 0.14, 0.08), sign=1),
-        Measure("neighbours_fit", _SUBJECT, Expectation(0.3, 0.06, 0.04), sign=1),
-        Measure("aside_fit_elsewhere", _DIGRESSION, Expectation(0.3, 0.08, 0.04), "length", 1),
-        Measure("aside_from_rest", _DIGRESSION, Expectation(0.7, 0.18, 0.08), "length", 1),
-        Measure("aside_from_other", _DIGRESSION, Expectation(0.8, 0.12, 0.08), "length", 1),
-        Measure("rest_from_other", _DIGRESSION, Expectation(0.6, 0.13, 0.08), "length", -1),
-        Measure("aside_misfit", _DIGRESSION, Expectation(2.5, 0.4, 0.2), "length", 1),
+        Measure("title_distance", _OTHER_NAME, Expectation(0.55, 0.3), sign=1),
+        Measure("name_distance", _OTHER_NAME, Expectation(0.7, 0.17), sign=1),
+        Measure("opening_distance", _SUBJECT, Expectation(0.65, 0.15), sign=1),
+        Measure("whole_distance", _SUBJECT, Expectation(0.6, 0.14), sign=1),
+        Measure("neighbours_fit", _SUBJECT, Expectation(0.3, 0.06), sign=1),
+        Measure("aside_fit_elsewhere", _DIGRESSION, Expectation(0.3, 0.08), "length", 1),
+        Measure("aside_from_rest", _DIGRESSION, Expectation(0.7, 0.18), "length", 1),
+        Measure("aside_from_other", _DIGRESSION, Expectation(0.8, 0.12), "length", 1),
+        Measure("rest_from_other", _DIGRESSION, Expectation(0.6, 0.13), "length", -1),
+        Measure("aside_misfit", _DIGRESSION, Expectation(2.5, 0.4), "length", 1),
     )
     reads = ("has_words",)
     needs_corpus = True

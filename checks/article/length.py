@@ -20,10 +20,10 @@ class Length(Checker):
     name = "length"
     measures = (
         # Logarithms of bulk: the view's, its reference's, and the lesser of the two.
-        Measure("length", bears_on=("digression",)),
+        Measure("length"),
         Measure("reference_length"),
-        Measure("shorter_length", bears_on=("subject", "namesake", "digression")),
-        Measure("surplus", ("digression",), Expectation(0.0, 0.15, 0.06), "reference_length"),
+        Measure("shorter_length"),
+        Measure("surplus", (), Expectation(0.0, 0.15), "reference_length"),
         # 1 if both the view and its reference have words to go by.
         Measure("has_words"),
     )

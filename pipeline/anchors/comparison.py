@@ -1,26 +1,35 @@
 """How well each view's anchors fit the others of its document, and those of its rivals."""
 
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from scipy.special import expit
 
 from polydrift.kernels.arrays import Floats, Ints
+from polydrift.kernels.logistic import Coefficients, log_odds_of
 from polydrift.kernels.sparse_rows import Rows, look_up
 from polydrift.pipeline.anchors.model import ROWS, rows_in
 from polydrift.pipeline.anchors.search import Search, best_rivals
 from polydrift.pipeline.corpus.tokens import document_starts
 from polydrift.pipeline.execution.shuffle import Bucket
-from polydrift.search.inverted_index import is_suggested, mismatch_log_odds, pull
+from polydrift.search.inverted_index import mismatch_log_odds, pull
+from polydrift.search.opening_topics import anchors_and_topics
+from polydrift.search.partners import Candidates, likeness
 from polydrift.search.signatures import count_figures, fits, name_and_rest
+from polydrift.search.slices import CHANCE_FIT_OF_WORDS
 from polydrift.storage.parquet import read_parquet
 
 _DOCUMENTS_AT_ONCE = 500
+# It is added before a logarithm is taken.
+_CHANCE_FIT_OF_TOPICS = 0.1
 
 
-def compare_part(rivals: Bucket, search: Search) -> tuple[pa.Table, pa.Table]:
-    """A row for each view, and one for each pair of a document's views."""
+def compare_part(
+    rivals: Bucket, search: Search, partner_weights: Coefficients
+) -> tuple[pa.Table, pa.Table]:
+    """Return a row for each view, and one for each pair of a document's views."""
     model = search.model
     views = read_parquet(search.views.part(rivals.index), ["doc_id", "lang"])
     references, langs = model.references(views), model.lang_numbers(views["lang"])
@@ -28,9 +37,10 @@ def compare_part(rivals: Bucket, search: Search) -> tuple[pa.Table, pa.Table]:
     n_langs, rows = len(model.contents.langs), np.arange(len(views))
 
     stored = read_parquet(search.signatures(rivals.index), ["fit", *ROWS])
-    signed, with_reference = rows_in(stored), stored["fit"].to_numpy()
+    signed, topics = anchors_and_topics(rows_in(stored))
+    with_reference = stored["fit"].to_numpy()
     del stored
-    found = best_rivals(rivals, signed, search)
+    found = best_rivals(rivals, signed, topics, langs, search)
     keys = found["row"].to_numpy() * n_langs + found["lang"].to_numpy()
     searches, best = np.unique(keys, return_index=True)
     rival_fits = np.append(found["fit"].to_numpy(), 0)
@@ -46,19 +56,32 @@ def compare_part(rivals: Bucket, search: Search) -> tuple[pa.Table, pa.Table]:
 
     a, b = _pairs(views)
     of_pairs = mismatch_log_odds(fits(signed, a, b), (rival(a, b) + rival(b, a)) / 2)
-    ends, others, both = np.r_[a, b], np.r_[b, a], np.tile(of_pairs, 2)
+    ends, others = np.r_[a, b], np.r_[b, a]
     counted = is_source[others] | ~is_source[references[ends]]
-    n_counted = np.maximum(np.bincount(ends, counted, len(views)), 1)
-    of_views = np.bincount(ends, both * counted, len(views)) / n_counted
-    least = np.full(len(views), np.inf)
-    np.minimum.at(least, ends, both)
+
+    def mean_by_view(values: Floats) -> Floats:
+        """Over the document's other views, or its source alone. NaN where nothing is known."""
+        both = np.tile(values, 2)
+        known = counted & ~np.isnan(both)
+        sums, sizes = (np.bincount(ends[known], own, len(views)) for own in (both[known], None))
+        return np.asarray(sums / np.where(sizes, sizes, np.nan))
+
+    name_fits, rest_fits, n_figures = _details(signed, a, b, document_starts(views))
+    has_topics = np.diff(topics.indptr) > 0
+    topic_fits = np.where(has_topics[a] & has_topics[b], fits(topics, a, b), np.nan)
+    of_views = np.nan_to_num(mean_by_view(of_pairs))
+    rest_misfit = mean_by_view(-np.log(rest_fits + CHANCE_FIT_OF_WORDS))
+    opening_misfit = mean_by_view(-np.log(topic_fits + _CHANCE_FIT_OF_TOPICS))
+    least, name_fit = np.full(len(views), np.inf), np.zeros(len(views))
+    np.minimum.at(least, ends, np.tile(of_pairs, 2))
+    is_with_reference = others == references[ends]
+    name_fit[ends[is_with_reference]] = np.tile(name_fits, 2)[is_with_reference]
 
     stands_alone = (references < 0) | is_orphan
-    may_be_odd = ~stands_alone & _may_be_odd(views, of_views, least, is_source[references])
-    own_fits = with_reference * ~stands_alone
-    name_fits, rest_fits, n_figures = _details(signed, references, document_starts(views))
-    suggests = is_suggested(own_fits, rival_fits[usual], of_views, is_orphan)
-    suggests &= (usual >= 0) & (may_be_odd | is_orphan)
+    oddness = np.nansum([rest_misfit, opening_misfit, of_views / 2], axis=0)
+    may_be_odd = ~stands_alone & _may_be_odd(views, oddness, least, is_source[references])
+    # A view is offered what fits it in its reference's language, and an orphan in the source's.
+    sought = np.where(references < 0, -1, langs[references]) * ~is_orphan
     columns = {
         "doc_id": views["doc_id"],
         "lang": views["lang"],
@@ -66,30 +89,57 @@ def compare_part(rivals: Bucket, search: Search) -> tuple[pa.Table, pa.Table]:
         "is_orphan": is_orphan,
         "may_be_odd": may_be_odd,
         "mismatch_log_odds": of_views,
-        "fit": own_fits,
-        "name_fit": name_fits,
-        "rest_fit": rest_fits,
+        "name_fit": name_fit,
+        "mean_rest_misfit": rest_misfit,
+        "mean_opening_misfit": opening_misfit,
         "n_figures": n_figures,
         "rival_fit": rival_fits[usual],
-        "suggested_doc_id": found["doc_id"].take(pa.array(usual, mask=~suggests)),
+        **_candidates(found, sought, with_reference * ~stands_alone, partner_weights),
     }
     pairs = {"doc_id": views["doc_id"].take(a), "lang_a": views["lang"].take(a)}
     pairs |= {"lang_b": views["lang"].take(b), "mismatch": expit(of_pairs)}
     return pa.table(columns), pa.table(pairs)
 
 
-def _details(signed: Rows, references: Ints, starts: Ints) -> Floats:
-    """The fits of names and of all else with the reference's, and the numbers of figures."""
-    found = np.zeros((3, len(references)))
-    for start, end in pairwise([*starts[:-1:_DOCUMENTS_AT_ONCE], len(references)]):
-        own, rows = signed[start:end], np.arange(end - start)
-        others = np.where(references[start:end] < 0, rows, references[start:end] - start)
-        found[:2, start:end] = [fits(some, rows, others) for some in name_and_rest(own)]
-        found[2, start:end] = count_figures(own)
-    return found
+def _candidates(
+    found: pa.Table, sought: Ints, own_fits: Floats, weights: Coefficients
+) -> dict[str, Any]:
+    """Return each view's best candidate in the language sought, which is any for -1."""
+    rows, langs, fit = (found[name].to_numpy() for name in ("row", "lang", "fit"))
+    topic_fit, names = found["topic_fit"].to_numpy(), found["doc_id"].combine_chunks()
+    documents = np.append(names.dictionary_encode().indices.to_numpy(), -1)
+    alike = likeness(fit, topic_fit)
+    is_candidate = ~np.isnan(alike) & ((sought[rows] < 0) | (sought[rows] == langs))
+    order = np.flatnonzero(is_candidate)[np.argsort(-alike[is_candidate], kind="stable")]
+    seekers, firsts = np.unique(rows[order], return_index=True)
+    best = look_up(seekers, order[firsts], np.arange(len(sought)), -1)
+
+    is_other = documents[:-1] != documents[best[rows]]
+    other_fit, next_likeness = own_fits.copy(), np.zeros(len(sought))
+    np.maximum.at(other_fit, rows, fit * (is_other & (langs == langs[best[rows]])))
+    np.maximum.at(next_likeness, rows, np.where(is_other & is_candidate, alike, 0))
+    own = (np.append(values, np.nan)[best] for values in (fit, topic_fit))
+    features = Candidates(next(own), next(own), other_fit, next_likeness).features()
+    log_odds = np.where(best < 0, -np.inf, log_odds_of(weights, features))
+    return features | {
+        "candidate_doc_id": names.take(pa.array(best, mask=best < 0)),
+        "candidate_log_odds": log_odds,
+        "suggested_doc_id": names.take(pa.array(best, mask=log_odds < 0)),
+    }
 
 
-def _may_be_odd(views: pa.Table, mean: Floats, least: Floats, is_translation: Ints) -> Ints:
+def _details(signed: Rows, a: Ints, b: Ints, starts: Ints) -> tuple[Floats, Floats, Floats]:
+    """Return each pair's fit in names and in all else, and each view's number of figures."""
+    found, n_figures = np.zeros((2, len(a))), np.zeros(signed.shape[0])
+    for start, end in pairwise([*starts[:-1:_DOCUMENTS_AT_ONCE], signed.shape[0]]):
+        own, pairs = signed[start:end], slice(*a.searchsorted([start, end]))
+        left, right = a[pairs] - start, b[pairs] - start
+        found[:, pairs] = [fits(some, left, right) for some in name_and_rest(own)]
+        n_figures[start:end] = count_figures(own)
+    return found[0], found[1], n_figures
+
+
+def _may_be_odd(views: pa.Table, oddness: Floats, least: Floats, is_translation: Ints) -> Ints:
     """Where one of many views is misplaced, the others fit it badly too, but are not at fault.
 
     Those in question are the one that fits worst, and any that fit none of the others.
@@ -97,7 +147,7 @@ def _may_be_odd(views: pa.Table, mean: Floats, least: Floats, is_translation: In
     starts = document_starts(views)
     sizes = np.diff(starts)
     may = np.repeat(sizes == 2, sizes) | is_translation | (least > 0)
-    may[np.lexsort((-mean, np.repeat(np.arange(len(sizes)), sizes)))[starts[:-1]]] = True
+    may[np.lexsort((-oddness, np.repeat(np.arange(len(sizes)), sizes)))[starts[:-1]]] = True
     return np.asarray(may)
 
 

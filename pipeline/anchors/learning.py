@@ -1,20 +1,24 @@
 """Learning each language's glossary from a bounded sample."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from polydrift.align.bags import bags
 from polydrift.align.glossary import Glossary, learn_word_pairs, learn_worths
 from polydrift.align.words.glossary_training import Lesson, teach
-from polydrift.kernels.arrays import Floats, Ints
+from polydrift.kernels.arrays import Floats, Ints, starts_of
+from polydrift.kernels.sparse_rows import Rows, summed
 from polydrift.pipeline.anchors.model import ROWS, AnchorModel, columns_of, folds, rows_in
 from polydrift.pipeline.anchors.samples import favours, in_sample, mean_yields
 from polydrift.pipeline.corpus.views import Views
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.execution.shuffle import Bucket, Spill, buckets, scatter
+from polydrift.pipeline.topics.estimates import EstimatesFile, matching
+from polydrift.search.opening_topics import learn_word_topics
 from polydrift.storage.location import Location
 from polydrift.storage.parquet import read_parquet
 from polydrift.text.documents import fold_of
@@ -27,7 +31,7 @@ _SAMPLE = pa.schema(
     {"doc_id": pa.string(), "other_lang": pa.int64()}
     | {"text": pa.string(), "other_text": pa.string()}  # null, but for lessons
     | ROWS
-    | {f"other_{name}": kind for name, kind in ROWS.items()}
+    | {f"{side}_{name}": kind for side in ("other", "topic") for name, kind in ROWS.items()}
 )
 
 
@@ -37,12 +41,16 @@ class _Learned:
 
 
 def read_and_learn(
-    job: Job, views: Views, model: AnchorModel, aligned: Mapping[str, int]
+    job: Job,
+    views: Views,
+    model: AnchorModel,
+    aligned: Mapping[str, int],
+    estimates: Sequence[EstimatesFile],
 ) -> AnchorModel:
-    """Write the glossaries. `aligned` counts the views that there are to learn from."""
+    """Write the glossaries, and each word's topics. `aligned` counts the views to learn from."""
     work = job.work / "anchors" / "samples"
     shared = views, model, aligned, mean_yields(job, views, aligned), work
-    spills = job.map("read anchors", _read_part, range(views.n_parts), *shared)
+    spills = job.map("read anchors", _read_part, estimates, *shared)
     samples = buckets(job, spills, len(model.contents.langs), work)
     learned = job.map("learn anchors", _learn, samples, model)
     work.remove()
@@ -53,13 +61,14 @@ def read_and_learn(
 
 
 def _read_part(
-    part: int,
+    estimates: EstimatesFile,
     source: Views,
     model: AnchorModel,
     aligned: Mapping[str, int],
     means: Mapping[str, float],
     work: Location,
 ) -> Spill:
+    part = estimates.index
     views = read_parquet(source.part(part), ["doc_id", "lang", "title", "text"])
     references, favour = model.references(views), favours(views, means)
     rows = np.flatnonzero((references >= 0) & in_sample(views, aligned, favour=favour))
@@ -68,6 +77,7 @@ def _read_part(
         views.take(needed), lambda lang, own: bags(lang, own["title"], own["text"])
     )
     langs = model.lang_numbers(views["lang"])
+    topics = _topics_of(views, estimates)
     sizes = _lesson_sizes(views.select(["doc_id", "lang"]).take(rows), aligned, favour[rows])
     columns = {
         "doc_id": views["doc_id"].take(rows),
@@ -76,9 +86,17 @@ def _read_part(
         "other_lang": langs[references[rows]],
         **columns_of(found[places[: len(rows)]]),
         **columns_of(found[places[len(rows) :]], "other_"),
+        **columns_of(topics[rows] + topics[references[rows]], "topic_"),
     }
     file = work / str(part)
     return scatter(pa.table(columns, _SAMPLE), langs[rows], len(model.contents.langs), file)
+
+
+def _topics_of(views: pa.Table, estimates: EstimatesFile) -> Rows:
+    """Return each view's main topics, in thousandths."""
+    topics = matching(estimates.read().views, views, "doc_id", "lang")["topics"]
+    numbers, shares = (column.to_numpy() for column in pc.list_flatten(topics).flatten())
+    return summed(starts_of(pc.list_value_length(topics).fill_null(0)), numbers, 1000 * shares + 1)
 
 
 def _lesson_sizes(views: pa.Table, aligned: Mapping[str, int], favour: Floats) -> Ints:
@@ -102,8 +120,10 @@ def _learn(bucket: Bucket, model: AnchorModel) -> _Learned:
     other_langs = sample["other_lang"].to_numpy()
     doc_ids = sample["doc_id"].to_pylist()
     texts = sample.select(["doc_id", "text", "other_text"])
+    lang, topics = langs[bucket.index], rows_in(sample, "topic_")
     del sample
     worths = learn_worths(own, others)
+    model.write(lang, word_topics=learn_word_topics(own, topics, folds(doc_ids), worths))
     earlier = np.bincount(other_langs[other_langs < bucket.index])
     target = int(earlier.argmax()) if earlier.any() else -1
     rows = np.flatnonzero(other_langs == target)
@@ -115,5 +135,5 @@ def _learn(bucket: Bucket, model: AnchorModel) -> _Learned:
         for doc_id, text, other_text in zip(*taught.values(), strict=True)
     ]
     pairs = teach(Glossary(worths, pairs, False), lessons, learn_worths(others, own))
-    model.write(langs[bucket.index], worths, pairs)
+    model.write(lang, worths=worths, word_pairs=pairs)
     return _Learned(langs[target] if target >= 0 else None)

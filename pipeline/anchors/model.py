@@ -52,16 +52,16 @@ class AnchorModel:
         return part_file(self.folder / "signatures", part)
 
     def glossary(self, lang: str) -> Glossary:
-        worths, pairs = (
-            [column.to_numpy() for column in read_parquet(self._file(name, lang)).columns]
-            for name in ("worths", "word_pairs")
-        )
+        worths, pairs = self._read("worths", lang), self._read("word_pairs", lang)
         return Glossary(Worths(*worths), WordPairs(*pairs), lang in self.contents.targets)
 
-    def write(self, lang: str, worths: Worths, pairs: WordPairs) -> None:
-        for name, columns in ("worths", worths._asdict()), ("word_pairs", pairs._asdict()):
-            schema = pa.schema(dict.fromkeys(columns, pa.int32()))
-            write_parquet(self._file(name, lang), pa.table(columns).cast(schema))
+    def word_topics(self, lang: str) -> WordPairs:
+        return WordPairs(*self._read("word_topics", lang))
+
+    def write(self, lang: str, **tables: Worths | WordPairs) -> None:
+        for name, columns in tables.items():
+            schema = pa.schema(dict.fromkeys(columns._fields, pa.int32()))
+            write_parquet(self._file(name, lang), pa.table(columns._asdict()).cast(schema))
 
     def lang_numbers(self, langs: pa.ChunkedArray) -> Ints:
         return np.asarray(pc.index_in(langs, pa.array(self.contents.langs)), np.int64)
@@ -80,6 +80,9 @@ class AnchorModel:
     def references(self, views: pa.Table) -> Ints:
         """For each view, the row of its document's other view in the first language; else -1."""
         return references_of(document_starts(views), self.lang_numbers(views["lang"]))
+
+    def _read(self, name: str, lang: str) -> list[Ints]:
+        return [column.to_numpy() for column in read_parquet(self._file(name, lang)).columns]
 
     def _file(self, name: str, lang: str) -> Location:
         return part_file(self.folder / name, self.contents.langs.index(lang))

@@ -22,7 +22,8 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from polydrift.align.bags import bags
-from polydrift.kernels.arrays import Ints, starts_of
+from polydrift.align.knowledge import Options
+from polydrift.kernels.arrays import Floats, Ints, starts_of
 from polydrift.kernels.sparse_rows import (
     Rows,
     heaviest,
@@ -30,14 +31,18 @@ from polydrift.kernels.sparse_rows import (
     products,
     row_numbers,
     rows_of,
+    spread,
+    summed,
     where,
 )
-from polydrift.pipeline.anchors.model import AnchorModel, folds, packed_columns, rows_in
+from polydrift.pipeline.anchors.model import AnchorModel, columns_of, folds, packed_columns, rows_in
 from polydrift.pipeline.corpus.tokens import document_starts, pack, unpack
 from polydrift.pipeline.corpus.views import Views
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.execution.shuffle import Bucket, Spill, bucket_of, buckets, scatter
 from polydrift.search.inverted_index import KEYS, Searches, holders, shortlists
+from polydrift.search.opening_topics import anchors_and_topics, opening_topics
+from polydrift.search.partners import SOUGHT_LANGUAGES, is_open, likeness
 from polydrift.search.signatures import LENGTH, fits, signatures
 from polydrift.storage.arrays import read_arrow, write_arrow
 from polydrift.storage.location import Location
@@ -46,6 +51,7 @@ from polydrift.storage.parquet import part_file, read_parquet, write_parquet
 _RIVALS = pa.schema(
     {"row": pa.int64(), "lang": pa.int64(), "doc_id": pa.string(), "fit": pa.float64()}
     | {"fit_at_home": pa.float64()}  # the rival's, with its own reference
+    | {"topic_fit": pa.float64()}  # null unless it is a candidate
 )
 # A key stands with its language. A question has no weight, and the first number of its part.
 _POSTINGS = pa.schema({"key": pa.int64(), "view": pa.int64(), "weight": pa.int16()})
@@ -70,6 +76,8 @@ class Search:
     is_trained: bool
     # Whether the model's first language is the one that the others are translated from.
     has_source: bool
+    # Whether views that are linked to nothing seek too.
+    suggests_links: bool
     n_buckets: int
     is_exhaustive: bool
 
@@ -104,12 +112,13 @@ class _Sought(NamedTuple):
 
 
 def search_rivals(
-    job: Job, views: Views, model: AnchorModel, is_trained: bool, has_source: bool
+    job: Job, views: Views, model: AnchorModel, is_trained: bool, options: Options
 ) -> tuple[Search, list[Bucket]]:
     """For each part, the signatures on its shortlists. Read them with `best_rivals`."""
     n_views = sum(views.langs.values()) + is_trained * model.contents.n_views
     sizes = ceil(n_views / _VIEWS_A_BUCKET), n_views <= EXHAUSTIVE_VIEWS
-    search = Search(views, model, job.work / "anchors", is_trained, has_source, *sizes)
+    modes = is_trained, options.source_lang is not None, options.suggest_links
+    search = Search(views, model, job.work / "anchors", *modes, *sizes)
 
     spills = job.map("sign views", _sign_part, range(views.n_parts), search)
     spills += job.map("post known views", _post_known, range(views.n_parts, search.n_parts), search)
@@ -124,49 +133,75 @@ def search_rivals(
     return search, buckets(job, spills, views.n_parts, search.work / "sent")
 
 
-def best_rivals(sent: Bucket, signed: Rows, search: Search) -> pa.Table:
-    """A few for each view and sought language, the best first. Of equals, the earliest view."""
+def best_rivals(sent: Bucket, signed: Rows, topics: Rows, langs: Ints, search: Search) -> pa.Table:
+    """Return a few rivals and candidates for each view and sought language, the best fit first.
+
+    The arrays are of the part's views. Of equals, the earliest view comes first.
+    """
     lists = read_arrow(search.work / "shortlists" / str(sent.index))
-    starts, candidates = unpack(lists["candidates"])
-    listed, seekers = rows_of(starts, candidates, candidates), lists["row"].to_numpy()
-    found, first = [_RIVALS.empty_table()], 0
+    starts, numbers = unpack(lists["candidates"])
+    listed, found, first = rows_of(starts, numbers, numbers), [_RIVALS.empty_table()], 0
     for others in sent.stream():
-        own = where(listed, (candidates >= first) & (candidates < first + len(others)))
-        rows = own.indices - first
-        fit = products(signed, seekers[row_numbers(own)], rows_in(others), rows)
-        best = heaviest(rows_of(own.indptr, rows, fit), 1)
-        searches, rivals = lists.select(["row", "lang"]).take(row_numbers(best)), best.indices
-        columns = others["doc_id"].take(rivals), best.data / LENGTH**2, others["fit"].take(rivals)
-        found.append(pa.table([*searches.columns, *columns], schema=_RIVALS))
+        own = where(listed, (numbers >= first) & (numbers < first + len(others)))
+        searches, rows = row_numbers(own), own.indices - first
+        seekers, held = lists["row"].to_numpy()[searches], rows_in(others, "held_")
+        their_anchors, their_topics = anchors_and_topics(rows_in(others))
+        fit = products(signed, seekers, their_anchors, rows) / LENGTH**2
+        places = row_numbers(held) << _ROW_BITS | held.indices
+        incumbents = look_up(places, held.data, rows.astype(int) << _ROW_BITS | langs[seekers], 0)
+        opened, topic_fit = is_open(fit, incumbents / LENGTH**2), np.full(len(fit), np.nan)
+        topic_fit[opened] = products(topics, seekers[opened], their_topics, rows[opened])
+        topic_fit /= LENGTH**2
+        alike = np.nan_to_num(likeness(fit, topic_fit))
+        kept = np.union1d(*(_best_two(own.indptr, values) for values in (fit, alike)))
+        columns = [
+            *lists.select(["row", "lang"]).take(searches[kept]).columns,
+            others["doc_id"].take(rows[kept]),
+            fit[kept],
+            others["fit"].take(rows[kept]),
+            pa.array(topic_fit[kept], from_pandas=True),
+        ]
+        found.append(pa.table(columns, schema=_RIVALS))
         first += len(others)
     return pa.concat_tables(found).sort_by([("fit", "descending")])
 
 
+def _best_two(starts: Ints, fits: Floats) -> Ints:
+    return np.asarray(heaviest(rows_of(starts, np.arange(len(fits)), fits * LENGTH**2), 2).indices)
+
+
 def _sought(views: pa.Table, search: Search) -> _Sought:
-    """A view and its reference each seek a rival in the other's language, and an orphan in the
-    source's."""
+    """A view and its reference each seek a rival in the other's language, an orphan in the
+    source's, and a view that is linked to nothing in the largest languages."""
     references, langs = search.model.references(views), search.model.lang_numbers(views["lang"])
     rows = np.flatnonzero(references >= 0)
-    orphans = np.flatnonzero(search.orphans(langs, references))
-    seekers = np.r_[rows, references[rows], orphans]
-    partners = np.r_[references[rows], rows, np.full(len(orphans), -1)]
-    sought = langs[partners] * (partners >= 0)
+    n_langs = min(SOUGHT_LANGUAGES, len(search.model.contents.langs))
+    n_sought = n_langs * ((references < 0) & search.suggests_links & (not search.has_source))
+    n_sought += search.orphans(langs, references)
+    alone, wanted = spread(0 * n_sought, n_sought)
+    alone, wanted = alone[wanted != langs[alone]], wanted[wanted != langs[alone]]
+    seekers = np.r_[rows, references[rows], alone]
+    partners = np.r_[references[rows], rows, np.full(len(alone), -1)]
+    sought = np.r_[langs[references[rows]], langs[rows], wanted]
     _, distinct = np.unique(seekers << _ROW_BITS | sought, return_index=True)
     return _Sought(seekers[distinct], sought[distinct], partners[distinct])
 
 
 def _sign_part(part: int, search: Search) -> Spill:
     model, glossary = search.model, cache(search.model.glossary)
+    word_topics = cache(model.word_topics)
 
     def sign(lang: str, own: pa.Table) -> Rows:
-        found = bags(lang, own["title"], own["text"])
-        return signatures(found, folds(own["doc_id"].to_pylist()), glossary(lang))
+        read = bags(lang, own["title"], own["text"]), folds(own["doc_id"].to_pylist())
+        topics = opening_topics(*read, glossary(lang).worths, word_topics(lang))
+        return signatures(*read, glossary(lang)) + topics
 
     views = read_parquet(search.views.part(part), ["doc_id", "lang", "title", "text"])
-    signed, references = model.rows_by_lang(views, sign), model.references(views)
+    stored, references = model.rows_by_lang(views, sign), model.references(views)
+    signed, _ = anchors_and_topics(stored)
     at_home = fits(signed, np.arange(len(views)), references.clip(0)) * (references >= 0)
     names = {"doc_id": views["doc_id"], "lang": views["lang"]}
-    columns = names | {"fit": at_home} | packed_columns(signed)
+    columns = names | {"fit": at_home} | packed_columns(stored)
     write_parquet(search.signatures(part), pa.table(columns))
     keys, sought = heaviest(signed, KEYS), _sought(views, search)
     asked = np.sort(pc.unique(search.with_langs(keys[sought.seekers], sought.langs)))
@@ -180,9 +215,13 @@ def _post_known(part: int, search: Search) -> Spill:
     for new_part in np.unique(bucket_of(known["doc_id"], search.views.n_parts)).tolist():
         new = read_parquet(search.views.part(new_part), ["doc_id"])["doc_id"]
         is_new |= np.asarray(pc.is_in(known["doc_id"], new.combine_chunks()), bool)
-    keys, langs = heaviest(rows_in(known), KEYS), search.model.lang_numbers(known["lang"])
+    keys, langs = _keys(known), search.model.lang_numbers(known["lang"])
     keys = where(keys, ~is_new[row_numbers(keys)])
     return _post(keys, langs, np.empty(0, np.int64), part, search)
+
+
+def _keys(stored: pa.Table) -> Rows:
+    return heaviest(anchors_and_topics(rows_in(stored))[0], KEYS)
 
 
 def _post(keys: Rows, langs: Ints, asked: Ints, part: int, search: Search) -> Spill:
@@ -213,7 +252,7 @@ def _list_holders(bucket: Bucket, search: Search) -> Spill:
 
 def _shortlist(answers: Bucket, search: Search) -> Spill:
     part, views = answers.index, read_parquet(search.signatures(answers.index))
-    keys, sought = heaviest(rows_in(views), KEYS), _sought(views, search)
+    keys, sought = _keys(views), _sought(views, search)
     starts = document_starts(views)
     del views
     lists = answers.read(_HOLDERS).sort_by("key")
@@ -250,7 +289,13 @@ def _numbered(values: pa.ChunkedArray) -> tuple[Ints, Ints]:
 
 
 def _send(wanted: Bucket, search: Search) -> Spill:
-    views = read_parquet(search.signatures(wanted.index), ["doc_id", "fit", "anchors", "weights"])
+    """A signature goes with the languages that its document holds, and how well each fits there."""
+    views = read_parquet(search.signatures(wanted.index))
+    starts, langs = document_starts(views), search.model.lang_numbers(views["lang"])
+    held = summed(starts, langs, views["fit"].to_numpy() * LENGTH**2 + 1)
+    documents, _ = spread(starts[:-1], starts[1:])
+    for name, column in columns_of(held[documents], "held_").items():
+        views = views.append_column(name, column)
     rows, parts = (column.to_numpy() for column in wanted.read(_WANTED).columns)
     file = search.work / "sent" / str(wanted.index)
-    return scatter(views, parts, search.views.n_parts, file, rows)
+    return scatter(views.drop_columns("lang"), parts, search.views.n_parts, file, rows)

@@ -16,13 +16,13 @@ import pyarrow as pa
 from polydrift.ingest.structure import blocks_in, blocks_of
 from polydrift.pipeline.evaluation.figures import change_of, changed, shared_figures
 from polydrift.pipeline.evaluation.neighbours import Neighbours
-from polydrift.pipeline.evaluation.splicing import Content, cut, joined, stretch
+from polydrift.pipeline.evaluation.splicing import Content, cut, joined, renamed, stretch
 from polydrift.text.block_column import BLOCKS, block_column
 from polydrift.text.blocks import PARAGRAPH, section_ranges
 
 # Near swaps are planted first, while each document's closest neighbour is still free.
 PASSAGE_FAULTS = ("near_swap", "near_swap_absent", "swap", "insertion", "removal", "shortening")
-FAULTS = (*PASSAGE_FAULTS, "changed_figure")
+FAULTS = (*PASSAGE_FAULTS, "changed_figure", "namesake")
 # `evaluate` does not plant these.
 BENCHMARK_FAULTS = ("section_removal",)
 UNTOUCHED = "untouched"
@@ -40,6 +40,8 @@ LABELS = pa.schema(
 # They say where a view is filed, and so stay behind when its content moves.
 _ADDRESS = ("doc_id", "lang", "file")
 _SHORTEST_EDITED = 10
+# A word in more titles than this is a kind of thing, such as "river", and no name.
+_TITLES_OF_A_NAME, _DONORS_TRIED = 4, 20
 # Characters of paragraphs: two or three sentences.
 _SHORTEST_SECTION = 200
 
@@ -64,6 +66,8 @@ def plant(
     - removal: a third of the view, after its opening, is taken out.
     - shortening: the view is cut to its first fifth.
     - changed_figure: a figure that another view also gives becomes another.
+    - namesake: a view gives way to one on something else, which takes its title and is called by it
+      throughout. If it can, that is one whose title shared a word with it. Its document leaves.
     - section_removal: a section of prose, less than half of the view, goes with its heading.
 
     No document gets two faults. A corpus that runs out of suitable documents gets fewer.
@@ -73,7 +77,7 @@ def plant(
     corpus = _Corpus(views, langs, np.random.default_rng(seed))
     n_documents = len(corpus.free)
     # Each draws random numbers even with no share, so another order would plant other documents.
-    for fault in (*PASSAGE_FAULTS, *BENCHMARK_FAULTS, "changed_figure"):
+    for fault in (*PASSAGE_FAULTS, *BENCHMARK_FAULTS, "changed_figure", "namesake"):
         corpus.plant(fault, round(shares.get(fault, 0) * n_documents))
     return corpus.tables()
 
@@ -101,6 +105,12 @@ class _Corpus:
         for row in sorted(range(len(views)), key=lambda row: len(self.texts[row])):
             self.by_length[self.langs[row]].append(row)
         self.rank = {row: i for rows in self.by_length.values() for i, row in enumerate(rows)}
+        titles = self.views["title"].to_pylist() if "title" in views.column_names else []
+        self.names = [(title or "").partition(" (")[0] for title in titles] or [""] * len(views)
+        self.by_title_word: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
+        for row, name in enumerate(self.names):
+            for word in set(name.casefold().split()):
+                self.by_title_word[self.langs[row], word].append(row)
         self.neighbours: dict[str, Neighbours] = {}
         self.separators = {
             lang: _separator("".join(self.texts[row][:5000] + " " for row in rows[-20:]), " ")
@@ -109,6 +119,7 @@ class _Corpus:
         # The row whose content each row now holds, and the contents that were edited.
         self.sources = np.arange(len(views))
         self.edited: dict[int, Content] = {}
+        self.retitled: list[int] = []
         self.removed: set[str] = set()
         self.labels: list[dict[str, object]] = []
 
@@ -125,6 +136,8 @@ class _Corpus:
                     self._exchange(fault, row, other)
             elif fault.startswith("near_swap"):
                 self._near_swap(fault, row)
+            elif fault == "namesake":
+                self._namesake(fault, row)
             elif fault == "changed_figure":
                 self._change_figure(fault, row)
             elif fault == "section_removal":
@@ -165,11 +178,26 @@ class _Corpus:
             if fault == "near_swap":
                 self._exchange(fault, row, other)
             else:
-                self.sources[row] = other
-                self._label(fault, row)
-                self.removed.add(self.doc_ids[other])
-                del self.free[self.doc_ids[other]]
+                self._replace(fault, row, other)
             return
+
+    def _replace(self, fault: str, row: int, other: int) -> None:
+        self.sources[row] = other
+        self._label(fault, row)
+        self.removed.add(self.doc_ids[other])
+        del self.free[self.doc_ids[other]]
+
+    def _namesake(self, fault: str, row: int) -> None:
+        lang, name = self.langs[row], self.names[row]
+        sharing = (self.by_title_word[lang, word] for word in name.casefold().split())
+        alike = [other for rows in sharing if len(rows) <= _TITLES_OF_A_NAME for other in rows]
+        for other in [*alike, *self.rng.choice(self.by_length[lang], _DONORS_TRIED).tolist()]:
+            is_free = other != row and self.doc_ids[other] in self.free
+            if is_free and name and self.names[other] and self.names[other] in self.texts[other]:
+                self.edited[row] = renamed(self._content(other), self.names[other], name)
+                self.retitled.append(row)
+                self._replace(fault, row, other)
+                return
 
     def _edit(self, fault: str, row: int) -> None:
         view, length = self._content(row), len(self.texts[row])
@@ -235,6 +263,9 @@ class _Corpus:
             name: self.views[name].take(kept if name in _ADDRESS else self.sources[kept])
             for name in self.views.column_names
         }
+        if self.retitled:
+            titles = np.where(np.isin(kept, self.retitled), kept, self.sources[kept])
+            columns["title"] = self.views["title"].take(titles)
         # Each edited view's cells are put after the column's own, and taken from there.
         order = np.arange(len(kept))
         order[np.searchsorted(kept, list(self.edited))] = len(kept) + np.arange(len(self.edited))

@@ -1,6 +1,7 @@
 """Cut and join views, so that the result has the blocks that a reader of its source would find."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -57,6 +58,22 @@ def joined(separator: str, *parts: Content) -> Content:
         blocks += [_moved(block, len(text), lines) for block in part.blocks]
         text += part.text
     return Content(text, blocks)
+
+
+def renamed(content: Content, old: str, new: str) -> Content:
+    """Return the content with one name in place of another, wherever it stands."""
+    ends = [found.end() for found in re.finditer(re.escape(old), content.text)]
+
+    def moved(at: int) -> int:
+        return at + bisect_right(ends, at) * (len(new) - len(old))
+
+    blocks = [
+        block._replace(
+            text=block.text.replace(old, new), start=moved(block.start), end=moved(block.end)
+        )
+        for block in content.blocks
+    ]
+    return Content(content.text.replace(old, new), blocks)
 
 
 def _ends_of(pattern: str) -> Callable[[str], Iterator[int]]:

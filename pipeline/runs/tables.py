@@ -41,6 +41,7 @@ VIEW_SCORES = pa.schema(
         "kind": pa.string(),
         "finding": pa.string(),
         "file": pa.string(),
+        "suggestion_confidence": pa.float64(),
     }
 )
 _PLACE = {"text": pa.string(), "start": pa.int64(), "end": pa.int64(), "file": pa.string()}

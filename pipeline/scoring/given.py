@@ -1,17 +1,14 @@
 """The stage that gathers, for each view, what the topic model and the anchors say of it."""
 
-from typing import Any
-
-import pyarrow as pa
-import pyarrow.compute as pc
-
 from polydrift.pipeline.anchors.comparison import compare_part
 from polydrift.pipeline.anchors.search import Search
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.execution.shuffle import Bucket
 from polydrift.pipeline.runs import tables
 from polydrift.pipeline.scoring.parts import GIVEN, Parts
-from polydrift.pipeline.topics.estimates import EstimatesFile
+from polydrift.pipeline.topics.estimates import EstimatesFile, matching
+from polydrift.scoring.weights import by_check
+from polydrift.search.partners import PARTNER
 from polydrift.storage.location import Location
 from polydrift.storage.parquet import part_file, write_parquet
 
@@ -29,7 +26,7 @@ def _gather_part(
     files: tuple[Bucket, EstimatesFile], parts: Parts, search: Search, out: Location
 ) -> None:
     rivals, estimates = files[0], files[1].read()
-    views, pairs = compare_part(rivals, search)
+    views, pairs = compare_part(rivals, search, by_check(parts.model.weights())[PARTNER])
     own = matching(estimates.views, views, "doc_id", "lang")
     score = matching(estimates.documents, views, "doc_id")["score"]
     views = views.append_column("n_tokens", own["n_tokens"].fill_null(0))
@@ -40,13 +37,3 @@ def _gather_part(
     pair_scores = estimates.pairs.append_column("mismatch", mismatch).cast(tables.PAIR_SCORES)
     write_parquet(part_file(out / "pair_scores", rivals.index), pair_scores)
     write_parquet(part_file(out / "clusters", rivals.index), estimates.clusters)
-
-
-def matching(table: pa.Table, wanted: pa.Table, *key: str) -> dict[str, Any]:
-    """The other columns of `table` for each of the wanted rows; null where it has no such row."""
-
-    def keys(rows: pa.Table) -> pa.Array:
-        return pc.binary_join_element_wise(*rows.select(key).columns, "\0").combine_chunks()
-
-    found = table.drop_columns(key).take(pc.index_in(keys(wanted), keys(table)))
-    return dict(zip(found.column_names, found.columns, strict=True))

@@ -14,11 +14,16 @@ Row = dict[str, Any]
 
 
 def version_rows(documents: Documents, versions: Sequence[Conclusion]) -> Iterator[Row]:
-    """For the views of aligned documents, and for orphans."""
-    mismatches, suggested = _mismatches(documents), documents.measured["suggested_doc_id"]
+    """Return those of aligned documents, of orphans, and of lone views that have a candidate."""
+    mismatches, given = _mismatches(documents), documents.measured
     for rows in documents.rows():
-        for row in rows if len(rows) > 1 or documents.measured["is_orphan"][rows[0]] else ():
+        is_orphan, offer = given["is_orphan"][rows[0]], given["candidate_doc_id"][rows[0]]
+        for row in rows if len(rows) > 1 or is_orphan or offer else ():
             view, version = documents.views[row], versions[row]
+            is_astray = is_orphan or version.kind == "different_subject"
+            suggested = given["suggested_doc_id"][row] if is_astray else None
+            if len(rows) == 1 and not is_orphan:
+                suggested = offer
             yield {
                 "doc_id": view.doc_id,
                 "lang": view.lang,
@@ -27,7 +32,8 @@ def version_rows(documents: Documents, versions: Sequence[Conclusion]) -> Iterat
                 "n_tokens": 0,
                 "topics": [],
                 "mismatch": mismatches[row],
-                "suggested_doc_id": suggested[row],
+                "suggested_doc_id": suggested,
+                "suggestion_confidence": suggested and expit(given["candidate_log_odds"][row]),
                 "priority": version.priority,
                 "flagged": version.cause is not None,
                 "kind": version.kind,

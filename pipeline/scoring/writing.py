@@ -5,14 +5,12 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from polydrift.checks.interface import IS_STRAY, PRIORITY, Checker
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.runs import tables
-from polydrift.pipeline.scoring.given import matching
 from polydrift.pipeline.scoring.parts import (
     Parts,
     findings_in,
@@ -21,7 +19,7 @@ from polydrift.pipeline.scoring.parts import (
     write_own_tables,
 )
 from polydrift.pipeline.scoring.rows import Row, document_rows, version_rows
-from polydrift.pipeline.topics.estimates import EstimatesFile
+from polydrift.pipeline.topics.estimates import EstimatesFile, matching
 from polydrift.scoring.examination import Examination
 from polydrift.scoring.features import Columns
 from polydrift.scoring.order import passes
@@ -97,10 +95,11 @@ def _completed(
 
 
 def _evidence(measured: Columns) -> pa.Table:
-    """Every number that was measured of the views that have a reference."""
+    """Return every number that was measured of the views that have a reference or a candidate."""
     columns = {
         name: pa.array(column, pa.string() if column.dtype == object else None, from_pandas=True)
         for name, column in measured.items()
         if name not in (PRIORITY, IS_STRAY)
     }
-    return pa.table(columns).filter(np.asarray(columns["reference_lang"].is_valid(), bool))
+    is_compared = pc.field("reference_lang").is_valid() | pc.field("candidate_doc_id").is_valid()
+    return pa.table(columns).filter(is_compared)

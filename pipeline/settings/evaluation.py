@@ -9,7 +9,7 @@ from polydrift.pipeline.settings.corpus import CorpusSettings
 from polydrift.pipeline.settings.execution import StorageSettings
 from polydrift.pipeline.settings.model import ModelSettings
 
-# Six faults in a twentieth of the documents each need this many to be planted at all.
+# Faults in a twentieth of the documents each need this many to be planted at all.
 FEWEST_DOCUMENTS = 40
 
 _TopicCounts = Annotated[list[Annotated[int, Field(ge=2)]], BeforeValidator(_split_commas)]

@@ -1,6 +1,7 @@
 """What the checks look for, and what they pass over."""
 
 import re
+from dataclasses import replace
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -87,6 +88,14 @@ class SignalSettings(IgnoreSettings):
         description="Also read with this multilingual sentence encoder: a name on the Hugging "
         "Face Hub, or a folder. Needs the extra 'encoder'.",
     )
+    suggest_links: bool = Field(
+        default=False,
+        description="Offer each article that is linked to nothing the document that it may belong "
+        "to, in view_scores/.",
+    )
+
+    def options(self, source_lang: str | None) -> "Options":
+        return replace(super().options(source_lang), suggest_links=self.suggest_links)
 
 
 class PassageSettings(Settings):

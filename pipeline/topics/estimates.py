@@ -197,3 +197,13 @@ def _nullable(values: NDArray[np.float64]) -> pa.Array:
 def _main_topics(main: sampler.MainTopics) -> pa.Array:
     entries = pa.StructArray.from_arrays([main.topics, main.shares], ["topic", "share"])
     return pa.ListArray.from_arrays(main.starts, entries)
+
+
+def matching(table: pa.Table, wanted: pa.Table, *key: str) -> dict[str, Any]:
+    """The other columns of `table` for each of the wanted rows; null where it has no such row."""
+
+    def keys(rows: pa.Table) -> pa.Array:
+        return pc.binary_join_element_wise(*rows.select(key).columns, "\0").combine_chunks()
+
+    found = table.drop_columns(key).take(pc.index_in(keys(wanted), keys(table)))
+    return dict(zip(found.column_names, found.columns, strict=True))

@@ -5,12 +5,14 @@ import pyarrow as pa
 import pytest
 
 from polydrift.align.glossary import empty_glossary
+from polydrift.align.knowledge import Options
 from polydrift.kernels.sparse_rows import compact, heaviest
 from polydrift.pipeline.anchors import search as stages
 from polydrift.pipeline.anchors.model import AnchorModel, Contents, rows_in
 from polydrift.pipeline.corpus.views import Views
 from polydrift.pipeline.execution import shuffle
 from polydrift.search import inverted_index as rivals
+from polydrift.search.opening_topics import anchors_and_topics
 from polydrift.search.signatures import LENGTH
 from polydrift.storage.location import Location
 from polydrift.storage.parquet import read_parquet, write_parquet
@@ -38,13 +40,15 @@ def searched(corpus, n_parts, folder):
     views = Views(folder / "views", n_parts, dict.fromkeys(LANGS, N_VIEWS // 2))
     model = AnchorModel(folder / "model", Contents(langs=LANGS, n_parts=n_parts, n_views=N_VIEWS))
     for lang in LANGS:
-        model.write(lang, *empty_glossary()[:2])
+        worths, none, _ = empty_glossary()
+        model.write(lang, worths=worths, word_pairs=none, word_topics=none)
     for part in range(n_parts):
         write_parquet(views.part(part), corpus.slice(part * size, size))
-    search, sent = stages.search_rivals(job, views, model, False, False)
+    search, sent = stages.search_rivals(job, views, model, False, Options())
     signed, found = [read_parquet(search.signatures(part)) for part in range(n_parts)], {}
     for part, bucket in enumerate(sent):
-        for row in stages.best_rivals(bucket, rows_in(signed[part]), search).to_pylist():
+        own = *anchors_and_topics(rows_in(signed[part])), model.lang_numbers(signed[part]["lang"])
+        for row in stages.best_rivals(bucket, *own, search).to_pylist():
             found.setdefault(part * size + row["row"], (row["doc_id"], row["fit"]))
     n_sent = sum(len(table) for bucket in sent for table in bucket.tables())
     return found, rows_in(pa.concat_tables(signed)), n_sent

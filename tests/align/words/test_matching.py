@@ -10,11 +10,10 @@ from polydrift import jobs
 from polydrift.align.glossary import empty_glossary
 from polydrift.align.knowledge import Options
 from polydrift.align.passages import new_passages, pair_features
-from polydrift.align.words.excerpt_matches import digression_span
+from polydrift.align.words.excerpt_matches import digression_span, stretch_measures
 from polydrift.align.words.glossary_training import Lesson, teach
 from polydrift.align.words.match import Match
 from polydrift.checks.article.passages import Passages
-from polydrift.checks.article.word_matches import WordMatches
 from polydrift.ingest.structure import blocks_of
 from polydrift.scoring.examination import nothing_learned
 from polydrift.text.documents import FOLDS, Documents
@@ -146,7 +145,7 @@ def test_foreign_text_is_measured_and_located(knowledge, n_sentences):
         documents({"de": written(meanings, "de"), "en": written(other, "en")})
         for meanings in (own, spoilt)
     )
-    before, after = (WordMatches().measure(d, knowledge).measures for d in (sound, faulty))
+    before, after = (stretch_measures(d, knowledge) for d in (sound, faulty))
     for name in ("stretch_odds", "stretch_contrast", "stretch_cohesion"):
         assert after[name][0] > max(before[name][0], after[name][1]) + 0.2
     span = np.array(digression_span(faulty.pair(0), knowledge)) / len(faulty.views[0].text)
@@ -163,24 +162,11 @@ def test_pairs_measure_together_as_they_do_alone(knowledge):
 
     def measured(rows):
         some = Documents.of(pa.Table.from_pylist(rows), blocks_of, ["en", "de"], None)
-        return np.array(list(WordMatches().measure(some, knowledge).measures.values()))
+        return np.array(list(stretch_measures(some, knowledge).values()))
 
     alone = np.hstack([measured(rows[n : n + 2]) for n in range(0, len(rows), 2)])
     assert np.isfinite(alone).any(axis=1).all()
     np.testing.assert_array_equal(measured(rows), alone)
-
-
-def test_another_name_misfits_but_a_title_that_the_text_lacks_says_nothing(knowledge):
-    def measures(name, titles=None):
-        names = {"de": [[name]], "en": [[1]]}
-        texts = {k: f"{written(v, k)} {written([range(50, 60)], k)}" for k, v in names.items()}
-        titles = titles or [written(v, k) for k, v in names.items()]
-        return WordMatches().measure(documents(texts, titles=titles), knowledge).measures
-
-    same, different = measures(1), measures(2)
-    assert different["title_misfit"][0] > same["title_misfit"][0] + 1
-    assert different["first_words_misfit"][0] > same["first_words_misfit"][0] + 0.3
-    assert np.isnan(measures(2, ["Quirk", "Quirk"])["title_misfit"]).all()
 
 
 def test_score_writes_passages_with_a_model_that_was_trained_without(small_run, client, tmp_path):

@@ -21,7 +21,8 @@ def corpus(n=120, separator="\n\n"):
             sentence = f"A {lang}doc{doc} {lang}pair{doc // 2} and so on."
             paragraphs = [" ".join([sentence] * 3)] * rng.integers(10, 30)
             text = f"In {1700 + doc} and {ord(lang[0])}: {separator.join(paragraphs)}"
-            rows.append({"doc_id": str(doc), "lang": lang, "title": f"T{doc}", "text": text})
+            title = f"{lang}doc{doc}"
+            rows.append({"doc_id": str(doc), "lang": lang, "title": title, "text": text})
     return pa.Table.from_pylist(rows)
 
 
@@ -69,8 +70,8 @@ def planted(fault, views=None):
 
 
 def test_exactly_the_labelled_views_change():
-    views, labels = plant(corpus(), dict.fromkeys(FAULTS, 0.1))
-    assert Counter(labels["fault"].to_pylist()) == {**dict.fromkeys(FAULTS, 12), UNTOUCHED: 24}
+    views, labels = plant(corpus(), dict.fromkeys(FAULTS, 0.05))
+    assert Counter(labels["fault"].to_pylist()) == {**dict.fromkeys(FAULTS, 6), UNTOUCHED: 60}
     before = by_view(corpus())
     changed = {key for key, row in by_view(views).items() if row != before[key]}
     assert changed == {(r["doc_id"], r["lang"]) for r in labels.to_pylist() if r["lang"]}
@@ -89,6 +90,15 @@ def test_a_swapped_view_is_its_partners_with_the_title(fault):
     for label, _, after in planted(fault):
         partner = views[label["partner_doc_id"], label["lang"]]
         assert after == partner | {"doc_id": label["doc_id"]} != partner
+
+
+def test_a_namesake_is_another_text_under_the_same_name():
+    for _, before, after in planted("namesake", MANUAL):
+        assert after["title"] == before["title"]
+        assert after["text"] != before["text"]
+        assert set(re.findall(r"\w+doc\d+", after["text"])) == {before["title"]}
+        prose = [block for block in blocks(after) if block.kind != CODE]
+        assert all(block.text == after["text"][block.start : block.end] for block in prose)
 
 
 def test_a_near_swap_takes_the_twin():

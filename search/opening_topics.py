@@ -1,0 +1,89 @@
+"""The topics of a view's opening, read from its own words alone.
+
+The sampler draws a document's views together, so that each leans to its partners' topics, and a
+wrong one partly hides. Here a word stands for the topics of the *other* documents that use it. The
+subject's name is left out, since namesakes share it.
+"""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
+
+from polydrift.align.glossary import KEYWORDS, UNIT, WordPairs, Worths, paired, weigh
+from polydrift.kernels.arrays import Ints
+from polydrift.kernels.sparse_rows import (
+    Rows,
+    compact,
+    heaviest,
+    ranks,
+    row_numbers,
+    rows_of,
+    summed,
+    where,
+)
+from polydrift.search.signatures import LENGTH, name_and_rest
+from polydrift.text.documents import FOLDS
+from polydrift.text.spelling import HASH_BITS, N_CHANNELS, Form, channels
+
+# Topics travel in a signature, as anchors of the last channel.
+_FIRST_TOPIC = (N_CHANNELS - 1) << HASH_BITS
+_TOPICS_A_WORD, _TOPICS_A_VIEW = 8, 48
+# It is added to a word's weight in all views, so that a word of one view counts for little.
+_PRIOR_WEIGHT = 0.2
+
+
+def learn_word_topics(bags: Rows, topics: Rows, folds: Ints, worths: Worths) -> WordPairs:
+    """Return the topics that go with each keyword, as its translations, for each fold.
+
+    `bags` are of some views in one language, and `topics` are those of their documents.
+    """
+    keywords, stems = compact(_keywords(bags, worths, None))
+    shares, numbers = compact(topics)
+    keywords, shares, found = _unit(keywords), _unit(shares, power=1), []
+    for fold in range(FOLDS):
+        own, theirs = keywords[folds != fold], shares[folds != fold]
+        together, weights = (own.T @ theirs).tocoo(), own.sum(axis=0)
+        word, topic = together.row, together.col
+        excess = together.data - weights[word] * theirs.sum(axis=0)[topic] / max(own.shape[0], 1)
+        scales = (weights[word] + _PRIOR_WEIGHT) * (theirs.power(2).sum(axis=0)[topic] + 1)
+        strength = (10 * UNIT * excess / np.sqrt(scales)).astype(np.int32)
+        kept = np.flatnonzero((strength > 0) & (ranks(word, strength) < _TOPICS_A_WORD))
+        kept = kept[np.lexsort((topic[kept], word[kept]))]
+        found.append(
+            (np.full(len(kept), fold), stems[word[kept]], numbers[topic[kept]], strength[kept])
+        )
+    return WordPairs(*(np.concatenate(c).astype(np.int32) for c in zip(*found, strict=True)))
+
+
+def opening_topics(bags: Rows, folds: Ints, worths: Worths, word_topics: WordPairs) -> Rows:
+    """Return a vector of length `LENGTH` for each view in one language, or an empty one."""
+    keywords = _keywords(bags, worths, word_topics.stem)
+    starts, entries, found = paired(keywords, folds, word_topics)
+    weights = keywords.data[entries] * word_topics.strength[found] // UNIT + 1
+    topics = summed(starts, _FIRST_TOPIC + word_topics.translation[found], weights)
+    topics = _unit(heaviest(topics, _TOPICS_A_VIEW))
+    return rows_of(topics.indptr, topics.indices, LENGTH * topics.data)
+
+
+def anchors_and_topics(signed: Rows) -> tuple[Rows, Rows]:
+    """Return stored signatures in their two parts."""
+    is_topic = signed.indices >= _FIRST_TOPIC
+    return where(signed, ~is_topic), where(signed, is_topic)
+
+
+def _keywords(bags: Rows, worths: Worths, known: Ints | None) -> Rows:
+    """Return the heaviest stems that are known, which by default are those of two views or more."""
+    rest = name_and_rest(bags)[1]
+    stems = where(rest, channels(rest.indices) == Form.STEM)
+    if known is None:
+        distinct, counts = np.unique(stems.indices, return_counts=True)
+        known = distinct[counts > 1]
+    stems = where(stems, np.asarray(pc.is_in(stems.indices, pa.array(known, pa.int32()))))
+    return heaviest(weigh(stems, worths.anchor, worths.rarity), KEYWORDS)
+
+
+def _unit(rows: Rows, power: int = 2) -> Rows:
+    numbers, values = row_numbers(rows), rows.data.astype(float)
+    lengths = np.bincount(numbers, values**power) ** (1 / power)
+    return sparse.csr_array((values / lengths[numbers], rows.indices, rows.indptr), rows.shape)
