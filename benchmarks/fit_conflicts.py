@@ -21,12 +21,12 @@ from fitting import log_odds, logistic, write_weights
 from scipy.special import expit
 
 from polydrift.align.knowledge import Options
-from polydrift.checks.article.conflicts import check_id
-from polydrift.checks.article.conflicts.claims import OPENING, SENTENCE, unmatched
-from polydrift.checks.article.conflicts.comparison import Comparison
+from polydrift.checks.article.conflicts.claims import unmatched
+from polydrift.checks.article.conflicts.conflict import OPENING, SENTENCE, check_id
 from polydrift.checks.article.conflicts.figures import Figures
 from polydrift.checks.article.conflicts.openings import opening_dates, opening_disputes
 from polydrift.checks.article.conflicts.sentences import Prospects, sentence_disputes
+from polydrift.checks.article.conflicts.text_conflicts import TextComparison
 from polydrift.ingest.structure import blocks_of
 from polydrift.kernels.logistic import BIAS
 from polydrift.pipeline.evaluation.faults import plant
@@ -62,7 +62,7 @@ def sentence_examples(run: Path, views: pa.Table) -> Iterator[dict[str, object]]
         label = labels[versions[0].view.doc_id]
         changed = next((v.row for v in versions if v.view.lang == label["lang"]), None)
         old = texts.get((label["doc_id"], label["lang"]), "")[label["start"] : label["end"]]
-        comparison = Comparison(versions, lambda *langs: {}, everything)
+        comparison = TextComparison(versions, everything)
         in_sentences = iter(sentence_disputes(comparison.pairs, everything))
         for source, (a, b, features) in comparison.disputes(in_sentences):
             against = [

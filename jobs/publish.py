@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from polydrift.jobs.keywords import keywords
+from polydrift.pipeline.review.pages import with_pages
 from polydrift.pipeline.runs.dated import open_dated
 from polydrift.pipeline.settings.base import Url
 from polydrift.pipeline.settings.reading import PublishSettings
@@ -26,21 +27,26 @@ class Publication:
     versions_table: str
     differences_table: str
     appended_beside: list[str]
+    # None if the run has no infobox fields.
+    facts_table: str | None
 
 
 @keywords(PublishSettings)
 def publish(run: Url, table: Url, settings: PublishSettings) -> Publication:
-    """Append the run's scores, versions and differences to Delta tables that lack them."""
+    """Append the run's scores, versions, differences and facts to Delta tables that lack them."""
     import_extra("deltalake", "delta", "Publishing")
-    from polydrift.pipeline.runs.delta import append_run
+    from polydrift.pipeline.runs.delta import Parts, append_run
 
     source, place = open_dated(settings.locate(run), needs="scores"), settings.locate(table)
-    siblings = {
+    siblings: dict[str, Parts] = {
         "versions": partial(source.parts, "view_scores"),
-        "differences": partial(source.parts, "differences"),
+        "differences": lambda: with_pages(source, source.parts("differences")),
     }
-    done = append_run(source, place, settings.corpus, siblings)
     manifest = source.manifest
+    # A run of translations has no facts, nor has one without infoboxes.
+    if "facts" in manifest.tables and manifest.tables["facts"].rows:
+        siblings["facts"] = partial(source.parts, "facts")
+    done = append_run(source, place, settings.corpus, siblings)
     return Publication(
         run=str(source.root),
         run_id=manifest.run_id,
@@ -53,4 +59,5 @@ def publish(run: Url, table: Url, settings: PublishSettings) -> Publication:
         versions_table=done["versions"].table,
         differences_table=done["differences"].table,
         appended_beside=[done[name].table for name in siblings if done[name].is_new],
+        facts_table=done["facts"].table if "facts" in done else None,
     )

@@ -99,16 +99,21 @@ def with_differences(run, folder, differences, source_lang="en"):
 
 
 def with_evidence(run, evidence):
+    with_table(run, "evidence", evidence)
+
+
+def with_table(run, name, table):
     manifest = json.loads((run / "_manifest.json").read_text())
-    manifest["tables"]["evidence"] = _write(run, "evidence", evidence)
+    manifest["tables"][name] = _write(run, name, table)
     (run / "_manifest.json").write_text(json.dumps(manifest))
+    return run
 
 
 def as_format_1(run, folder):
     """A copy of a run with only what that format stored."""
     shutil.copytree(run, folder)
     manifest = json.loads((folder / "_manifest.json").read_text()) | {"format_version": 1}
-    for name in ("differences", "coverage", "evidence"):
+    for name in ("differences", "coverage", "evidence", "facts"):
         if manifest["tables"].pop(name, None):
             shutil.rmtree(folder / name)
     (folder / "_manifest.json").write_text(json.dumps(manifest))
@@ -134,7 +139,10 @@ def _placed(difference, texts):
 
 
 def _version(doc_id, lang, text, differences):
-    flagged = [d for d in differences if d["lang"] == lang and d["flagged"]]
+    def is_own(d):
+        return lang == d["lang"] or (lang == d["reference_lang"] and "disputed" in d["check"])
+
+    flagged = [d for d in differences if is_own(d) and d["flagged"]]
     worst = max(flagged, key=lambda d: d["confidence"], default=None)
     return {
         "doc_id": doc_id,

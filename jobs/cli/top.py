@@ -2,6 +2,7 @@ import csv
 import io
 import re
 import sys
+from dataclasses import fields
 from typing import Annotated, Any, NamedTuple
 
 import typer
@@ -10,6 +11,7 @@ from polydrift import jobs
 from polydrift.jobs.cli.differences import print_differences
 from polydrift.jobs.cli.flags import JsonOption, RunArgument, with_flags
 from polydrift.jobs.cli.output import print_json, print_line, print_table, printable
+from polydrift.jobs.cli.wikitable import wikitable
 from polydrift.pipeline.settings.reading import TopSettings
 from polydrift.scoring.differences import Difference
 from polydrift.storage.errors import InputError
@@ -30,12 +32,12 @@ _DOCUMENTS = _Listing(
 )
 _VERSIONS = _Listing(
     "No flagged version is left to read.",
-    "doc_id lang file priority kind finding",
+    "doc_id lang title file priority kind finding",
     "rank doc_id lang title file verdict note priority kind finding fingerprint",
 )
 _DIFFERENCES = _Listing(
     "No flagged difference is left to read.",
-    "",
+    "doc_id lang title confidence message",
     f"rank doc_id lang verdict note confidence kind message {_PLACES} difference_id",
 )
 _GAPS = _Listing(
@@ -43,33 +45,52 @@ _GAPS = _Listing(
     "doc_id lang reference_lang size confidence kind message",
     f"rank doc_id lang verdict note size confidence kind message {_PLACES} difference_id",
 )
+_OUTDATED = _Listing(
+    "No figure is outdated.",
+    "lang title field value as_of reference_lang reference_value reference_as_of",
+    "rank doc_id lang title url field value as_of years_behind reference_lang reference_field "
+    "reference_value reference_as_of",
+)
 # Excel refuses a cell of more than 32,767 UTF-16 units.
 _LONGEST_CELL = 16_000
 _CsvOption = Annotated[
     bool, typer.Option("--csv", help="Print CSV for a spreadsheet, with a column for verdicts.")
 ]
+_WikitableOption = Annotated[
+    bool, typer.Option("--wikitable", help="Print a MediaWiki table, for a project page.")
+]
 
 
 @with_flags(TopSettings)
 def command(
-    run: RunArgument, as_json: JsonOption = False, as_csv: _CsvOption = False, **settings: Any
+    run: RunArgument,
+    as_json: JsonOption = False,
+    as_csv: _CsvOption = False,
+    as_wikitable: _WikitableOption = False,
+    **settings: Any,
 ) -> None:
-    """List the documents, versions or differences most worth reading, or the gaps to fill."""
-    if as_json and as_csv:
-        raise InputError("--json and --csv cannot go together. Choose one.")
+    """List the documents, versions or differences most worth reading, gaps, or outdated figures."""
+    formats = {"--json": as_json, "--csv": as_csv, "--wikitable": as_wikitable}
+    if len(chosen := [flag for flag in formats if formats[flag]]) > 1:
+        raise InputError(f"{chosen[0]} and {chosen[1]} cannot go together. Choose one.")
     rows = jobs.top(run, **settings)
     listing = _listing(TopSettings.load(**settings))
     if as_json:
         print_json(rows)
     elif as_csv:
         _print_csv(rows, listing.csv_columns.split())
+    elif as_wikitable:
+        print(*wikitable(_columns(rows, listing), rows), sep="\n")
     elif rows and listing is _DIFFERENCES:
-        print_differences(Difference(**row) for row in rows)
+        names = [field.name for field in fields(Difference)]
+        print_differences(Difference(**{name: row[name] for name in names}) for row in rows)
     else:
         print_top(rows, listing)
 
 
 def _listing(settings: TopSettings) -> _Listing:
+    if settings.outdated:
+        return _OUTDATED
     if settings.gaps or settings.differences:
         return _GAPS if settings.gaps else _DIFFERENCES
     return _VERSIONS if settings.lang else _DOCUMENTS
@@ -79,13 +100,24 @@ def print_top(rows: list[dict[str, Any]], listing: _Listing = _DOCUMENTS) -> Non
     if not rows:
         print_line(listing.if_empty)
         return
+    columns = _columns(rows, listing)
+    print_table(columns, ([_shown(row, name) for name in columns] for row in rows))
+
+
+def _columns(rows: list[dict[str, Any]], listing: _Listing) -> list[str]:
     columns = listing.columns.split()
     if listing is _VERSIONS:
-        # A file's path holds the document's id.
-        columns.remove("doc_id" if all(row["file"] for row in rows) else "file")
-    if "refitted" in rows[0]:
+        # A file's path holds the document's id and title.
+        unwanted = ("doc_id", "title") if all(row["file"] for row in rows) else ("file",)
+        columns = [name for name in columns if name not in unwanted]
+    if rows and "refitted" in rows[0] and "priority" in columns:
         columns.insert(columns.index("priority"), "refitted")
-    print_table(columns, ([row[name] for name in columns] for row in rows))
+    return columns
+
+
+def _shown(row: dict[str, Any], name: str) -> Any:
+    """A year has no mark between its thousands."""
+    return str(row[name]) if name.endswith("as_of") else row[name]
 
 
 def _print_csv(rows: list[dict[str, Any]], columns: list[str]) -> None:

@@ -140,7 +140,7 @@ def versions_of(review: Review, doc_ids: Collection[str]) -> dict[tuple[str, str
 def what_is_left(version: Row, standing: Standing) -> Row:
     """A row of `view_scores/`. If its surest difference has been judged, the next one leads it."""
     flagged, left = (
-        [d for d in differences if d.lang == version["lang"]]
+        [d for d in differences if version["lang"] in stored.langs_of(d)]
         for differences in (standing.flagged, standing.left)
     )
     if not left or left[0] == flagged[0]:

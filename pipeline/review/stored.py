@@ -29,6 +29,9 @@ VERSION_KINDS = {
 }
 # The checks that make another kind of version than that.
 CHECK_KINDS = {"meanings": "disambiguation"}
+# The checks of conflicts that neither side wins.
+_DISPUTED = "disputed_"
+IS_DISPUTED = pc.starts_with(pc.field("check"), _DISPUTED)
 # This many documents' texts are in memory at once.
 _BATCH = 1000
 
@@ -47,6 +50,12 @@ class Label(NamedTuple):
 def version_kind(difference: Difference) -> str:
     """The `kind` that a version has because of it."""
     return CHECK_KINDS.get(difference.check) or VERSION_KINDS.get(difference.kind, difference.kind)
+
+
+def langs_of(difference: Difference) -> tuple[str, ...]:
+    """Return the languages in whose lists it stands. A conflict that neither wins is in both."""
+    is_disputed = difference.check.startswith(_DISPUTED)
+    return (difference.lang, difference.reference_lang)[: 1 + is_disputed]
 
 
 def is_fault(difference: Difference) -> bool:

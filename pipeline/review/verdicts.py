@@ -63,7 +63,7 @@ class Verdicts:
         """To judge a version is to say nothing of its gaps, which are no faults."""
         is_fault = difference.kind not in stored.PAGE_KINDS and not stored.is_gap(difference)
         return difference.difference_id in self.on_differences or (
-            is_fault and difference.lang in standing.judged_langs
+            is_fault and not standing.judged_langs.isdisjoint(stored.langs_of(difference))
         )
 
     def labels(self) -> list[Label]:
@@ -121,7 +121,7 @@ class Verdicts:
         is_judged = self._on_document(doc_id, hashes) is not None
         judged_langs = {
             lang
-            for lang in {difference.lang for difference in found}
+            for lang in {lang for difference in found for lang in stored.langs_of(difference)}
             if is_judged or self._on_version(doc_id, lang, hashes) is not None
         }
         flagged = [difference for difference in found if stored.is_fault(difference)]

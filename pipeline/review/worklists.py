@@ -1,4 +1,4 @@
-"""Lists of what there is to do, finer than documents: versions, differences and gaps."""
+"""Lists of what there is to do, finer than documents: versions, differences, gaps and figures."""
 
 from collections.abc import Callable, Iterable, Iterator
 from heapq import nsmallest
@@ -10,10 +10,12 @@ import pyarrow.compute as pc
 from polydrift.pipeline.execution.progress import log
 from polydrift.pipeline.review import stored
 from polydrift.pipeline.review.hashes import text_hashes
+from polydrift.pipeline.review.pages import with_pages
 from polydrift.pipeline.review.queue import Review, filtered_scores, what_is_left
 from polydrift.pipeline.review.stored import Row
 from polydrift.pipeline.review.verdicts import Standing, version_fingerprint
 from polydrift.pipeline.settings.reading import SCREENFUL
+from polydrift.storage.errors import InputError
 
 # Rows whose verdicts are looked up together.
 _BATCH = 1000
@@ -39,7 +41,7 @@ def flagged_versions(review: Review) -> list[Row]:
 
 
 def flagged_differences(review: Review) -> list[Row]:
-    """Rows of `differences/`, the surest first."""
+    """Rows of `differences/`, the surest first, with the titles and addresses of their pages."""
     settings = review.settings
     wanted = pc.field("flagged") & pc.field("kind").isin(list(stored.VERSION_KINDS))
     if settings.kind:
@@ -53,7 +55,8 @@ def flagged_differences(review: Review) -> list[Row]:
     def left(row: Row, standing: Standing) -> Row | None:
         return row if any(d.difference_id == row["difference_id"] for d in standing.left) else None
 
-    parts = _narrowed(review, review.order.parts("differences"), wanted)
+    parts = with_pages(review.run, review.order.parts("differences"))
+    parts = _narrowed(review, parts, wanted, is_mutual=stored.IS_DISPUTED)
     limit = settings.limit or (None if settings.lang else SCREENFUL)
     return _best(review, parts, review.order.column("confidence"), left, limit)
 
@@ -64,6 +67,27 @@ def gaps(review: Review) -> list[Row]:
         log.warning("%s lists no differences, and so no gaps. Run it again.", review.run.root)
     parts = sized_parts(review, stored.IS_GAP | (pc.field("kind") == "absent"))
     return _best(review, parts, "worth", None, review.settings.limit or SCREENFUL)
+
+
+def outdated_figures(review: Review) -> list[Row]:
+    """Return the `older` rows of `facts/`, with the most `years_behind` first."""
+    if "facts" not in review.run.manifest.tables:
+        raise InputError(
+            f"{review.run.root} has no facts/. Run it again with this release, and without "
+            "--source-lang, which compares no infoboxes."
+        )
+    parts = (
+        part.append_column("years_behind", pc.subtract(part["reference_as_of"], part["as_of"]))
+        for part in _narrowed(review, review.run.parts("facts"), pc.field("status") == "older")
+    )
+    settings = review.settings
+    return _best(
+        review,
+        parts,
+        "years_behind",
+        None,
+        settings.limit or (None if settings.lang else SCREENFUL),
+    )
 
 
 def sized_parts(review: Review, wanted: pc.Expression) -> Iterator[pa.Table]:
@@ -77,11 +101,18 @@ def sized_parts(review: Review, wanted: pc.Expression) -> Iterator[pa.Table]:
 
 
 def _narrowed(
-    review: Review, parts: Iterable[pa.Table], wanted: pc.Expression
+    review: Review,
+    parts: Iterable[pa.Table],
+    wanted: pc.Expression,
+    is_mutual: pc.Expression | None = None,
 ) -> Iterator[pa.Table]:
+    """Return the rows that pass the filters. A mutual one is also its reference language's."""
     settings = review.settings
     if settings.lang:
-        wanted &= pc.field("lang").isin(settings.lang)
+        is_own = pc.field("lang").isin(settings.lang)
+        if is_mutual is not None:
+            is_own |= is_mutual & pc.field("reference_lang").isin(settings.lang)
+        wanted &= is_own
     parts = (part.filter(wanted) for part in parts)
     # A page in one language has no scores, and passes only where no filter needs them.
     if not settings.filters_documents:
@@ -123,5 +154,5 @@ def _best(
 
 
 def _version_left(row: Row, standing: Standing) -> Row | None:
-    is_open = any(difference.lang == row["lang"] for difference in standing.left)
+    is_open = any(row["lang"] in stored.langs_of(difference) for difference in standing.left)
     return what_is_left(row, standing) if is_open else None

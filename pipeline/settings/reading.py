@@ -79,11 +79,18 @@ class TopSettings(QueueSettings):
     gaps: bool = Field(
         default=False, description="List the sections and pages that are most worth translating."
     )
+    outdated: bool = Field(
+        default=False,
+        description="List the infobox figures that another version has for a later year.",
+    )
 
     @model_validator(mode="after")
     def _one_list(self) -> Self:
-        if self.gaps and self.differences:
-            raise ValueError("--gaps and --differences are two lists. Choose one")
+        lists = [f"--{name}" for name in ("gaps", "differences", "outdated") if getattr(self, name)]
+        if len(lists) > 1:
+            raise ValueError(f"{lists[0]} and {lists[1]} are two lists. Choose one")
+        if self.outdated and (self.kind or self.reviewed):
+            raise ValueError("--kind and --reviewed are for faults, and cannot go with --outdated")
         if self.gaps and self.kind:
             raise ValueError("--kind cannot go with --gaps, since a gap is no fault of any kind")
         return self

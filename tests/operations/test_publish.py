@@ -32,6 +32,7 @@ def test_a_run_is_appended_once_with_its_id_and_date(undisturbed, tmp_path):
     assert (first["appended"], again.appended, again.version) == (True, False, first["version"])
     assert (len(first["appended_beside"]), again.appended_beside) == (2, [])
     manifest = json.loads((undisturbed / "_manifest.json").read_text())
+    pages = table(undisturbed, "views").set_index(["doc_id", "lang"])
     for name, suffix in SUFFIXES.items():
         rows = read(f"{lake}{suffix}").to_pandas()
         assert set(rows.pop("run_id")) == {manifest["run_id"]}
@@ -39,6 +40,10 @@ def test_a_run_is_appended_once_with_its_id_and_date(undisturbed, tmp_path):
         assert set(rows.pop("finished")) == {pd.Timestamp(manifest["finished"])}
         assert set(rows.pop("corpus")) == {"wiki"}
         assert set(rows.pop("run_url")) == {str(undisturbed)}
+        for side in ("", "reference_") if name == "differences" else ():
+            views = pages.loc[list(zip(rows["doc_id"], rows[f"{side}lang"], strict=True))]
+            for column in ("title", "url", "revision_id"):
+                assert rows.pop(side + column).tolist() == views[column].tolist()
         pd.testing.assert_frame_equal(rows, table(undisturbed, name), check_exact=True)
 
 

@@ -1,39 +1,37 @@
 """Independent versions that give two values for one fact.
 
 The values are found in the brackets that open a biography (`openings`), in `sentences` that say
-the same but for a figure, and in the fields of `infoboxes`. A `comparison` of all of a document's
-versions says which value is the odd one.
+the same but for a figure, and in the fields of `infoboxes`. The further versions of a document say
+which value is the odd one.
 """
 
-from collections.abc import Iterator, Sequence
-from functools import cache
-from itertools import groupby
-from math import log, tanh
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, groupby
+from typing import ClassVar
+
+import pyarrow as pa
 
 from polydrift.align.knowledge import Knowledge, Options, Tables
-from polydrift.checks.article.conflicts.claims import FIELD, OPENING, SENTENCE, Claim
-from polydrift.checks.article.conflicts.comparison import Comparison, Conflict
-from polydrift.checks.article.conflicts.figures import Figures
-from polydrift.checks.article.conflicts.infoboxes import (
-    Counterparts,
-    counterparts_in,
-    learn_counterparts,
+from polydrift.checks.article.conflicts.conflict import (
+    FIELD,
+    OPENING,
+    SENTENCE,
+    Conflict,
+    check_id,
+    distinct,
 )
+from polydrift.checks.article.conflicts.facts_table import FACTS, fact_rows
+from polydrift.checks.article.conflicts.field_conflicts import field_conflicts
+from polydrift.checks.article.conflicts.figures import Figures
+from polydrift.checks.article.conflicts.infoboxes import InfoboxReader, learn_infoboxes
 from polydrift.checks.article.conflicts.sentences import Prospects, sentence_disputes
-from polydrift.checks.interface import IS_STRAY, Check, Checker, Evidence, Finding
-from polydrift.kernels.logistic import log_odds_of
-from polydrift.text.documents import Documents, Pair, Place, View
+from polydrift.checks.article.conflicts.text_conflicts import TextComparison
+from polydrift.checks.interface import IS_STRAY, Check, Checker, Evidence
+from polydrift.text.documents import Documents, Pair, View
 
-# Even the surest conflict may be two true statements, and it ranks below a clear mislink.
-# Sentences may match closely and still be of two facts, as a quarter of the surest were when read.
-_SUREST = {OPENING: 0.9, FIELD: 0.9, SENTENCE: 0.75}
 _WHERE = {OPENING: "The opening of a biography", SENTENCE: "A sentence", FIELD: "An infobox field"}
 # Their words are held together, which takes some 50 MB for the longest articles.
 _VIEWS_AT_ONCE = 64
-
-
-def check_id(source: str, is_settled: bool) -> str:
-    return f"odd_{source}" if is_settled else f"disputed_{source}"
 
 
 class Conflicts(Checker):
@@ -55,81 +53,54 @@ class Conflicts(Checker):
         for is_settled in (True, False)
     )
     reads = (IS_STRAY,)
+    tables: ClassVar[Mapping[str, pa.Schema]] = {"facts": FACTS}
     learns_from_fields = True
 
     def applies(self, options: Options) -> bool:
         return options.source_lang is None
 
     def learn(self, lang: str, pairs: Sequence[Pair], knowledge: Knowledge) -> Tables:
-        counterparts = learn_counterparts(pairs)
-        return {"fields": counterparts} if len(counterparts) else {}
+        return learn_infoboxes(lang, pairs, knowledge)
 
     def measure(self, documents: Documents, knowledge: Knowledge) -> Evidence:
-        @cache
-        def counterparts(lang: str, reference_lang: str) -> Counterparts:
-            table = knowledge.learned(self.name, lang).get("fields")
-            return {} if table is None else counterparts_in(table, reference_lang)
-
-        prospects = Prospects(knowledge.weights[check_id(SENTENCE, True)])
-        ranks = {lang: rank for rank, lang in enumerate(knowledge.langs)}
+        views, ranks = documents.views, {lang: n for n, lang in enumerate(knowledge.langs)}
+        aligned = [
+            sorted(rows, key=lambda row: ranks[views[row].lang])
+            for rows in documents.rows()
+            if len(rows) > 1
+        ]
         # Between different subjects every figure differs, and that is no news.
         is_stray = (documents.measured[IS_STRAY] == 1).tolist()
+        compared = [[row for row in rows if not is_stray[row]] for rows in aligned]
 
-        def comparison(rows: range) -> Comparison:
-            versions = [Figures(r, documents.views[r], knowledge) for r in rows if not is_stray[r]]
-            versions.sort(key=lambda version: ranks[version.view.lang])
-            return Comparison(versions, counterparts, prospects)
-
-        findings: list[Finding] = []
-        for _, batch in groupby(documents.rows(), lambda rows: rows.start // _VIEWS_AT_ONCE):
-            comparisons = [comparison(rows) for rows in batch if len(rows) > 1]
-            pairs = [pair for own in comparisons for pair in own.pairs]
-            in_sentences = iter(sentence_disputes(pairs, prospects))
-            conflicts = [found for own in comparisons for found in own.conflicts(in_sentences)]
-            findings += _findings(conflicts, documents.views, knowledge)
-        return Evidence(findings=findings)
-
-
-def _findings(
-    conflicts: Sequence[Conflict], views: Sequence[View], knowledge: Knowledge
-) -> Iterator[Finding]:
-    for conflict in conflicts:
-        a, b, features, backers, other_backers, source = conflict
-        view, reference = views[a.row], views[b.row]
-        ours, theirs = (
-            _saying([views[row].lang for row in rows])
-            for rows in ([a.row, *backers], [b.row, *other_backers])
-        )
-        advice = "This version is the odd one." if conflict.is_settled else "Check which is right."
-        message = f"{ours} {a.written}, and the {theirs} {b.written}. {advice}"
-        check = check_id(source, conflict.is_settled)
-        weights = {"field_log_odds": 1.0} if source == FIELD else knowledge.weights[check]
-        yield Finding.at(
-            Pair(view, reference, False),
-            check,
-            f"The {message}",
-            _place(a, view),
-            _place(b, reference),
-            features,
-            # Long articles have dozens of faint ones, which say nothing when added up.
-            _bounded(log_odds_of(weights, features), _SUREST[source]),
-            identity=f"{a.context}\n{a.written}",
-        )
+        reader = InfoboxReader(self.name, knowledge)
+        box_of = {row: reader.read(row, views[row]) for row in chain(*aligned)}
+        boxes = [[box_of[row] for row in rows] for rows in compared]
+        reader.compare(boxes)
+        facts = [
+            fact
+            for rows, own in zip(aligned, boxes, strict=True)
+            for row in sorted(rows)
+            for fact in fact_rows(box_of[row], () if is_stray[row] else own)
+        ]
+        findings = [
+            conflict.finding()
+            for own, in_text in zip(boxes, _text_conflicts(views, compared, knowledge), strict=True)
+            for conflict in distinct(chain(field_conflicts(own), in_text))
+        ]
+        return Evidence(findings=findings, tables={"facts": pa.Table.from_pylist(facts, FACTS)})
 
 
-def _bounded(log_odds: float, surest: float) -> float:
-    """Return log odds that approach the confidence `surest`. Even odds stay even."""
-    most = log(surest / (1 - surest))
-    return most * tanh(log_odds / most) if log_odds > 0 else log_odds
-
-
-def _saying(langs: Sequence[str]) -> str:
-    if len(langs) == 1:
-        return f"{langs[0]} version gives"
-    return f"{', '.join(langs[:-1])} and {langs[-1]} versions give"
-
-
-def _place(claim: Claim, view: View) -> Place:
-    return (
-        view.place_of_span(*claim.span) if claim.span else Place(claim.context, section="Infobox")
-    )
+def _text_conflicts(
+    views: Sequence[View], documents: Sequence[Sequence[int]], knowledge: Knowledge
+) -> Iterator[list[Conflict]]:
+    """Yield those of each document, which is given as its rows."""
+    prospects = Prospects(knowledge.weights[check_id(SENTENCE, True)])
+    for _, batch in groupby(documents, lambda rows: min(rows, default=0) // _VIEWS_AT_ONCE):
+        comparisons = [
+            TextComparison([Figures(row, views[row], knowledge) for row in rows], prospects)
+            for rows in batch
+        ]
+        pairs = [pair for own in comparisons for pair in own.pairs]
+        in_sentences = iter(sentence_disputes(pairs, prospects))
+        yield from (own.conflicts(in_sentences, knowledge.weights) for own in comparisons)

@@ -7,9 +7,8 @@ from math import log, log1p
 from typing import NamedTuple
 
 from polydrift.text.values import DATE, VERSION, YEAR, Value, agree, values
+from polydrift.text.values.signs import signed_start
 from polydrift.text.values.units import dimension
-
-OPENING, SENTENCE, FIELD = "opening", "sentence", "field"
 
 # Digits after these are part of a name or a footnote's mark: A320, F-16, formula_7, [12], UTC+8.
 _IN_A_NAME = re.compile(r"[A-Za-z_\[+:#]|(?<=[A-Z])-")
@@ -23,15 +22,15 @@ _BESIDE = 8
 
 
 class Claim(NamedTuple):
-    """One value of one view. Its offsets count characters of the view's text, or of a field."""
+    """One value of one view. Its offsets count characters of the view's text."""
 
     row: int
     value: Value
     written: str
-    # The sentence that holds it, or the field as "name = value".
+    # The sentence that holds it.
     context: str
-    # Of the sentence in the view's text. A field lies outside the text.
-    span: tuple[int, int] | None
+    # Of the sentence in the view's text.
+    span: tuple[int, int]
 
 
 class Dispute(NamedTuple):
@@ -49,7 +48,7 @@ def claims_in(text: str, start: int, end: int, row: int, lang: str) -> list[Clai
         Claim(
             row,
             value._replace(start=start + value.start, end=start + value.end),
-            sentence[value.start : value.end],
+            sentence[signed_start(sentence, value) : value.end],
             sentence,
             (start, end),
         )
@@ -114,13 +113,13 @@ def rival_pairs(
     ours: Sequence[Claim], theirs: Sequence[Claim], langs: Sequence[str]
 ) -> list[tuple[Claim, Claim]]:
     """Of two versions' unmatched claims, those that may be of one fact. The closest come first."""
-    pairs = [
-        (a, b)
-        for a in ours
-        for b in theirs
-        if _are_comparable(a.value, b.value) and not _may_be_lunar(a.value, b.value, langs)
-    ]
+    pairs = [(a, b) for a in ours for b in theirs if may_conflict(a.value, b.value, langs)]
     return sorted(pairs, key=lambda pair: distance(pair[0].value, pair[1].value))
+
+
+def may_conflict(a: Value, b: Value, langs: Sequence[str]) -> bool:
+    """Return whether two values that do not agree can be two statements of one fact."""
+    return _are_comparable(a, b) and not _may_be_lunar(a, b, langs)
 
 
 def _are_comparable(a: Value, b: Value) -> bool:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from polydrift.align.knowledge import Knowledge
 from polydrift.align.words.links import Side, side
 from polydrift.checks.article.conflicts.claims import Claim, claims_in, is_among
-from polydrift.checks.article.conflicts.infoboxes import Infobox, infobox_of
 from polydrift.checks.article.conflicts.openings import opening_dates
 from polydrift.checks.article.conflicts.surroundings import Surroundings, placed
 from polydrift.text.documents import View
@@ -29,13 +28,11 @@ class Figures:
         self._claims: dict[int, list[Claim]] = {}
 
     @cached_property
-    def infobox(self) -> Infobox:
-        return infobox_of(self.row, self.view)
-
-    @cached_property
     def side(self) -> Side:
         glossary = self._knowledge.glossary(self.view.lang)
-        return side(stemmed(self.view.text), glossary, self.view.fold)
+        return side(
+            stemmed(self.view.text), glossary, self.view.fold, wikilinks=self.view.wikilinks
+        )
 
     @cached_property
     def surroundings(self) -> Surroundings:

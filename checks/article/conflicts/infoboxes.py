@@ -1,172 +1,153 @@
-"""Fields of infoboxes: which of one wiki's is which of another's, and where their values differ."""
+"""Comparing the infoboxes of a document's versions, with what the corpus has shown of them."""
 
-import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from math import log
+from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 import pyarrow as pa
 
-from polydrift.checks.article.conflicts.claims import (
-    Claim,
-    Dispute,
-    claims_in,
-    rival_pairs,
-    unmatched,
+from polydrift.align.fields.facts import Box, Fact, count_keys, read_box
+from polydrift.align.fields.learning import learn_fields
+from polydrift.align.fields.pairing import WEIGHTS, FieldModel, pair_fields
+from polydrift.align.fields.stored import as_tables, from_tables
+from polydrift.align.knowledge import Knowledge, Tables
+from polydrift.checks.article.conflicts.field_agreement import (
+    AGREEMENT,
+    Agreement,
+    Key,
+    presumed,
+    tally,
 )
+from polydrift.checks.article.conflicts.field_matches import FieldMatch, match_fields
+from polydrift.checks.article.conflicts.field_values import UNKNOWN
+from polydrift.checks.interface import HUBS
 from polydrift.text.documents import Pair, View
-from polydrift.text.fields import FIELDS
-from polydrift.text.values import agree
-
-# Two fields are taken for one when they have agreed on so many different values. Less may be
-# chance, or a default that every page has.
-_LEAST_VALUES = 3
-# A value that so many fields of one infobox hold says nothing of which is which.
-_MOST_HOLDERS = 4
-# A field with more values is a list or a remark.
-_MOST_CLAIMS = 4
-_LONGEST_VALUE = 200
-# Added to the documents in which two fields differ, so that a few agreements give modest odds.
-_DOUBT = 1.0
-_NAME_PARTS = re.compile(r"[\u3400-\u9fff]{2}|[^\W\d_]{3,}")
-
-COUNTERPARTS = pa.schema(
-    {
-        "field": pa.string(),
-        "reference_lang": pa.string(),
-        "reference_field": pa.string(),
-        # Documents in which both give a value, and those in which the values agree.
-        "compared": pa.int64(),
-        "agreeing": pa.int64(),
-    }
-)
+from polydrift.text.fields import FIELDS, Field
+from polydrift.text.wikilinks import Wikilink
 
 
-class Entry(NamedTuple):
-    """A field that gives figures."""
-
-    claims: list[Claim]
-    # The dates that it, or a field of a like name, gives beside a quantity.
-    as_of: list[Claim]
-
-
-class Counterpart(NamedTuple):
-    field: str
-    # That a difference between the two is a conflict: the odds that they agree elsewhere.
-    log_odds: float
-
-
-Infobox = Mapping[str, Entry]
-# By field, for one language and one reference language.
-Counterparts = Mapping[str, Counterpart]
-
-
-def infobox_of(row: int, view: View) -> Infobox:
-    """Of several fields of one name, the first. A date that only dates a quantity is no entry."""
-    claims: dict[str, list[Claim]] = {}
-    for field in view.column("fields", FIELDS) or ():
-        name, value = field["name"], field["value"]
-        if name not in claims and len(value) <= _LONGEST_VALUE:
-            found = claims_in(value, 0, len(value), row, view.lang)
-            if 0 < len(found) <= _MOST_CLAIMS:
-                claims[name] = [c._replace(context=f"{name} = {value}", span=None) for c in found]
-    quantities = {name: [c for c in own if not c.value.is_time] for name, own in claims.items()}
-    dates_by_part = defaultdict(list)
-    for name in (name for name in claims if not quantities[name]):
-        for part in _NAME_PARTS.findall(name):
-            dates_by_part[part].append(name)
-    entries = {name: Entry(own, []) for name, own in claims.items()}
-    for name in (name for name in claims if quantities[name]):
-        stamps = [s for part in _NAME_PARTS.findall(name) for s in dates_by_part[part]]
-        stamps = list(dict.fromkeys(stamps))[:_MOST_CLAIMS]
-        dates = [c for own in (name, *stamps) for c in claims[own] if c.value.is_time]
-        entries[name] = Entry(quantities[name], dates)
-        for stamp in stamps:
-            entries.pop(stamp, None)
-    return entries
-
-
-def learn_counterparts(pairs: Sequence[Pair]) -> pa.Table:
-    """Pairs each field with the one that it most often agrees with, unless that is taken."""
-    boxes = [
-        (pair.reference.lang, own, infobox_of(1, pair.reference))
-        for pair in pairs
-        if (own := infobox_of(0, pair.view))
+def fields_of(view: View) -> list[Field]:
+    """Return the fields of a view that have a name and a value."""
+    return [
+        Field(row["template"], row["name"], row["value"], [Wikilink(**k) for k in row["links"]])
+        for row in view.column("fields", FIELDS) or ()
+        if row and row["name"] and row["value"]
     ]
-    shared: defaultdict[tuple[str, str, str], set[object]] = defaultdict(set)
-    for lang, own, other in boxes:
-        holders = defaultdict(list)
-        for name, entry in other.items():
-            for key in _keys(entry):
-                holders[key].append(name)
-        for name, entry in own.items():
-            for key in _keys(entry):
-                for other_name in holders[key] if len(holders[key]) <= _MOST_HOLDERS else ():
-                    shared[lang, name, other_name].add(key)
-    candidates = defaultdict(list)
-    for (lang, name, other_name), keys in shared.items():
-        if len(keys) >= _LEAST_VALUES:
-            candidates[lang, name].append(other_name)
-    compared, agreeing = Counter[tuple[str, str, str]](), Counter[tuple[str, str, str]]()
-    for lang, own, other in boxes:
-        for name, entry in own.items():
-            for other_name in candidates[lang, name]:
-                if other_name in other and not _are_of_other_years(entry, other[other_name]):
-                    compared[lang, name, other_name] += 1
-                    agreeing[lang, name, other_name] += _agree(entry, other[other_name])
-    rows, taken = [], set[tuple[str, str, bool]]()
-    for names in sorted(agreeing, key=lambda names: (-agreeing[names], compared[names], names)):
-        lang, name, other_name = names
-        ends = {(lang, name, True), (lang, other_name, False)}
-        # A wiki may have several names for one field, and they all agree nearly always.
-        is_alias = agreeing[names] >= 0.9 * compared[names] and (lang, name, True) not in taken
-        if agreeing[names] >= _LEAST_VALUES and (is_alias or taken.isdisjoint(ends)):
-            taken |= ends
-            rows.append((name, lang, other_name, compared[names], agreeing[names]))
-    named = [dict(zip(COUNTERPARTS.names, row, strict=True)) for row in sorted(rows)]
-    return pa.Table.from_pylist(named, COUNTERPARTS)
 
 
-def counterparts_in(table: pa.Table, reference_lang: str) -> Counterparts:
-    return {
-        row["field"]: Counterpart(
-            row["reference_field"],
-            log(row["agreeing"] / (row["compared"] - row["agreeing"] + _DOUBT)),
-        )
-        for row in table.to_pylist()
-        if row["reference_lang"] == reference_lang
+def read_boxes(views: Sequence[View], lang: str) -> tuple[list[Box], set[str]]:
+    """Return the boxes of some views of one language, and the keys of its fields of counts."""
+    fields = list(map(fields_of, views))
+    counts = count_keys(chain(*fields), lang)
+    return [read_box(own, lang, counts) for own in fields], counts
+
+
+def learn_infoboxes(lang: str, pairs: Sequence[Pair], knowledge: Knowledge) -> Tables:
+    """Return what one language's boxes show beside those of larger languages."""
+    views = {pair.view.doc_id: pair.view for pair in pairs}
+    own, counts = read_boxes(list(views.values()), lang)
+    boxes = dict(zip(views, own, strict=True))
+    models, rows = {}, []
+    for other in knowledge.langs[: knowledge.langs.index(lang)]:
+        if references := [pair.reference for pair in pairs if pair.reference.lang == other]:
+            theirs, _ = read_boxes(references, other)
+            facing = [(boxes[v.doc_id], box) for v, box in zip(references, theirs, strict=True)]
+            models[other] = learn_fields(facing)
+            matches = _matches(facing, models[other], knowledge, (lang, other))
+            agreements = tally(
+                (box[match.field], reference[match.reference_field], match.outcome)
+                for (box, reference), own in zip(facing, matches, strict=True)
+                for match in own
+            )
+            rows += [(other, *key, *agreement) for key, agreement in agreements.items()]
+    named = [dict(zip(AGREEMENT.names, row, strict=True)) for row in rows]
+    return as_tables(models) | {
+        "agreement": pa.Table.from_pylist(named, AGREEMENT),
+        "counts": pa.table({"field": pa.array(sorted(counts), pa.string())}),
     }
 
 
-def field_disputes(
-    own: Infobox, other: Infobox, counterparts: Counterparts, langs: Sequence[str]
-) -> Iterator[Dispute]:
-    for name, entry in own.items():
-        counterpart = counterparts.get(name)
-        theirs = other.get(counterpart.field) if counterpart else None
-        if counterpart and theirs and not _are_of_other_years(entry, theirs):
-            ours = unmatched(entry.claims, theirs.claims)
-            pairs = rival_pairs(ours, unmatched(theirs.claims, entry.claims), langs)
-            for a, b in pairs[:1]:
-                # The odds are shared among the pairs that might be meant, and halved by one date.
-                doubts = len(pairs) * (1 + (bool(entry.as_of) != bool(theirs.as_of)))
-                yield Dispute(a, b, {"field_log_odds": counterpart.log_odds - log(doubts)})
+def _matches(
+    facing: Sequence[tuple[Box, Box]], model: FieldModel, knowledge: Knowledge, langs: Sequence[str]
+) -> list[list[FieldMatch]]:
+    paired = pair_fields(facing, model, knowledge.weights[WEIGHTS])
+    return [match_fields(*boxes, own, langs) for boxes, own in zip(facing, paired, strict=True)]
 
 
-def _keys(entry: Entry) -> set[tuple[bool, float]]:
-    """Equal for values that agree closely: a year, or a quantity's first three digits."""
-    return {
-        (v.is_time, v.amounts[0] if v.is_time else float(f"{v.amounts[0]:.3g}"))
-        for v in (claim.value for claim in entry.claims)
-        if v.amounts
-    }
+class Infobox(NamedTuple):
+    """One version's fields, and how they stand to those of the versions that it is held against."""
+
+    row: int
+    view: View
+    facts: Box
+    # By field, in the order of the other versions' languages.
+    counterparts: defaultdict[int, list[tuple["Infobox", FieldMatch]]]
+
+    def matches(self) -> Iterator[tuple[Fact, "Infobox", FieldMatch]]:
+        for n in sorted(self.counterparts):
+            yield from ((self.facts[n], *found) for found in self.counterparts[n])
 
 
-def _agree(a: Entry, b: Entry) -> bool:
-    return any(agree(x.value, y.value) for x in a.claims for y in b.claims)
+class InfoboxReader:
+    """Reads and compares boxes with the tables that `learn_infoboxes` gave under `name`."""
+
+    def __init__(self, name: str, knowledge: Knowledge) -> None:
+        self._name, self._knowledge = name, knowledge
+        self._counts, self._learned = cache(self._read_counts), cache(self._read_learned)
+
+    def read(self, row: int, view: View) -> Infobox:
+        """Return a view's box, as yet with no counterparts."""
+        fields = fields_of(view)
+        facts = read_box(fields, view.lang, self._counts(view.lang)) if fields else []
+        return Infobox(row, view, facts, defaultdict(list))
+
+    def compare(self, documents: Sequence[Sequence[Infobox]]) -> None:
+        """Fill in the counterparts. A document's boxes come in the order of their languages."""
+        by_langs: defaultdict[tuple[str, str], list[tuple[Infobox, Infobox]]] = defaultdict(list)
+        for boxes in documents:
+            for n, own in enumerate(boxes):
+                for hub in boxes[: min(n, HUBS)]:
+                    if own.facts and hub.facts:
+                        by_langs[own.view.lang, hub.view.lang].append((own, hub))
+        ranks = {lang: rank for rank, lang in enumerate(self._knowledge.langs)}
+        for langs in sorted(by_langs, key=lambda langs: (ranks[langs[1]], ranks[langs[0]])):
+            (model, agreements), pairs = self._learned(*langs), by_langs[langs]
+            facing = [(own.facts, hub.facts) for own, hub in pairs]
+            matches = _matches(facing, model, self._knowledge, langs)
+            for (own, hub), found in zip(pairs, matches, strict=True):
+                for match in found:
+                    match = _judged(own.facts, hub.facts, match, agreements)
+                    if match.is_tentative and match.outcome.status == UNKNOWN:
+                        continue
+                    own.counterparts[match.field].append((hub, match))
+                    hub.counterparts[match.reference_field].append((own, match.reversed()))
+
+    def _read_counts(self, lang: str) -> frozenset[str]:
+        table = self._knowledge.learned(self._name, lang).get("counts")
+        return frozenset(() if table is None else table["field"].to_pylist())
+
+    def _read_learned(self, lang: str, other: str) -> tuple[FieldModel, dict[Key, Agreement]]:
+        tables = self._knowledge.learned(self._name, lang)
+        rows = (list(row.values()) for row in tables.get("agreement", _NO_AGREEMENT).to_pylist())
+        agreements = {tuple(row[1:4]): Agreement(*row[4:]) for row in rows if row[0] == other}
+        return from_tables(tables, other), agreements
 
 
-def _are_of_other_years(a: Entry, b: Entry) -> bool:
-    years = ({year for claim in entry.as_of for year in claim.value.amounts} for entry in (a, b))
-    return bool(a.as_of and b.as_of) and next(years).isdisjoint(next(years))
+_NO_AGREEMENT = AGREEMENT.empty_table()
+
+
+def _judged(
+    own: Box, other: Box, match: FieldMatch, agreements: Mapping[Key, Agreement]
+) -> FieldMatch:
+    """Return the match with no more than its fields' record bears out."""
+    fact, reference = own[match.field], other[match.reference_field]
+    agreement = agreements.get((fact.family, reference.family, match.outcome.aspect), Agreement())
+    if not agreements and fact.key == reference.key:
+        agreement = presumed(fact, match.outcome)
+    if not agreement.bears_out(match.outcome):
+        return match._replace(outcome=match.outcome._replace(status=UNKNOWN))
+    # A record of few boxes, or of many differences, leaves doubt that they are of one fact.
+    record = agreement.agreeing / (agreement.agreeing + agreement.differing / 2 + 1)
+    return match._replace(confidence=record)

@@ -166,7 +166,8 @@ def test_fields_are_paired_by_the_values_that_agree_elsewhere(changes, expected)
     corpus = documents_of([row for n in range(12) for row in town(n)])
     pairs = [pair for _, pair in corpus.pairs() if pair.view.lang == "de"]
     tables = {"de": Conflicts().learn("de", pairs, knowledge), "en": {}}
-    assert tables["de"]["fields"]["field"].to_pylist() == ["einwohner", "gründung", "höhe"]
+    learned = set(tables["de"]["agreement"]["field"].to_pylist())
+    assert learned == {"einwohner", "gründung", "höhe"}
     documents = documents_of(town(20, **changes))
     assert flagged(documents, knowledge) == []
     found = flagged(documents, replace(knowledge, learned=lambda signal, lang: tables[lang]))

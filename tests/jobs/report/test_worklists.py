@@ -80,7 +80,7 @@ def test_every_finding_of_the_signals_is_found_by_its_kind(tmp_path):
     run = made_run(tmp_path / "run", PAGES, differences)
     for kind in {finding.version_kind for finding in findings}:
         listed = jobs.top(run, differences=True, lang="de", kind=kind)
-        assert {d["check"] for d in listed} == {f.name for f in findings if f.version_kind == kind}
+        assert {d["check"] for d in listed} == {f.id for f in findings if f.version_kind == kind}
 
 
 def test_gaps_are_ranked_by_confidence_and_size(tmp_path):
