@@ -8,6 +8,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from polydrift.align.fields.facts import Fact
+from polydrift.checks.article.conflicts.field_matches import FieldMatch
 from polydrift.checks.article.conflicts.field_values import (
     ADDRESS,
     AGREES,
@@ -79,12 +80,12 @@ def presumed(fact: Fact, outcome: Outcome) -> Agreement:
     return Agreement(_LEAST_VALUES, 0, _LEAST_VALUES, _LEAST_VALUES, usual=1.0)
 
 
-def tally(matches: Iterable[tuple[Fact, Fact, Outcome]]) -> Mapping[Key, Agreement]:
+def tally(matches: Iterable[tuple[Fact, FieldMatch]]) -> Mapping[Key, Agreement]:
     """Return the agreement of each pair of fields that has agreed or been close at all."""
     counts: defaultdict[Key, Counter[str]] = defaultdict(Counter)
     values: defaultdict[Key, set[str]] = defaultdict(set)
-    for fact, other, outcome in matches:
-        key = fact.family, other.family, outcome.aspect
+    for fact, match in matches:
+        outcome, key = match.outcome, (*match.families, match.outcome.aspect)
         counts[key][outcome.status] += 1
         if outcome.status == AGREES:
             values[key].add(fact.field.value[slice(*outcome.spans[0])])

@@ -32,6 +32,8 @@ class FieldMatch(NamedTuple):
     reference_field: int
     outcome: Outcome
     is_tentative: bool
+    # Those of the fields that were paired, before any other year's count took the place of one.
+    families: tuple[str, str]
     # How surely the two are of one fact, from 0 to 1, once their record has been looked up.
     confidence: float = 0.0
 
@@ -91,7 +93,7 @@ def match_fields(
     ]
     matches = []
     for i, j, similarity, is_tentative in (*pairs, *slots):
-        outcome = compare(own[i], other[j], langs)
+        outcome, families = compare(own[i], other[j], langs), (own[i].family, other[j].family)
         if outcome.aspect == DATED and outcome.status != AGREES:
             i, j, outcome = _closest_counts(ours, i, theirs, j, langs)
         if outcome.status == CONFLICTS:
@@ -106,7 +108,7 @@ def match_fields(
                 outcome = outcome._replace(status=UNKNOWN)
         if own[i].is_stamp or other[j].is_stamp:
             outcome = outcome if outcome.status == AGREES else Outcome()
-        matches.append(FieldMatch(i, j, outcome, is_tentative))
+        matches.append(FieldMatch(i, j, outcome, is_tentative, families))
     return matches
 
 

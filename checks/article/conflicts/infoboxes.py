@@ -57,8 +57,8 @@ def learn_infoboxes(lang: str, pairs: Sequence[Pair], knowledge: Knowledge) -> T
             models[other] = learn_fields(facing)
             matches = _matches(facing, models[other], knowledge, (lang, other))
             agreements = tally(
-                (box[match.field], reference[match.reference_field], match.outcome)
-                for (box, reference), own in zip(facing, matches, strict=True)
+                (box[match.field], match)
+                for (box, _), own in zip(facing, matches, strict=True)
                 for match in own
             )
             rows += [(other, *key, *agreement) for key, agreement in agreements.items()]
@@ -143,7 +143,7 @@ def _judged(
 ) -> FieldMatch:
     """Return the match with no more than its fields' record bears out."""
     fact, reference = own[match.field], other[match.reference_field]
-    agreement = agreements.get((fact.family, reference.family, match.outcome.aspect), Agreement())
+    agreement = agreements.get((*match.families, match.outcome.aspect), Agreement())
     if not agreements and fact.key == reference.key:
         agreement = presumed(fact, match.outcome)
     if not agreement.bears_out(match.outcome):

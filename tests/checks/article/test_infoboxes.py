@@ -11,7 +11,8 @@ from polydrift.text.documents import Documents, Pair
 from polydrift.text.fields import FIELDS
 
 LANGS = ["en", "de", "fr", "es"]
-NAMES = "Orma Velk Tessu Harbin Quill Zandor Miro Pexa Lubna Fyrst Gauda Wick Nyssa Caldo".split()
+NAMES = ["Orma", "Velk", "Tessu", "Harbin", "Quill", "Zandor", "Miro", "Pexa", "Lubna", "Fyrst"]
+NAMES += ["Gauda", "Wick", "Nyssa", "Caldo"]
 
 
 def link(label, doc_id):

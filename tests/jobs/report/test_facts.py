@@ -12,7 +12,7 @@ from tests.jobs.report.test_worklists import judged, printed
 from tests.made_runs import found, made_run, with_table
 
 HOSTILE = "{{delete}} [[x]] </nowiki><b>~~~~ &amp; '''a'''\n|}\n| __TOC__"
-PAGES = dict.fromkeys("abc", {"en": "One.", "de": "Eins.", "ja": "一。"})
+PAGES = {doc_id: {"en": "One.", "de": "Eins.", "ja": "一。"} for doc_id in "abc"}
 
 
 def fact(doc_id, lang, as_of, status="older", **more):
