@@ -29,7 +29,7 @@ LIKELY_CODE = f"(?i:{KNOWN_CODE}|[a-z][a-z])"
 
 
 def language_code(text: str) -> str:
-    """Return a code's one spelling: " pt_BR" is "pt-br", and so are Android's "pt-rBR" and "b+pt+BR"."""
+    """Return a code's one spelling: " pt_BR" and Android's "pt-rBR" and "b+pt+BR" are "pt-br"."""
     code = text.strip().lower().removeprefix("b+").replace("_", "-").replace("+", "-")
     return _ANDROID_REGION.sub("-", code)
 
