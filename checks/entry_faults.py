@@ -11,6 +11,7 @@ from polydrift.checks.interface import BREAKS, CERTAIN
 MISSING, CHANGED = ("missing", "missing_content"), ("changed", "changed_content")
 # The log odds of a message that is shown wrongly. That is worse than a gap, and short of a crash.
 MISLEADS = (CERTAIN + BREAKS) / 2
+FAILS = "It would fail at run time."
 
 
 class Fault(NamedTuple):

@@ -10,7 +10,7 @@ from polydrift.align.entries.parsing import Parsed, parsed
 from polydrift.align.entries.plural_keys import convention
 from polydrift.align.knowledge import Knowledge
 from polydrift.text.blocks import FUZZY, Block
-from polydrift.text.documents import Pair
+from polydrift.text.documents import Pair, View
 from polydrift.text.entries import stem
 from polydrift.text.scripts import HAN, HANGUL, KANA
 
@@ -70,8 +70,8 @@ class EntryPair:
 class Catalogues:
     """A translated catalogue beside its source."""
 
-    def __init__(self, pair: Pair, knowledge: Knowledge) -> None:
-        self.knowledge = knowledge
+    def __init__(self, pair: Pair, knowledge: Knowledge, siblings: Sequence[View] = ()) -> None:
+        self.knowledge, self.siblings = knowledge, siblings
         self.pair, self.lang, self.source_lang = pair, pair.view.lang, pair.reference.lang
         self._strings = pair.view.other_blocks("source_blocks")
         their_strings = pair.reference.other_blocks("source_blocks")

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from polydrift.align.entries.forms import Form
-from polydrift.text.entries import SYNTAX, traits
+from polydrift.text.entries import DEFINED, SYNTAX, traits
 from polydrift.text.links import ADDRESS
 from polydrift.text.literals import blanked
 from polydrift.text.messages import SYNTAXES, Syntax, likely_syntaxes
@@ -21,6 +21,9 @@ SPHINX_SPAN = re.compile(
 _NO_PROSE = re.compile(rf"{SPHINX_SPAN.pattern}|{ADDRESS.pattern}|</?\w[^<>]*+>|&#?\w++;")
 _SIGN = re.compile(r"[%{}$:]")
 _NOTHING = Message()
+_ARGUMENT = re.compile(r"\$\d")
+# The type of an extension's placeholder that its entry does not define.
+UNDEFINED = "undefined"
 
 
 class Parse(NamedTuple):
@@ -51,6 +54,9 @@ def parsed(sources: Sequence[Form], forms: Sequence[Form]) -> Parsed:
         ours = _as_read(syntax, ours)
         own = [_parse(syntax, text) for text in ours]
         ours = list(map(_blanked, ours, own))
+        if syntax is SYNTAXES["webextension"]:
+            messages = list(map(_resolved, messages, sources))
+            own = list(map(_resolved, own, forms))
         parses.append(Parse(syntax, messages, own))
     return Parsed(parses, source_prose, list(map(_prose, ours)))
 
@@ -85,6 +91,19 @@ def _parse(syntax: Syntax, text: str) -> Message | MessageError:
         return syntax.parse(text) if any(sign in text for sign in syntax.signs) else _NOTHING
     except MessageError as error:
         return error.with_traceback(None)
+
+
+def _resolved(message: Message | MessageError, form: Form) -> Message:
+    """Return an extension's message with each `$name$` as the argument that it is defined to be."""
+    defined = dict(own.split("=", 1) for own in traits(form.block, DEFINED))
+    found = []
+    for own in message.placeholders if isinstance(message, Message) else ():
+        content = defined.get(own.name, f"${own.name}" if own.name.isdigit() else None)
+        if content is None:
+            found.append(own._replace(type=UNDEFINED))
+        else:
+            found.append(own._replace(name=content[1:]) if _ARGUMENT.fullmatch(content) else own)
+    return Message(found)
 
 
 def _blanked(text: str, message: Message | MessageError) -> str:

@@ -13,13 +13,14 @@ from polydrift.align.entries.pairing import Catalogues, EntryPair
 from polydrift.align.knowledge import Knowledge, Options
 from polydrift.checks.catalogue import (
     completeness,
-    formats,
     language,
     length,
     literals,
     outdated,
+    placeholders,
     plurals,
     shifts,
+    syntax,
 )
 from polydrift.checks.entry_faults import Fault
 from polydrift.checks.interface import Checker, Evidence, Finding
@@ -28,9 +29,20 @@ from polydrift.text.documents import Documents, Place
 from polydrift.text.quoting import quoted
 
 # Of two faults that are equally bad, the earlier family's is reported.
-_FAMILIES = (completeness, outdated, formats, plurals, shifts, language, literals, length)
+_FAMILIES = (
+    completeness,
+    outdated,
+    syntax,
+    placeholders,
+    plurals,
+    shifts,
+    language,
+    literals,
+    length,
+)
 # A running number or a digest tells a translator nothing.
 _NO_NAME = re.compile(r"\d*|[\da-f]{16,}")
+_MOST_SPANS = 50
 
 
 class Entries(Checker):
@@ -53,7 +65,8 @@ class Entries(Checker):
         for row in np.flatnonzero(is_either & documents.is_translation).tolist():
             # A file with no entry at all does not show what it is.
             if is_catalogue[row] or not documents.views[row].blocks:
-                findings += _findings(Catalogues(documents.pair(row), knowledge))
+                others = [documents.views[other] for other in documents.siblings(row)]
+                findings += _findings(Catalogues(documents.pair(row), knowledge, others))
         return Evidence(findings=findings)
 
 
@@ -76,7 +89,7 @@ def _finding(catalogues: Catalogues, fault: Fault) -> Finding:
     source = fault.source or (entry.sources[-1] if entry.sources else None)
     there = _source_place(catalogues, entry, source, fault) if source else Place()
     if form:
-        here = _place(form.block)._replace(spans=form.in_block(fault.gained))
+        here = _place(form.block)._replace(spans=form.in_block(fault.gained[:_MOST_SPANS]))
         here = here._replace(ignored=any(own.block.ignored for own in entry.forms))
     else:
         here = _place_after(entry.after, catalogues.pair.view.blocks)
@@ -94,7 +107,7 @@ def _finding(catalogues: Catalogues, fault: Fault) -> Finding:
 
 
 def _source_place(catalogues: Catalogues, entry: EntryPair, source: Form, fault: Fault) -> Place:
-    place = _place(source.block)._replace(spans=source.in_block(fault.lost))
+    place = _place(source.block)._replace(spans=source.in_block(fault.lost[:_MOST_SPANS]))
     if source.block is not entry.string:
         return place
     # It lies in the translation's own file, and in the source's text only if that has it too.

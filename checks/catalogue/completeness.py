@@ -7,8 +7,8 @@ from polydrift.align.entries.pairing import Catalogues, EntryPair
 from polydrift.checks.entry_faults import CHANGED, MISSING, Fault
 from polydrift.checks.interface import CERTAIN, HINT, Check
 from polydrift.text.blocks import FUZZY
-from polydrift.text.entries import OPTIONAL, traits
-from polydrift.text.languages import same_language
+from polydrift.text.entries import OPTIONAL, stem, traits
+from polydrift.text.languages import base_language, same_language
 
 CHECKS = (
     Check("empty_entry", *MISSING, "An entry is empty."),
@@ -22,13 +22,18 @@ CHECKS = (
         "The source lacks a key that this file has. It is only listed.",
     ),
 )
+# Android and Java look a key up in the language's file if the region's lacks it.
+_INHERITING = (".xml", ".properties")
+# A reader of one variety of these may not read the other's script.
+_IN_TWO_SCRIPTS = ("sr", "zh")
 _WORD = re.compile(r"(?<!%)[^\W\d_]")
 
 
 def faults(catalogues: Catalogues) -> Iterator[Fault]:
     """Return the entries that a program cannot show as translated, and the extra ones."""
     # A file of British English rightly holds only what differs from the American source.
-    odds = HINT if same_language(catalogues.lang, catalogues.source_lang) else CERTAIN
+    odds = HINT if _is_variety(catalogues.lang, catalogues.source_lang) else CERTAIN
+    inherited = _inherited_stems(catalogues)
     for entry in catalogues.entries:
         if entry.is_extra:
             # The source may come from a library, or the template may be the older file.
@@ -38,9 +43,24 @@ def faults(catalogues: Catalogues) -> Iterator[Fault]:
             continue
         if entry.forms:
             yield from _unfinished(entry, odds)
-        elif not traits(entry.sources[-1].block, OPTIONAL):
+        elif not (
+            traits(last := entry.sources[-1].block, OPTIONAL) or stem(last.key or "") in inherited
+        ):
             message = "is not in the file. Add and translate it."
             yield Fault(entry, "absent_entry", odds, message, source=entry.sources[0])
+
+
+def _is_variety(lang: str, other: str) -> bool:
+    return same_language(lang, other) and base_language(lang) not in _IN_TWO_SCRIPTS
+
+
+def _inherited_stems(catalogues: Catalogues) -> set[str]:
+    """Return those that a region's file takes from its language's, as `de-AT` does from `de`."""
+    lang = catalogues.lang
+    if not (catalogues.pair.view.file or "").endswith(_INHERITING):
+        return set()
+    parents = (own for own in catalogues.siblings if own.lang == base_language(lang))
+    return {stem(b.key or "") for own in parents if _is_variety(lang, own.lang) for b in own.blocks}
 
 
 def _unfinished(entry: EntryPair, odds_if_empty: float) -> Iterator[Fault]:

@@ -22,6 +22,7 @@ _PROSE_ROLES = re.compile(
     "abbr|dfn|emphasis|file|guilabel|index|kbd|math|menuselection|samp|strong|su[bp]|t|term|title.*"
 )
 _TITLED = re.compile(r"<([^<>]++)>\Z")
+_OPENING_TAG = re.compile(r"<([\w-]++)[\s>]")
 _CLOSING_TAG = re.compile(r"</([\w-]++)\s*+>")
 # Many languages stress their words otherwise.
 _EMPHASIS = frozenset({"b", "em", "i", "p", "q", "small", "span", "strong", "u"})
@@ -71,8 +72,10 @@ def _replaced(
 
 
 def _terms_only_in(text: str, other: str) -> list[tuple[int, int]]:
-    terms = ((term.span(), term[0].upper().replace("JPEG", "JPG")) for term in _TERM.finditer(text))
-    return [span for span, term in terms if term not in other.upper().replace("JPEG", "JPG")]
+    terms = [(term.span(), term[0].upper().replace("JPEG", "JPG")) for term in _TERM.finditer(text)]
+    other = other.upper().replace("JPEG", "JPG") if terms else other
+    lacking = {term for term in {term for _, term in terms} if term not in other}
+    return [span for span, term in terms if term in lacking]
 
 
 def _lost_markup(source: str, translation: str, catalogues: Catalogues) -> Iterator[_Lost]:
@@ -86,11 +89,11 @@ def _lost_markup(source: str, translation: str, catalogues: Catalogues) -> Itera
     for address in unmatched_links(list(theirs), ours, langs, rewrites)[0] if theirs else ():
         # Another address in its place is mostly the same page in the reader's language.
         yield _Lost(theirs[address], is_fault=not ours)
+    opened = set(_OPENING_TAG.findall(translation))
     kept = set(_CLOSING_TAG.findall(translation.lower()))
     for tag in _CLOSING_TAG.finditer(source):
         if tag[1].lower() not in kept:
-            is_unclosed = re.search(rf"<{tag[1]}[\s>]", translation) is not None
-            yield _Lost(tag.span(), is_fault=is_unclosed or tag[1].lower() not in _EMPHASIS)
+            yield _Lost(tag.span(), is_fault=tag[1] in opened or tag[1].lower() not in _EMPHASIS)
 
 
 def _lost_of_sphinx(source: str, translation: str) -> Iterator[_Lost]:

@@ -6,7 +6,7 @@ from polydrift.align.entries.forms import is_ordinal, without_exact
 from polydrift.align.entries.pairing import Catalogues, EntryPair
 from polydrift.align.entries.plural_keys import BRACKETS, NUMBERED, SUFFIXED
 from polydrift.checks.entry_faults import MISLEADS, MISSING, Fault, some_numbers
-from polydrift.checks.interface import BREAKS, LIKELY, Check
+from polydrift.checks.interface import LIKELY, Check
 from polydrift.text.entries import PLURAL_FORMS, stem, traits
 from polydrift.text.languages import base_language
 from polydrift.text.messages.message import ORDINAL, SELECT, Message
@@ -43,8 +43,8 @@ def _of_gettext(entry: EntryPair, lang: str) -> Iterator[Fault]:
     elif given != len(served):
         told = f"has {_forms(given)} where the file's Plural-Forms has {len(served)}."
         if unserved := sorted(n for numbers in served[given:] for n in numbers):
-            told += f" For {some_numbers(unserved)} it would fail at run time."
-            yield Fault(entry, "plural_form", BREAKS, told)
+            told += f" At run time {some_numbers(unserved)} would fail to find their form."
+            yield Fault(entry, "plural_form", MISLEADS, told)
         else:
             yield Fault(entry, "plural_form", LIKELY, f"{told} msgfmt --check refuses that.")
 

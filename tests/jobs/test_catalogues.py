@@ -184,3 +184,10 @@ def test_one_file_with_every_language_is_run_gated_and_accepted(tmp_path, client
     site.write({"ui.xcstrings": xcstrings(strings | {"Open": {"de": unit("Öffnen")}})})
     found = jobs.check_tree(site.folder, since="HEAD", **tree).differences
     assert [(d.lang, d.check) for d in found] == [("fr", "absent_entry")]
+
+
+def test_a_regions_file_takes_what_it_lacks_from_its_languages(tmp_path):
+    texts = {"": "a=Open\nb=Bag", "_de": "a=Auf\nb=Tüte", "_de_AT": "b=Sackerl", "_fr_CA": "b=Sac"}
+    Repository(tmp_path).commit({f"ui{lang}.properties": text for lang, text in texts.items()})
+    found = jobs.check_tree(tmp_path, config=jobs.init(tmp_path).file, all=True).differences
+    assert [(d.lang, d.check) for d in found] == [("fr-ca", "absent_entry")]

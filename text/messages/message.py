@@ -39,6 +39,20 @@ class Message(NamedTuple):
     # Whether the arguments are a tuple that has to be used up, as for Python's `%s`.
     needs_all: bool = False
 
+    def shown_with(self, branch: Span) -> dict[str, Placeholder]:
+        """Return, by name, the placeholders that a reader may see along with a choice's branch."""
+        around = (c for c in self.choices if any(_holds(s, branch) for s in c.branches.values()))
+        rivals = [s for choice in around for s in choice.branches.values() if not _holds(s, branch)]
+        return {
+            own.name: own
+            for own in self.placeholders
+            if own.is_shown and not any(_holds(span, (own.start, own.end)) for span in rivals)
+        }
+
+
+def _holds(outer: Span, inner: Span) -> bool:
+    return outer[0] <= inner[0] and inner[1] <= outer[1]
+
 
 class MessageError(ValueError):
     """The message is not valid in its syntax. The cause is a clause, with no full stop."""

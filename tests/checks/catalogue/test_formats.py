@@ -92,7 +92,12 @@ FAULTY = {
     "shell": ("de", gettext("sh-format", "In $dir", "In $ordner"), "placeholder", "$ordner"),
     "a line break": ("de", gettext("no-wrap", "Done\n", "Fertig"), "message_syntax", "line break"),
     "21": ("ru", gettext("c-format", FILES, ["a", "%d", "%d"], RUSSIAN), "plural_number", "21"),
-    "two forms": ("ru", gettext("c-format", FILES, ["%d", "%d"], RUSSIAN), "plural_form", FAILS),
+    "two forms": (
+        "ru",
+        gettext("c-format", FILES, ["%d", "%d"], RUSSIAN),
+        "plural_form",
+        "0, 5, 6…",
+    ),
     "no rule": ("ru", gettext("c-format", FILES, ["%d"] * 3, None), "plural_form", "header"),
     "a bad rule": (
         "de",

@@ -1,21 +1,19 @@
-"""Translations that are not valid in their syntax, or whose placeholders are not their source's."""
+"""Translations whose placeholders are not their source's."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from polydrift.align.entries.forms import Form, served_by
 from polydrift.align.entries.pairing import Catalogues, EntryPair
-from polydrift.align.entries.parsing import Parse
-from polydrift.checks.entry_faults import CHANGED, MISLEADS, Fault, some_numbers, written
+from polydrift.align.entries.parsing import UNDEFINED, Parse
+from polydrift.checks.entry_faults import CHANGED, FAILS, MISLEADS, Fault, some_numbers, written
 from polydrift.checks.interface import BREAKS, HINT, Check
-from polydrift.text.entries import DEFINED, INVALID, traits
 from polydrift.text.messages import SYNTAXES
 from polydrift.text.messages.message import (
     ORDINAL,
     SELECT,
     Choice,
     Message,
-    MessageError,
     Placeholder,
     Span,
 )
@@ -23,43 +21,26 @@ from polydrift.text.messages.plurals import cldr_forms
 from polydrift.text.quoting import contrasted, listed
 
 CHECKS = (
-    Check("message_syntax", *CHANGED, "A translation is not valid in its message's syntax."),
     Check("placeholder", *CHANGED, "A placeholder is lost, made up or of another type."),
     Check("plural_number", *CHANGED, "A plural form for several numbers does not show which."),
 )
-_FAILS = "It would fail at run time."
 # What names the argument by which a plural form is chosen.
 _COUNT = re.compile(r"(?i)count|num|\bn\b")
 # The branches for nothing, which say what they like.
 _NONE = ("=0", "zero")
-_WEBEXTENSION = SYNTAXES["webextension"]
 
 
 def faults(catalogues: Catalogues) -> Iterator[Fault]:
-    """Return what a program would refuse, crash on, or show with a gap."""
+    """Return what a program would crash on, or show with a gap."""
     for entry in catalogues.finished:
-        yield from _refused(entry)
         for parse in entry.parsed.parses:
-            for form, message in zip(entry.forms, parse.translations, strict=True):
-                if isinstance(message, MessageError):
-                    told = f"is no valid {parse.syntax.title}: {message}. {_FAILS}"
-                    spans = [(message.start, message.end)]
-                    yield Fault(entry, "message_syntax", BREAKS, told, form, gained=spans)
-                elif form.text and (message.placeholders or parse.sources[-1].placeholders):
-                    yield from _Arguments(entry, parse, form, message).faults(catalogues.lang)
-
-
-def _refused(entry: EntryPair) -> Iterator[Fault]:
-    """Return what the tool that builds or loads the file refuses, whatever the syntax."""
-    source = entry.sources[0].text
-    is_gettext = entry.string is not None and (entry.string.key or "").endswith(source)
-    for form in entry.forms:
-        for cause in traits(form.block, INVALID) if form.block.literals else ():
-            yield Fault(entry, "message_syntax", BREAKS, f"cannot be loaded: {cause}.", form)
-        for verb, side in (("begin", 0), ("end", -1)) if is_gettext and form.text else ():
-            if (source[side] == "\n") != (form.text[side] == "\n"):
-                told = f"and its source do not both {verb} with a line break. msgfmt refuses that."
-                yield Fault(entry, "message_syntax", MISLEADS, told, form)
+            for form, own in zip(entry.forms, parse.translations, strict=True):
+                if (
+                    isinstance(own, Message)
+                    and form.text
+                    and (own.placeholders or parse.sources[-1].placeholders)
+                ):
+                    yield from _Arguments(entry, parse, form, own).faults(catalogues.lang)
 
 
 class _Arguments:
@@ -69,9 +50,6 @@ class _Arguments:
         self._entry, self._syntax, self._sources = entry, parse.syntax, parse.sources
         self._form, self._message = form, message
         self._source, self._theirs = entry.sources[-1], parse.sources[-1]
-        if parse.syntax is _WEBEXTENSION:
-            self._theirs = _resolved(self._theirs, self._source)
-            self._message, self._sources = _resolved(message, form), [self._theirs]
 
     def faults(self, lang: str) -> Iterator[Fault]:
         yield from self._undefined()
@@ -83,7 +61,7 @@ class _Arguments:
             spans = _spans(lost), _spans(gained)
             texts = written(self._source, spans[0]), written(self._form, spans[1])
             told = contrasted(*texts, "its source", "the placeholder ")
-            told += self._advice(*texts) + f" {_FAILS}" * fails
+            told += self._advice(*texts) + f" {FAILS}" * fails
             odds = BREAKS if fails else MISLEADS
             yield Fault(self._entry, "placeholder", odds, told, self._form, None, *spans)
         for choice in self._message.choices:
@@ -95,6 +73,7 @@ class _Arguments:
         # msgfmt holds every form against the source's plural alone.
         sources = [self._theirs] if self._entry.string and syntax.is_strict else self._sources
         known = {own.name: own.type for source in sources for own in source.placeholders}
+        typed = {(own.name, own.type) for own in theirs}
         made_up = [
             own
             for own in ours
@@ -106,7 +85,7 @@ class _Arguments:
             own
             for own in ours
             if known.get(own.name, own.type) != own.type
-            and not any(other[:2] == own[:2] for other in theirs)
+            and (own.name, own.type) not in typed
             and not (own.type == "any" and _is_for_one(self._form.numbers))
         ]
         shown = {own.name for own in ours if own.is_shown or own.type == "any"}
@@ -119,15 +98,15 @@ class _Arguments:
             lacking = self._needed_for_one(lacking)
         names = {own.name for own in retyped}
         lost = lacking + [own for own in theirs if own.name in names]
-        return sorted(lost, key=_start), sorted(made_up + retyped, key=_start), fails
+        return lost, made_up + retyped, fails
 
     def _needed_for_one(self, lacking: Sequence[Placeholder]) -> list[Placeholder]:
         """A form for nothing says what it likes. One for 1 needs what the source's singular has."""
         if not any(self._form.numbers or ()):
             return []
         singular = {own.name for own in self._sources[-2:][0].placeholders}
-        number = self._number(lacking)
-        return [own for own in lacking if own.name in singular or own in number]
+        needed = singular | {own.name for own in self._number(lacking)}
+        return [own for own in lacking if own.name in needed]
 
     def _number(self, lost: Sequence[Placeholder]) -> list[Placeholder]:
         """Return those of the lost that stand for the number by which this form was chosen."""
@@ -172,7 +151,7 @@ class _Arguments:
             numbers = (
                 None if choice.kind == SELECT else served_by(label, categories, choice.branches)
             )
-            shown = _shown_with(self._message, span)
+            shown = self._message.shown_with(span)
             if name not in shown and choice.kind != SELECT and name in usual:
                 yield from self._numberless(label, numbers, [usual[name]])
             lost = _spans(always[own] for own in always if own not in shown and own != name)
@@ -181,8 +160,7 @@ class _Arguments:
                 yield Fault(self._entry, "placeholder", MISLEADS, told, self._form, lost=lost)
 
     def _undefined(self) -> Iterator[Fault]:
-        ours = self._message.placeholders if self._syntax is _WEBEXTENSION else ()
-        if spans := _spans(own for own in ours if own.type == "undefined"):
+        if spans := _spans(own for own in self._message.placeholders if own.type == UNDEFINED):
             told = (
                 f"has {listed(written(self._form, spans))}, which its “placeholders” do not "
                 "define. The extension would fail to load."
@@ -203,48 +181,10 @@ def _is_for_one(numbers: Sequence[int] | None) -> bool:
     return numbers is not None and len(numbers) <= 1 + (0 in numbers[:1] and numbers[-1] == 1)
 
 
-def _resolved(message: Message, form: Form) -> Message:
-    """Return an extension's message with each `$name$` as the argument that it is defined to be."""
-    defined = dict(own.split("=", 1) for own in traits(form.block, DEFINED))
-    found = []
-    for own in message.placeholders:
-        content = defined.get(own.name)
-        if content is None and not own.name.isdigit():
-            found.append(own._replace(type="undefined"))
-        elif content is None or re.fullmatch(r"\$\d", content):
-            found.append(own._replace(name=content[1:] if content else own.name))
-        else:
-            found.append(own)
-    return Message(found)
-
-
-def _shown_with(message: Message, branch: Span) -> dict[str, Placeholder]:
-    """Return, by name, what a reader may see along with one branch of a choice."""
-    rivals = [
-        span
-        for choice in message.choices
-        if any(_holds(span, branch) for span in choice.branches.values())
-        for span in choice.branches.values()
-        if not _holds(span, branch)
-    ]
-    shown = (own for own in message.placeholders if own.is_shown)
-    return {
-        own.name: own for own in shown if not any(_holds(s, (own.start, own.end)) for s in rivals)
-    }
-
-
 def _shown_in_all(message: Message, branches: Sequence[Span]) -> dict[str, Placeholder]:
-    first, *others = (_shown_with(message, branch) for branch in branches)
+    first, *others = (message.shown_with(branch) for branch in branches)
     return {name: own for name, own in first.items() if all(name in other for other in others)}
 
 
-def _holds(outer: Span, inner: Span) -> bool:
-    return outer[0] <= inner[0] and inner[1] <= outer[1]
-
-
 def _spans(placeholders: Iterable[Placeholder]) -> list[Span]:
-    return list(dict.fromkeys((own.start, own.end) for own in placeholders))
-
-
-def _start(placeholder: Placeholder) -> int:
-    return placeholder.start
+    return sorted({(own.start, own.end) for own in placeholders})
