@@ -148,6 +148,8 @@ class Checker:
     tables: ClassVar[Mapping[str, pa.Schema]] = {}
     # Whether it has nothing to say of one pair alone.
     needs_corpus: ClassVar[bool] = False
+    # Whether it knows an earlier state of the source. What it finds only adds to the rest.
+    knows_edits: ClassVar[bool] = False
     # Whether `learn` is given infoboxes without text: each beside those of its document's `HUBS`.
     learns_from_fields: ClassVar[bool] = False
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from polydrift.align.revisions.acceptance import Acceptance
 from polydrift.ingest.tables.verdicts import Judged, read_verdicts
 from polydrift.ingest.trees.files import paired
-from polydrift.ingest.trees.lock import LOCK, add_merge_rule, lock_key, read_lock, write_lock
+from polydrift.ingest.trees.lock import LOCK, add_merge_rule, lock_key, read_own_lock, write_lock
 from polydrift.jobs.keywords import keywords
 from polydrift.pipeline.corpus.hashes import text_hashes_of
 from polydrift.pipeline.execution.progress import log
@@ -52,29 +52,28 @@ def accept(tree: Url, settings: AcceptSettings) -> Accepted:
     whole = WholeTree(root, settings)
     if settings.run and not settings.reviewed:
         raise InputError("--run says where verdicts come from, so it needs --reviewed.")
-    lock = read_lock(root / LOCK) if (root / LOCK).exists() else {}
-    lock = {path: lines for path, lines in lock.items() if (root / path).exists()}
+    lock = read_own_lock(root)
     sources = paired(whole.files, settings.source_lang)
     paths, lines = _named(root, whole, settings.files)
     if not (settings.files or settings.reviewed):
         paths = set(sources)
-    # A file that holds several languages gets a line for each.
-    wholes = defaultdict[str, list[str]](list)
+    n_whole = 0
     for batch in whole.batches({sources[path].doc_id for path in paths}, history=False):
         for pair in batch.pairs().values():
             if pair.view.file in paths:
-                wholes[lock_key(pair.view.file)].append(Acceptance(pair, "").with_all())
-    lock |= {path: "\n".join(own) for path, own in wholes.items()}
+                lock[lock_key(pair.view.file, pair.view.lang)] = Acceptance(pair, "").with_all()
+                n_whole += 1
     chosen = [*_at_lines(whole, lines), *_false_alarms(whole, settings)]
-    by_file = defaultdict[tuple[str, str], list[_Chosen]](list)
+    by_file = defaultdict[str, list[_Chosen]](list)
     for own in chosen:
-        by_file[lock_key(own.pair.view.file or ""), own.pair.view.lang].append(own)
-    for (path, _), found in by_file.items():
+        by_file[lock_key(own.pair.view.file or "", own.pair.view.lang)].append(own)
+    for path, found in by_file.items():
         places = (_places(own.difference) for own in found)
         lock[path] = Acceptance(found[0].pair, lock.get(path, "")).with_places(places)
     # With a line for every translation, no two branches insert theirs at the same place.
-    write_lock(root / LOCK, dict.fromkeys(map(lock_key, sources), "") | lock)
-    return Accepted(str(root / LOCK), len(wholes), len(chosen), add_merge_rule(root))
+    every = (f for f in whole.files if f.path in sources and f.lang != settings.source_lang)
+    write_lock(root / LOCK, {lock_key(file.path, file.lang): "" for file in every} | lock)
+    return Accepted(str(root / LOCK), n_whole, len(chosen), add_merge_rule(root))
 
 
 def _named(

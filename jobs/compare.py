@@ -47,8 +47,9 @@ def compare(source: Url, translation: Url, settings: CompareSettings) -> Compari
     names, places = [redact(os.fspath(url)) for url in urls], list(map(settings.locate, urls))
     source_lang = None if any(map(is_wikitext_file, places)) else langs[0]
     if source_lang:
-        accepted = Locks(places[1].parent).accepted(places[1].name)
-        views = tree_views(_files(names, places, settings), {names[1]: accepted})
+        files = _files(names, places, settings)
+        accepted = Locks(places[1].parent).accepted(places[1].name, langs[1])
+        views = tree_views(files, {files[1][0]: accepted})
     else:
         views = _articles(names, places, settings)
     if settings.model:

@@ -55,6 +55,8 @@ class Combined:
     weighed: list[Weighed]
     # For each view. It is minus infinity where no check has anything to go by.
     log_odds: Floats
+    # The same by today's files alone.
+    log_odds_today: Floats
 
     def is_stray(self) -> NDArray[np.bool_]:
         """Return whether each view is flagged as being on another subject."""
@@ -78,21 +80,23 @@ def combine(
 ) -> Combined:
     """Return the odds of the findings and of the suspects in `documents.measured`."""
     cases = list(_weigh(checkers, documents, findings, knowledge))
-    totals = np.full(len(documents), -np.inf)
+    today, of_edits = np.full((2, len(documents)), -np.inf)
     for own in cases:
         rows, log_odds = own.rows[own.raises_priority], own.log_odds[own.raises_priority]
         order = np.lexsort((-log_odds, rows))
         rows, log_odds = rows[order], log_odds[order]
         # Findings of one check on one page tend to share a cause, so the nth counts for 1/n.
         places = np.arange(len(rows)) - np.searchsorted(rows, rows)
-        np.logaddexp.at(totals, rows, log_odds - np.log1p(places))
+        sums = of_edits if own.checker.knows_edits else today
+        np.logaddexp.at(sums, rows, log_odds - np.log1p(places))
+    totals = np.logaddexp(today, of_edits)
     is_flagged = np.append(totals >= 0, False)
     weighed = [
         own.at(n)
         for own in cases
         for n in np.flatnonzero((own.log_odds >= LISTED) | is_flagged[own.rows]).tolist()
     ]
-    return Combined(weighed, totals)
+    return Combined(weighed, totals, today)
 
 
 def is_passed_over(finding: Finding, documents: Documents, options: Options) -> bool:

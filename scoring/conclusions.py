@@ -54,8 +54,8 @@ def conclude(documents: Documents, combined: Combined, knowledge: Knowledge) -> 
     for row, log_odds in enumerate(combined.log_odds.tolist()):
         flags = []
         if row in by_row:
-            own = list(_located(_reported(by_row[row], log_odds), documents, knowledge))
-            own = _without_repeats(own)
+            reported = _reported(by_row[row], float(combined.log_odds_today[row]))
+            own = _without_repeats(list(_located(reported, documents, knowledge)))
             listed += own
             flags = [found for found in own if found[0].is_flagged]
         if flags:
@@ -73,9 +73,10 @@ def conclude(documents: Documents, combined: Combined, knowledge: Knowledge) -> 
 def _reported(found: Sequence[Weighed], log_odds: float) -> list[Weighed]:
     """Return one version's findings without the symptoms of a cause that flags the whole view."""
     found = list(found)
-    if log_odds >= 0 and not any(weighed.is_flagged for weighed in found):
+    today = [n for n, weighed in enumerate(found) if not weighed.checker.knows_edits]
+    if log_odds >= 0 and not any(found[n].is_flagged for n in today):
         # Several hints together flag it, and the likeliest of them is where to start reading.
-        counted = [n for n, weighed in enumerate(found) if weighed.raises_priority]
+        counted = [n for n in today if found[n].raises_priority]
         likeliest = max(counted, key=lambda n: found[n].log_odds)
         found[likeliest] = found[likeliest]._replace(log_odds=log_odds)
     of_view = [weighed for weighed in found if weighed.check.is_of_view]

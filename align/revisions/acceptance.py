@@ -111,7 +111,10 @@ class Acceptance:
         A bead with no translation is an addition, and one with no source a removal.
         """
         for page in self._pages:
-            yield from self._lapsed_entries(page) if self.is_catalogue else self._lapsed(page)
+            if self.is_catalogue:
+                yield from self._lapsed_entries(page)
+            elif all(page[0]):  # A page's line starts with its title, unless it was cut by hand.
+                yield from self._lapsed(page)
 
     def _blocks_at(self, place: Place, reference_place: Place) -> tuple[list[int], list[int]]:
         return [] if self._is_alone else self.source.at(reference_place), self.translation.at(place)

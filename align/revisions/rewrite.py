@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Prefix
 
 from polydrift.align.revisions import form
 from polydrift.align.revisions.tokens import TokenDiff
@@ -27,6 +27,7 @@ _MOST_SOUGHT = 20
 _AROUND_A_NUMBER, _LONGEST_READ = 4, 5000
 # For a message: how many changes it tells, and the words around each.
 _TOLD, _CONTEXT = 3, 2
+_SHARED_START = 25
 _LINK_PART = re.compile(r"[^/#?&=.]+")
 
 
@@ -253,6 +254,9 @@ def _stripped_lines(code: Sequence[Block]) -> set[str]:
 
 def _told(old: str, new: str, what: str) -> str:
     old, new = (own.replace("\t", " | ") for own in (old, new))
+    # Long addresses often differ only at their ends.
+    if (shared := Prefix.similarity(old, new)) > 2 * _SHARED_START:
+        old, new = (f"…{own[shared - _SHARED_START :]}" for own in (old, new))
     if old and new:
         return f"{what}{quoted(old)} is now {quoted(new)}"
     return f"{what}{quoted(old or new)} is {'gone' if old else 'new'}" if old or new else ""

@@ -17,7 +17,7 @@ _WINDOW = 2000
 _TOKEN_OR_TAB = re.compile(rf"{TOKEN.pattern}|\t")
 _FILLED_LINE = re.compile(r"\S(?:.*\S)?")
 # What a stretch takes in at its ends, so that it does not cut `v1.2` or "don't".
-_ATTACHED = re.compile(r"[!-~]{0,20}")
+_ATTACHED = re.compile(r"[!-~]{0,40}(?![!-~])|")
 _token_wording = lru_cache(maxsize=10_000)(form.wording)
 
 
@@ -128,7 +128,7 @@ def _widened(text: str, span: Span) -> Span:
     start, end = span
     if start == end:
         return span
-    before = _ATTACHED.match(text[max(start - 20, 0) : start][::-1])
+    before = _ATTACHED.match(text[max(start - 41, 0) : start][::-1])
     after = _ATTACHED.match(text, end)
     assert before
     assert after

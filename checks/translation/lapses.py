@@ -16,6 +16,7 @@ _ADDED, _REMOVED, _CHANGED = "lock_added", "lock_removed", "lock_changed"
 
 class Lapses(Checker):
     name = "lapses"
+    knows_edits = True
     checks = (
         Check(_ADDED, "missing", "missing_content", "An accepted source has gained a block."),
         Check(_REMOVED, "extra", "extra_content", "An accepted source has lost a block."),

@@ -65,7 +65,7 @@ def tree_pieces(
         pieces[-1].text_bytes += sizes[file.path]
         if file.lang != source_lang and file.path in sources:
             pieces[-1].sources[file.path] = sources[file.path]
-        pieces[-1].accepted[file.path] = locks.accepted(file.path)
+        pieces[-1].accepted[file] = locks.accepted(file.path, file.lang)
     pieces[0].locks = locks.files
     return pieces
 
@@ -81,8 +81,8 @@ class TreePiece:
     text_bytes: int = 0
     # By the translation's path.
     sources: dict[str, TreeFile] = field(default_factory=dict)
-    # The lines of the locks, by the translation's path. The first piece lists their files.
-    accepted: dict[str, str] = field(default_factory=dict)
+    # The lines of the locks, for each file. The first piece lists their files.
+    accepted: dict[TreeFile, str] = field(default_factory=dict)
     locks: list[Location] = field(default_factory=list)
 
     @property
@@ -119,7 +119,7 @@ def _has_prose(file: TreeFile, content: Content) -> bool:
 
 
 def tree_views(
-    files: Sequence[tuple[TreeFile, str, Content]], accepted: Mapping[str, str] | None = None
+    files: Sequence[tuple[TreeFile, str, Content]], accepted: Mapping[TreeFile, str] | None = None
 ) -> pa.Table:
     """Return views, from each file with its `origin` and its content, and the lines of locks."""
     rows = [
@@ -135,7 +135,7 @@ def tree_views(
             own.include_lines,
             own.front_matter_fault,
             own.file_text,
-            (accepted or {}).get(file.path) or None,
+            (accepted or {}).get(file) or None,
         )
         for file, origin, own in files
     ]

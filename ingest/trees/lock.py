@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Iterator, Mapping
 from urllib.parse import quote, unquote
 
+from polydrift.ingest.catalogues import MULTILINGUAL
 from polydrift.ingest.malformed import Malformed
 from polydrift.ingest.trees.git import repository_of
 from polydrift.storage.location import Location
@@ -52,9 +53,20 @@ def write_lock(file: Location, accepted: Mapping[str, str]) -> None:
     file.write((_HEADER + "".join(f"\n{line}\n" for line in lines)).encode())
 
 
-def lock_key(path: str) -> str:
-    """Return a path as the lock spells it on every system."""
-    return unicodedata.normalize("NFC", path)
+def lock_key(path: str, lang: str = "") -> str:
+    """Return a translation's name in the lock. A file of several languages has one for each."""
+    is_shared = lang and path.lower().endswith(MULTILINGUAL)
+    return unicodedata.normalize("NFC", f"{path}#{lang}" if is_shared else path)
+
+
+def read_own_lock(root: Location) -> dict[str, str]:
+    """Return the lines of the lock at a tree's top, without those of files that are gone."""
+    lock = read_lock(root / LOCK) if (root / LOCK).exists() else {}
+    return {
+        key: lines
+        for key, lines in lock.items()
+        if (root / key).exists() or (root / key.rpartition("#")[0]).path.endswith(MULTILINGUAL)
+    }
 
 
 def add_merge_rule(root: Location) -> bool:
@@ -82,16 +94,17 @@ class Locks:
         """Those that have been found so far."""
         return [folder / LOCK for folder, lock in self._read.items() if lock is not None]
 
-    def accepted(self, path: str) -> str:
-        """Return the lines for one path, or "" if nothing is accepted in it."""
-        return "\n".join(dict.fromkeys(filter(None, self._lines(path))))
+    def accepted(self, path: str, lang: str) -> str:
+        """Return the lines for one translation, or "" if nothing is accepted in it."""
+        return "\n".join(dict.fromkeys(filter(None, self._lines(path, lang))))
 
-    def _lines(self, path: str) -> Iterator[str | None]:
-        yield self._lock(self._root).get(lock_key(path))
+    def _lines(self, path: str, lang: str) -> Iterator[str | None]:
+        yield self._lock(self._root).get(lock_key(path, lang))
         if self._root.is_local:
             file = Location(self._root.fs, os.path.normpath((self._root / path).path))
             for folder in self._folders(file.parent):
-                yield self._lock(folder).get(lock_key(os.path.relpath(file.path, folder.path)))
+                below = os.path.relpath(file.path, folder.path)
+                yield self._lock(folder).get(lock_key(below, lang))
 
     def _folders(self, folder: Location) -> list[Location]:
         """Those that have a lock, from this one up to the top of its repository."""

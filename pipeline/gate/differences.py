@@ -157,7 +157,7 @@ class Gate:
     ) -> pa.Table:
         content, locks = self._revisions.content, self._revisions.locks
         rows = [(f._replace(doc_id=doc_id), f.path, content(f, earlier, keys)) for f in files]
-        return tree_views(rows, {path: locks.accepted(path) for _, path, _ in rows})
+        return tree_views(rows, {f: locks.accepted(f.path, f.lang) for f, *_ in rows})
 
     def _examined(
         self,

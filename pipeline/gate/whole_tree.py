@@ -66,7 +66,7 @@ class WholeTree:
         self.langs = checked_langs(files, source_lang, settings.langs)
         self.files = [file for file in files if file.lang in self.langs]
         self.all_files = files
-        accepted = {path: lines for piece in pieces for path, lines in piece.accepted.items()}
+        accepted = {file: lines for piece in pieces for file, lines in piece.accepted.items()}
         self._piece = replace(pieces[0], accepted=accepted, sources=paired(files, source_lang))
 
     def batches(

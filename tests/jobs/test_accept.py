@@ -151,6 +151,17 @@ def test_entries_are_accepted_by_their_keys(tmp_path):
     assert [check for _, check, _ in flagged(site, **tree)] == ["lock_changed", "placeholder"]
 
 
+def test_each_language_of_one_file_is_accepted_by_itself(tmp_path):
+    texts = {"en": "Hi, %@", "de": "Hallo", "fr": "Salut"}
+    units = {lang: {"stringUnit": {"state": "translated", "value": texts[lang]}} for lang in texts}
+    site, tree = Repository(tmp_path), {"pattern": "{path}.xcstrings", "default_lang": "en"}
+    catalogue = {"sourceLanguage": "en", "strings": {"hi": {"localizations": units}}}
+    site.write({"a.xcstrings": json.dumps(catalogue, indent=1)})
+    for lang, left in ("de", 1), ("fr", 0):
+        jobs.accept(tmp_path, langs=lang, source_lang="en", **tree)
+        assert len(flagged(site, all=True, **tree)) == left
+
+
 def test_the_format_stays_as_it_is(site):
     """Teams have committed such lines, and a new digest would make all of them lapse."""
     page = "---\ntitle: {}\n---\n\nSee `a` and [b](/c), 1.5!\n\n|x|y|\n|-|-|\n\n    run  it\n"
@@ -185,7 +196,7 @@ def test_a_whole_page_is_quiet_once_accepted_and_any_edit_can_be_judged(en, de, 
     def documents(pages, lines):
         files = zip(("en", "de"), map("\n\n".join, pages), strict=True)
         rows = [(TreeFile(lang, "a", lang), "", read_content(own, ".md")) for lang, own in files]
-        return Documents.of(tree_views(rows, {"de": lines}), blocks_of, ["en", "de"], "en")
+        return Documents.of(tree_views(rows, {rows[1][0]: lines}), blocks_of, ["en", "de"], "en")
 
     knowledge = nothing_learned(["en", "de"], Options("en"))
     lines = Acceptance(documents((en, de), "").pair(1), "").with_all()

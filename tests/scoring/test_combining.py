@@ -54,7 +54,7 @@ WEIGHTS = {
 }
 
 
-def examined(*lines, title="", ignore=(), doc_id="page"):
+def examined(*lines, title="", ignore=(), doc_id="page", others=()):
     rows = [("en", "Calm.", ""), ("de", "\n".join(lines), title)]
     views = pa.Table.from_pylist(
         [{"doc_id": doc_id, "lang": k, "text": text, "title": name} for k, text, name in rows]
@@ -62,7 +62,7 @@ def examined(*lines, title="", ignore=(), doc_id="page"):
     found = examine(
         Documents.of(views, blocks_of, ["en", "de"], "en"),
         replace(nothing_learned(["en", "de"], Options("en", ignore=ignore)), weights=WEIGHTS),
-        [Shouting()],
+        [Shouting(), *others],
     )
     assert found.versions[0].priority is None
     return found.versions[1], found.differences
@@ -86,6 +86,19 @@ def test_hints_that_together_flag_a_version_leave_a_flagged_difference():
     version, differences = examined("EINS!!!", "ZWEI!!!", "DREI!!!")
     assert version.priority > 0.5
     assert [d.flagged for d in differences] == [True, False, False]
+
+
+def test_a_known_edit_takes_no_flag_from_the_hints():
+    class Edits(Checker):
+        name, knows_edits = "edits", True
+        checks = (Check("edit", "missing", "missing_content", "The source was edited."),)
+
+        def measure(self, documents, knowledge):
+            found = Finding.at(documents.pair(1), "edit", "Edited.", Place(), Place(), log_odds=5)
+            return Evidence(findings=[found])
+
+    _, differences = examined("EINS!!!", "ZWEI!!!", "DREI!!!", others=[Edits()])
+    assert [d.check for d in differences if d.flagged] == ["edit", "shout"]
 
 
 def test_what_is_only_listed_raises_no_priority_however_sure():

@@ -26,6 +26,7 @@ class History(Checker):
     """
 
     name = "history"
+    knows_edits = True
     checks = (
         Check(ADDED, "missing", "missing_content", "The source has gained a block."),
         Check(REMOVED, "extra", "extra_content", "The source has lost a block."),

@@ -166,6 +166,13 @@ def test_a_typo_or_a_link_does_not_follow_a_rewording(edit):
     assert differences(EN.replace("are compressed", "are deleted"), DE.replace(*edit))
 
 
+def test_a_message_shows_where_long_addresses_differ():
+    old, german = (text.replace("docs/", "docs/" + "reference/" * 9) for text in (EN, DE))
+    [found] = differences(old.replace("/formats", "/archives"), german, old, german)
+    assert "/formats” is now “…" in found.message
+    assert "/archives”" in found.message
+
+
 def test_what_was_lost_and_gained_is_marked():
     [found] = differences(EN.replace("want. The default is 14", "need. The default is 30"))
     assert [found.reference_text[s["start"] : s["end"]] for s in found.lost] == ["need", "30"]
