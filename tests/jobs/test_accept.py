@@ -17,7 +17,7 @@ from polydrift.ingest.trees import TreeFile, tree_views
 from polydrift.ingest.trees.formats import read_content
 from polydrift.jobs.cli import app
 from polydrift.scoring.examination import examine, nothing_learned
-from polydrift.text.documents import Documents
+from polydrift.text.documents import Documents, Place
 from tests.catalogues import po
 from tests.git import DE, EN, FLAGS, NEW_DE, NEW_EN, TREE, Repository
 
@@ -36,6 +36,12 @@ def site(tmp_path):
 def flagged(site, **settings):
     check = jobs.check_tree(site.folder, **TREE | (settings or {"all": True}))
     return [(d.file, d.check, d.line) for d in check.differences if d.flagged]
+
+
+def documents(pages, lines):
+    files = zip(("en", "de"), map("\n\n".join, pages), strict=True)
+    rows = [(TreeFile(lang, "a", lang), "", read_content(own, ".md")) for lang, own in files]
+    return Documents.of(tree_views(rows, {rows[1][0]: lines}), blocks_of, ["en", "de"], "en")
 
 
 def accept(site, *arguments):
@@ -94,13 +100,12 @@ def test_one_difference_may_be_accepted_alone(site):
     assert "de/c.md is no translation" in accept(site, "de/c.md").stderr
 
 
-def test_blocks_that_change_places_are_not_accepted(site):
-    site.write(
-        {"en/a.md": "Wait 30 s.\n\nKeep 40 files.", "de/a.md": "30 s warten.\n\n40 behalten."}
-    )
-    accept(site)
-    site.write({"de/a.md": "40 behalten.\n\n30 s warten."})
-    assert jobs.compare(site.folder / "en/a.md", site.folder / "de/a.md", langs="en,de").differences
+def test_blocks_that_change_places_are_not_accepted():
+    english, german = ["One.", "Two.", "Three."], ["Eins.", "Zwei.", "Drei."]
+    lines = Acceptance(documents((english, german), "").pair(1), "").with_all()
+    pair = documents((english, ["Zwei.", "Eins.", "Drei."]), lines).pair(1)
+    places = [pair.view.place_of_blocks(n, n) for n in range(3)]
+    assert [Acceptance(pair, lines).covers(own, Place()) for own in places] == [False, False, True]
 
 
 @pytest.mark.parametrize("with_run", [False, True])
@@ -193,11 +198,6 @@ PAGE = st.lists(st.sampled_from(["a 1", "b c", "a b c 2", "# a", "    a", "![](a
 
 @given(PAGE, PAGE, PAGE, PAGE)
 def test_a_whole_page_is_quiet_once_accepted_and_any_edit_can_be_judged(en, de, later_en, later_de):
-    def documents(pages, lines):
-        files = zip(("en", "de"), map("\n\n".join, pages), strict=True)
-        rows = [(TreeFile(lang, "a", lang), "", read_content(own, ".md")) for lang, own in files]
-        return Documents.of(tree_views(rows, {rows[1][0]: lines}), blocks_of, ["en", "de"], "en")
-
     knowledge = nothing_learned(["en", "de"], Options("en"))
     lines = Acceptance(documents((en, de), "").pair(1), "").with_all()
     assert examine(documents((en, de), lines), knowledge).differences == []
