@@ -79,6 +79,9 @@ def _read_sources(
 
 
 def _is_read_in(syntax: Syntax, texts: Iterable[str], messages: Iterable[Message]) -> bool:
+    if syntax is SYNTAXES["printf"]:
+        # A date format has directives, and each language chooses its own.
+        return not all(message.hidden and not message.placeholders for message in messages)
     if not syntax.needs_arguments:
         return True
     # "50% off" is a valid format, and is never used as one.

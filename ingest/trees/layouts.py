@@ -186,9 +186,11 @@ def _layout(place: _Place, files: list[PlacedFile], by_name: dict[str, list[str]
     unmarked = _homes(place, files, by_name)
     homes = Counter({home: len(own) for home, own in unmarked.items()})
 
-    def fit(home: str) -> tuple[int, bool, bool, int]:
+    def fit(home: str) -> tuple[bool, int, bool, bool, int]:
         is_named = f"-{home.removesuffix('/').rpartition('/')[2]}/" in place.rest
-        return homes[home], is_named, place.folder.startswith(home), -len(home)
+        # Each module of an app has a `values/` of its own beside its `values-de/`.
+        is_beside = f"{home[:-1]}-" == place.folder
+        return is_beside, homes[home], is_named, place.folder.startswith(home), -len(home)
 
     home = max(homes, key=fit, default=None)
     is_needed = "en" not in sizes or len(sizes) == 1 or home == place.folder

@@ -133,6 +133,8 @@ APPS = {
         "app/res/values-pt-rBR/strings.xml": string("Oi %1$s"),
         "app/res/values-b+sr+Latn/strings.xml": string("Zdravo %1$s"),
         "app/res/values-de/strings.xml": string("Hallo"),
+        "core/src/res/values/strings.xml": string("Open"),
+        "core/src/res/values-de/strings.xml": string("Öffnen"),
     },
     "apple": {
         f"App/{lang}.lproj/Localizable.strings": f'"hi" = "{text}";'

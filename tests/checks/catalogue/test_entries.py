@@ -15,6 +15,7 @@ FAITHFUL = [
     ("100% sure, 50%off", "100 % sicher, 50 % Rabatt"),
     ("Completely done", "100%ig fertig"),
     ("%b %d, %Y", "%e. %B %Y"),
+    ("%a, %d", "%d. (%u)"),
     ("Costs $25", "Kostet 25 $"),
     ("See https://a.org/en/x%20d", "Siehe https://a.org/de/x%20d"),
     (ICU, "{n, plural, one {Datei} other {{n} von {user}}}"),
