@@ -101,7 +101,7 @@ def _pairs(data: bytes, ending: str, keys: Keys = None) -> list[tuple[Entry, Ent
     if ending in (".po", ".pot"):
         from polydrift.ingest.catalogues.po import po_entries
 
-        return list(limited(po_entries(data, _wanted(keys))))
+        return list(limited(po_entries(data, _wanted(keys), keys or ())))
     from polydrift.ingest.catalogues.xliff import xliff_entries
 
     return list(limited(xliff_entries(data)))
@@ -132,7 +132,7 @@ def _bundle_entries(
     from polydrift.ingest.catalogues.value_trees import json_tree, yaml_tree
 
     is_yaml = ending in (".yaml", ".yml")
-    source = source if is_yaml or keys is None else without_unwanted_lines(source, keys)
+    source = source if keys is None else without_unwanted_lines(source, keys, is_yaml)
     return bundle_entries(
         yaml_tree(source) if is_yaml else json_tree(source), lang, is_yaml, wanted
     )

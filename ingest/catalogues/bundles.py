@@ -20,6 +20,13 @@ _NAMED, _PLURAL = {*_TEXTS, *_NOTES}, {*CATEGORIES, *_NOTES}
 _MEANINGFUL = sorted({*_NAMED, *_PLURAL, "content"})
 # With more keys than this, picking their lines saves no time.
 _MOST_PICKED = 100
+# Lines of one depth that each hold a key and its whole string. Or else a value that goes on in
+# deeper lines, which only look like keys.
+_YAML_ENTRY = r"""(?!KEPT)[\w.-]++: ++(?:\w.*+(?<!,)|"(?:[^"\\\n]++|\\.)*+"|'(?:[^'\n]++|'')*+')"""
+_YAML_LINES = (
+    rf"\n(?=( *+))(?:\n?\1{_YAML_ENTRY}(?=\n)(?!\s*\n\1 ))++"
+    r"|\n( *+)(?:-|(?>.*?: ++)(?!#|&\S++\n)\S).*+(?:\s*\n\2 .*+)++"
+)
 _VARIABLE = re.compile(r"\$\w++\$")
 
 
@@ -38,8 +45,8 @@ def bundle_entries(root: Node, lang: str, is_yaml: bool, wanted: Wanted = None) 
     return sorted(walk.entries.values(), key=lambda entry: entry.line)
 
 
-def without_unwanted_lines(source: str, stems: Collection[str]) -> str:
-    """Return a JSON bundle that gives the same entries for some stems, and is far quicker to read.
+def without_unwanted_lines(source: str, stems: Collection[str], is_yaml: bool) -> str:
+    """Return a bundle that gives the same entries for some stems, and is far quicker to read.
 
     Each run of lines that hold just a key and its string, and cannot be wanted, becomes one blank
     entry. So all lines stay where they are, and no object comes to look like a single message.
@@ -49,9 +56,15 @@ def without_unwanted_lines(source: str, stems: Collection[str]) -> str:
     }
     if len(ends) > _MOST_PICKED or not all(map(str.isascii, ends)):
         return source
-    kept = "|".join([*map(re.escape, sorted(ends)), *(f'{name}"' for name in _MEANINGFUL)])
+    kept = "|".join([*map(re.escape, sorted(ends)), *(f'{name}[":]' for name in _MEANINGFUL)])
+    if is_yaml:
+        return re.sub(_YAML_LINES.replace("KEPT", kept), _yaml_filler, f"\n{source}")[1:]
     lines = rf'(?:\n[ \t]*+"(?!{kept})[^"\\\n]*+" ?: ?"(?:[^"\\\n]++|\\.)*+",(?=\n))++'
     return re.sub(lines, lambda run: "\n" * run[0].count("\n") + '"": "",', source)
+
+
+def _yaml_filler(run: re.Match[str]) -> str:
+    return run[0] if run[1] is None else "\n" * run[0].count("\n") + f"{run[1]}'': ''"
 
 
 class _Walk:

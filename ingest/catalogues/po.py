@@ -5,9 +5,10 @@ own guess and refuses real headers, and both it and polib take a string with no 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 from itertools import islice
+from unicodedata import normalize
 
 from polydrift.ingest.catalogues.entries import IGNORE, Entry, Lines, Wanted, in_syntax
 from polydrift.ingest.malformed import Malformed
@@ -32,13 +33,22 @@ _ESCAPE = re.compile(r"\\(.)")
 _ESCAPES = dict(zip("ntrabfv", "\n\t\r\a\b\f\v", strict=True))
 _FLAGS = re.compile(r"#(?<![^\n]#),(.*)")
 _PLURAL_FORMS = re.compile(r"^Plural-Forms:(.*)", re.M | re.I)
+_BETWEEN_ENTRIES = re.compile(r'\n\n(?<="\n\n)(?=#|msgid\b|msgctxt)')
+_WRAP = re.compile(r'"[ \t]*+\n\s*+"')
+# What a file may spell otherwise than a key has it.
+_ESCAPED = re.compile(r"""[\0-\x1f\\"'?]""")
+# Picking entries saves time for up to so many keys. So many entries are read in any case.
+_MOST_PICKED, _SHOW_SYNTAX = 100, 500
 # The flags of other languages, by the syntax that comes nearest. The rest count as printf's.
 _NEAREST = {"csharp": "braces", "perl-brace": "braces", "kde": "qt", "qt-plural": "qt"}
 
 
-def po_entries(data: bytes, wanted: Wanted = None) -> Iterator[tuple[Entry, Entry]]:
+def po_entries(
+    data: bytes, wanted: Wanted = None, stems: Collection[str] = ()
+) -> Iterator[tuple[Entry, Entry]]:
     """Return each message's source and translation. Obsolete ones are no part of the file."""
     text = re.sub("\r\n?", "\n", _decoded(data))
+    text = _without_unwanted(text, stems) if 0 < len(stems) <= _MOST_PICKED else text
     lines, at = Lines(text), 0
     rule: tuple[Literal, ...] = ()
     while entry := _ENTRY.match(text, at):
@@ -63,6 +73,21 @@ def po_entries(data: bytes, wanted: Wanted = None) -> Iterator[tuple[Entry, Entr
     if (sound := _SOUND.match(text, at)) and sound.end() < len(text):
         cause = "not valid gettext. Look for a lost quote or keyword, or run `msgfmt --check`."
         raise Malformed(cause, lines.at(sound.end()))
+
+
+def _without_unwanted(text: str, stems: Collection[str]) -> str:
+    """Blank the entries that cannot have these keys. The first stay, to show the syntax."""
+    pieces = (max(_ESCAPED.split(stem), key=len) for stem in stems)
+    spellings = {normalize(form, own) for own in pieces for form in ("NFC", "NFD")}
+    sought = re.compile("|".join(map(re.escape, spellings))).search
+    entries = _BETWEEN_ENTRIES.split(text)
+    unwrapped = _WRAP.sub("", "\0".join(entries)).split("\0")
+    if len(unwrapped) != len(entries):
+        return text
+    return "\n\n".join(
+        entry if n < _SHOW_SYNTAX or sought(flat) else "\n" * entry.count("\n")
+        for n, (entry, flat) in enumerate(zip(entries, unwrapped, strict=True))
+    )
 
 
 def _decoded(data: bytes) -> str:

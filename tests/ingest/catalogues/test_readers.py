@@ -268,6 +268,32 @@ def test_picking_the_lines_of_json_loses_nothing(tree, data):
     assert [(b.key, b.line) for b in found] == [(e[0], e[2]) for e in whole if stem(e[0]) == key]
 
 
+YAML_TREES = st.recursive(
+    st.sampled_from(["x", "it's: so", "a\nb: c\nd: e\n", "word " * 30, "1", ""]),
+    lambda own: st.dictionaries(NAMES, own) | st.lists(own),
+    max_leaves=8,
+)
+
+
+@given(st.dictionaries(NAMES, YAML_TREES, max_size=5), st.sampled_from([None, "|", '"']), st.data())
+def test_picking_the_lines_of_yaml_loses_nothing(tree, style, data):
+    source = yaml.dump(tree, default_style=style, allow_unicode=True, sort_keys=False)
+    source = re.sub(r'"(\w+)":', r"\1:", source)
+    whole = content(MEMORY, "a.yml", source).blocks
+    key = data.draw(st.sampled_from(["a", *(stem(block.key) for block in whole)]))
+    found = content(MEMORY, "a.yml", source, keys={key}).blocks
+    expected = [(b.key, b.text, b.line) for b in whole if stem(b.key) == key]
+    assert [(b.key, b.text, b.line) for b in found] == expected
+
+
+def test_picking_the_entries_of_a_long_po_file_loses_nothing():
+    others = "".join(f'msgid "Other {n}"\nmsgstr "x"\n\n' for n in range(600))
+    last = '#, fuzzy\nmsgctxt "a"\nmsgid ""\n"Say \\"hel"\n  "lo\\" twice"\nmsgstr "y"\n'
+    *_, whole = content(MEMORY, "a.po", others + last).blocks
+    [found] = content(MEMORY, "a.po", others + last, keys={whole.key}).blocks
+    assert found._replace(start=0, end=0) == whole._replace(start=0, end=0)
+
+
 def test_keys_that_are_sentences_stand_for_their_empty_values():
     found = content(MEMORY, "en.json", '{"Open the file": "", "Close": ""}', "en")
     assert found.text == "Open the file\n\nClose"

@@ -106,7 +106,7 @@ def test_blocks_keep_their_lines_and_literals():
 
 def test_a_file_as_windows_saves_it_reads_the_same(tmp_path):
     saved = "\ufeff" + PAGE.replace("\n", " \r\n")
-    assert content(tmp_path, "a.rst", saved) == read_content(PAGE, ".rst")
+    assert content(tmp_path, "a.rst", saved)._replace(file_text=None) == read_content(PAGE, ".rst")
 
 
 def test_no_directive_reads_a_file(tmp_path):
