@@ -27,6 +27,9 @@ _BORNE_OUT = 5
 # Only where this matches can `regroup_digits` change a text, and Arrow finds it far sooner.
 _PARTED_DIGITS = r"\pN[\pZ.]\pN"
 
+# Those of `views/` that `view_bags` needs, with the view's id.
+COLUMNS = ("doc_id", "lang", "title", "text", "links")
+
 Words = Sequence[str]
 Split = Callable[[str], Words]
 
@@ -76,7 +79,12 @@ def bags(lang: str, titles: pa.ChunkedArray, texts: pa.ChunkedArray) -> Rows:
     return body + rows_of(name.indptr, name.indices + (NAME << HASH_BITS), name.data)
 
 
-def link_bags(views: pa.Table) -> Rows:
+def view_bags(lang: str, views: pa.Table) -> Rows:
+    """Return the anchors of some views in one language: those of their words and their links."""
+    return bags(lang, views["title"], views["text"]) + _link_bags(views)
+
+
+def _link_bags(views: pa.Table) -> Rows:
     """Return the documents to which each view's opening links. An early link counts for more."""
     rows, links = link_anchors(views)
     early = np.flatnonzero(links.starts < _OPENING_CHARACTERS)

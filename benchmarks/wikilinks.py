@@ -1,9 +1,9 @@
 """What wikilinks add where the words say little, on a generated wiki run with and without them.
 
-Its two languages share no spelling and it has no figures. A sentence is a few of its topic's words,
-which the two versions choose on their own, and the titles of two other articles, each linked with a
-chance of 0.8, and then a fifth of the time through a redirect. Without links, the same titles stand
-there as plain words. No real pair of dumps is at hand, so this shows the mechanism and no more.
+Its languages share no spelling, and it has no figures. A sentence is some common words and some of
+its topic's, which the two versions choose on their own, and the titles of two other articles. Each
+is linked with a chance of 0.8, a fifth of the time through a redirect. Without links, the same
+titles stand there as plain words. This shows the mechanism, and not what real wikis gain.
 """
 
 import argparse
@@ -27,8 +27,11 @@ from polydrift.storage.location import Location
 from polydrift.text.documents import Documents
 from polydrift.text.stems import stemmed
 
-LETTERS = {"en": ("bdfgklmnprstvz", "aeiou"), "ru": ("бвгдзклмнпрстф", "аеиоу")}
+# The codes that ISO 639 keeps for private use.
+FIRST, SECOND = "qaa", "qab"
+LETTERS = {FIRST: ("bdfgklmnprstvz", "aeiou"), SECOND: ("бвгдзклмнпрстф", "аеиоу")}
 TOPICS, TOPIC_WORDS, SECTIONS, SENTENCES = 10, 60, 4, 4
+COMMON_WORDS = 12
 LINKED, REDIRECTED, SWAPPED, SHORTENED = 0.8, 0.2, 0.05, 0.3
 
 
@@ -36,20 +39,23 @@ LINKED, REDIRECTED, SWAPPED, SHORTENED = 0.8, 0.2, 0.05, 0.3
 class Wiki:
     rows: list[dict[str, str]] = field(default_factory=list)
     titles: dict[str, list[str]] = field(default_factory=dict)
-    # The documents whose ru version is another's of that topic, and the en headings that ru lacks.
+    # The documents whose second version is another's of that topic, and the headings that it lacks.
     swapped: set[str] = field(default_factory=set)
+    # Those of them whose right partner is in the corpus.
+    exchanged: set[str] = field(default_factory=set)
     gaps: set[tuple[str, str]] = field(default_factory=set)
 
 
 def generate(documents: int, has_links: bool, seed: int = 0) -> Wiki:
-    """Articles link to ten times as many subjects as there are documents, so most are rare."""
-    draw, wiki, subjects = random.Random(seed), Wiki(), 10 * documents
+    """Articles mention 30 times as many subjects as there are documents, most of them once."""
+    draw, wiki, subjects = random.Random(seed), Wiki(), 30 * documents
 
     def word(lang: str) -> str:
         return "".join(draw.choice(letters) for letters in LETTERS[lang] * 4)
 
     wiki.titles = {lang: [word(lang).title() for _ in range(subjects)] for lang in LETTERS}
     words = {lang: [word(lang) for _ in range(TOPICS * TOPIC_WORDS)] for lang in LETTERS}
+    common = {lang: [word(lang)[:4] for _ in range(COMMON_WORDS)] for lang in LETTERS}
 
     def mention(lang: str, subject: int) -> str:
         title, is_linked = wiki.titles[lang][subject], draw.random() < LINKED
@@ -57,7 +63,7 @@ def generate(documents: int, has_links: bool, seed: int = 0) -> Wiki:
         return f"[[{target}|{title}]]" if is_linked and has_links else title
 
     def sentence(lang: str, topic: int, mentioned: list[int]) -> str:
-        own = draw.choices(words[lang][topic::TOPICS], k=8)
+        own = draw.choices(words[lang][topic::TOPICS], k=5) + draw.choices(common[lang], k=5)
         own += [mention(lang, subject) for subject in mentioned]
         return " ".join([own[0].title(), *draw.sample(own[1:], len(own) - 1)]) + "."
 
@@ -75,15 +81,25 @@ def generate(documents: int, has_links: bool, seed: int = 0) -> Wiki:
         wiki.swapped |= {doc_id} if is_swapped else set()
         for lang in LETTERS:
             parts = []
-            for number, section in enumerate(plan() if is_swapped and lang == "ru" else sections):
+            for number, section in enumerate(plan() if is_swapped and lang == SECOND else sections):
                 heading = word(lang).title()
-                if number == lacks and lang == "en":
+                if number == lacks and lang == FIRST:
                     wiki.gaps.add((doc_id, heading))
-                if number != lacks or lang == "en":
+                if number != lacks or lang == FIRST:
                     parts += [f"== {heading} =="] * (number > 0)
                     parts.append(" ".join(sentence(lang, n % TOPICS, own) for own in section))
             row = {"doc_id": doc_id, "lang": lang, "title": wiki.titles[lang][n]}
             wiki.rows.append(row | {"wikitext": "\n\n".join(parts)})
+    sound = sorted(
+        {f"Q{n}" for n in range(documents)} - wiki.swapped - {own for own, _ in wiki.gaps}
+    )
+    for n in (int(doc_id[1:]) for doc_id in draw.sample(sound, round(SWAPPED * documents))):
+        pair = {f"Q{n}", f"Q{n + TOPICS}"}
+        if pair <= set(sound) - wiki.swapped:
+            first, second = wiki.rows[2 * n + 1], wiki.rows[2 * (n + TOPICS) + 1]
+            first["wikitext"], second["wikitext"] = second["wikitext"], first["wikitext"]
+            wiki.swapped |= pair
+            wiki.exchanged |= pair
     for lang, titles in wiki.titles.items():
         wiki.rows += [
             {
@@ -110,6 +126,7 @@ def run(wiki: Wiki, folder: Path, workers: int = 1) -> Path:
 def figures(wiki: Wiki, root: Path) -> dict[str, float]:
     scores = pd.read_parquet(root / "scores")
     is_swapped = scores.doc_id.isin(wiki.swapped).to_numpy()
+    is_exchanged = scores.doc_id.isin(wiki.exchanged).to_numpy()
     differences = pd.read_parquet(root / "differences")
     listed = differences[(differences.check == "gap") & ~differences.doc_id.isin(wiki.swapped)]
     gaps = {(row.doc_id, row.reference_text.partition("\n")[0]) for row in listed.itertuples()}
@@ -117,7 +134,8 @@ def figures(wiki: Wiki, root: Path) -> dict[str, float]:
         "Swaps within a topic: AUC of `mismatch`": auc(
             scores.mismatch[is_swapped], scores.mismatch[~is_swapped]
         ).value,
-        "Swaps flagged": scores.flagged[is_swapped].mean(),
+        "Flagged, if the right partner is in the corpus": scores.flagged[is_exchanged].mean(),
+        "Flagged, if it is not": scores.flagged[is_swapped & ~is_exchanged].mean(),
         "Other documents flagged": scores.flagged[~is_swapped].mean(),
         "Missing sections listed": len(gaps & wiki.gaps) / len(wiki.gaps),
         "Listed gaps that are right": len(gaps & wiki.gaps) / len(gaps) if gaps else np.nan,
@@ -140,9 +158,9 @@ def _matching(wiki: Wiki, root: Path) -> dict[str, float]:
                 pd.DataFrame(found._asdict()).sort_values("similarity").groupby("own").other.last()
             )
             right.append((best == best.index).sum() / (SECTIONS * SENTENCES))
-    pairs = knowledge.glossary("ru").word_pairs
+    pairs = knowledge.glossary(SECOND).word_pairs
     learned = set(zip(pairs.stem.tolist(), pairs.translation.tolist(), strict=True))
-    stems = [stemmed(" ".join(wiki.titles[lang])) for lang in ("ru", "en")]
+    stems = [stemmed(" ".join(wiki.titles[lang])) for lang in (SECOND, FIRST)]
     titles = zip(*(own.stems[own.terms].tolist() for own in stems), strict=True)
     return {
         "Sentences whose best match is their partner": float(np.mean(right)),

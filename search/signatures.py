@@ -31,6 +31,8 @@ CHANNELS = {
     Form.LETTERS: (72, 0.14),
     Form.SOUND: (24, 0.08),
     Form.TRANSLATION: (48, 0.16),
+    # The others share what this one leaves, so views without wikilinks lose nothing.
+    Form.LINK: (32, 0.2),
     NAME + Form.NUMBER: (4, 0.03),
     NAME + Form.STEM: (8, 0.03),
     NAME + Form.LETTERS: (32, 0.17),
@@ -47,10 +49,11 @@ def signatures(bags: Rows, folds: Ints, glossary: Glossary) -> Rows:
     kept = heaviest(weighed, _SIZES, HASH_BITS)
     groups = _groups(kept)
     # One unmatched rare anchor is added, or two views that hold only "2" would agree in full.
-    norms = np.sqrt(
-        np.bincount(groups, kept.data.astype(float) ** 2) + glossary.worths.rarity[0] ** 2
-    )
-    scales = np.resize(LENGTH * np.sqrt(_SHARES), len(norms)) / norms
+    padding, n_groups = float(glossary.worths.rarity[0]) ** 2, kept.shape[0] * N_CHANNELS
+    squares = np.bincount(groups, kept.data.astype(float) ** 2, n_groups).reshape(-1, N_CHANNELS)
+    of_links = _SHARES[Form.LINK] * (squares / (squares + padding))[:, [Form.LINK]]
+    shares = _SHARES * np.where(np.arange(N_CHANNELS) == Form.LINK, 1, 1 - of_links)
+    scales = (LENGTH * np.sqrt(shares) / np.sqrt(squares + padding)).ravel()
     return rows_of(kept.indptr, kept.indices, kept.data * scales[groups])
 
 

@@ -20,6 +20,8 @@ class Wikilink(NamedTuple):
 WIKILINKS = pa.list_(
     pa.struct({"title": pa.string(), "start": pa.int32(), "end": pa.int32(), "doc_id": pa.string()})
 )
+# Matches the title of a link into another wiki.
+OF_ANOTHER_WIKI = r"^[a-z][a-z-]*:"
 
 
 def as_wikilinks(column: pa.Array) -> pa.Array | None:

@@ -7,13 +7,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from polydrift.align.bags import bags
+from polydrift.align.bags import COLUMNS, view_bags
 from polydrift.align.glossary import Glossary, learn_word_pairs, learn_worths
 from polydrift.align.words.glossary_training import Lesson, teach
 from polydrift.kernels.arrays import Floats, Ints, starts_of
 from polydrift.kernels.sparse_rows import Rows, summed
 from polydrift.pipeline.anchors.model import ROWS, AnchorModel, columns_of, folds, rows_in
-from polydrift.pipeline.anchors.samples import favours, in_sample, mean_yields
+from polydrift.pipeline.anchors.samples import OPENING_BYTES, favours, in_sample, mean_yields
+from polydrift.pipeline.anchors.wikilinks import early_links, title_pairs
 from polydrift.pipeline.corpus.views import Views
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.execution.shuffle import Bucket, Spill, buckets, scatter
@@ -22,7 +23,9 @@ from polydrift.search.opening_topics import learn_word_topics
 from polydrift.storage.location import Location
 from polydrift.storage.parquet import read_parquet
 from polydrift.text.documents import fold_of
+from polydrift.text.link_anchors import link_anchors_by_view
 from polydrift.text.stems import first_bytes, stemmed
+from polydrift.text.wikilinks import WIKILINKS
 
 # Sentences are matched in so many of a language's views, and in their first bytes: an equal share
 # of the total, up to a limit. It holds the work to a second or two for each language.
@@ -30,6 +33,7 @@ _LESSONS, _LESSON_BYTES, _LONGEST_LESSON = 1500, 1_800_000, 30_000
 _SAMPLE = pa.schema(
     {"doc_id": pa.string(), "other_lang": pa.int64()}
     | {"text": pa.string(), "other_text": pa.string()}  # null, but for lessons
+    | {"links": WIKILINKS, "other_links": WIKILINKS}
     | ROWS
     | {f"{side}_{name}": kind for side in ("other", "topic") for name, kind in ROWS.items()}
 )
@@ -69,13 +73,11 @@ def _read_part(
     work: Location,
 ) -> Spill:
     part = estimates.index
-    views = read_parquet(source.part(part), ["doc_id", "lang", "title", "text"])
+    views = read_parquet(source.part(part), COLUMNS)
     references, favour = model.references(views), favours(views, means)
     rows = np.flatnonzero((references >= 0) & in_sample(views, aligned, favour=favour))
     needed, places = np.unique(np.r_[rows, references[rows]], return_inverse=True)
-    found = model.rows_by_lang(
-        views.take(needed), lambda lang, own: bags(lang, own["title"], own["text"])
-    )
+    found = model.rows_by_lang(views.take(needed), view_bags)
     langs = model.lang_numbers(views["lang"])
     topics = _topics_of(views, estimates)
     sizes = _lesson_sizes(views.select(["doc_id", "lang"]).take(rows), aligned, favour[rows])
@@ -83,6 +85,8 @@ def _read_part(
         "doc_id": views["doc_id"].take(rows),
         "text": _openings(views["text"], rows, sizes),
         "other_text": _openings(views["text"], references[rows], sizes),
+        "links": early_links(views, rows, sizes.clip(OPENING_BYTES)),
+        "other_links": early_links(views, references[rows], sizes.clip(OPENING_BYTES)),
         "other_lang": langs[references[rows]],
         **columns_of(found[places[: len(rows)]]),
         **columns_of(found[places[len(rows) :]], "other_"),
@@ -119,7 +123,7 @@ def _learn(bucket: Bucket, model: AnchorModel) -> _Learned:
     own, others = rows_in(sample), rows_in(sample, "other_")
     other_langs = sample["other_lang"].to_numpy()
     doc_ids = sample["doc_id"].to_pylist()
-    texts = sample.select(["doc_id", "text", "other_text"])
+    texts = sample.select(["doc_id", "text", "other_text", "links", "other_links"])
     lang, topics = langs[bucket.index], rows_in(sample, "topic_")
     del sample
     worths = learn_worths(own, others)
@@ -129,11 +133,15 @@ def _learn(bucket: Bucket, model: AnchorModel) -> _Learned:
     rows = np.flatnonzero(other_langs == target)
     own, others = own[rows], others[rows]
     pairs = learn_word_pairs(own, others, folds(doc_ids)[rows])
-    taught = texts.take(rows).drop_null().sort_by("doc_id").to_pydict()
-    lessons = [
-        Lesson(stemmed(text), stemmed(other_text), fold_of(doc_id))
-        for doc_id, text, other_text in zip(*taught.values(), strict=True)
-    ]
-    pairs = teach(Glossary(worths, pairs, False), lessons, learn_worths(others, own))
+    texts = texts.take(rows)
+    titles = title_pairs(texts["links"], texts["other_links"])
+    lessons = _lessons(texts.drop_null().sort_by("doc_id"))
+    pairs = teach(Glossary(worths, pairs, False), lessons, learn_worths(others, own), titles)
     model.write(lang, worths=worths, word_pairs=pairs)
     return _Learned(langs[target] if target >= 0 else None)
+
+
+def _lessons(taught: pa.Table) -> list[Lesson]:
+    texts = (map(stemmed, taught[name].to_pylist()) for name in ("text", "other_text"))
+    links = (link_anchors_by_view(pa.table({"links": taught[n]})) for n in ("links", "other_links"))
+    return list(map(Lesson, *texts, map(fold_of, taught["doc_id"].to_pylist()), *links))

@@ -21,7 +21,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from polydrift.align.bags import bags
+from polydrift.align.bags import COLUMNS, view_bags
 from polydrift.align.knowledge import Options
 from polydrift.kernels.arrays import Floats, Ints, starts_of
 from polydrift.kernels.sparse_rows import (
@@ -192,11 +192,11 @@ def _sign_part(part: int, search: Search) -> Spill:
     word_topics = cache(model.word_topics)
 
     def sign(lang: str, own: pa.Table) -> Rows:
-        read = bags(lang, own["title"], own["text"]), folds(own["doc_id"].to_pylist())
+        read = view_bags(lang, own), folds(own["doc_id"].to_pylist())
         topics = opening_topics(*read, glossary(lang).worths, word_topics(lang))
         return signatures(*read, glossary(lang)) + topics
 
-    views = read_parquet(search.views.part(part), ["doc_id", "lang", "title", "text"])
+    views = read_parquet(search.views.part(part), COLUMNS)
     stored, references = model.rows_by_lang(views, sign), model.references(views)
     signed, _ = anchors_and_topics(stored)
     at_home = fits(signed, np.arange(len(views)), references.clip(0)) * (references >= 0)

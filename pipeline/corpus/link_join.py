@@ -31,7 +31,7 @@ from polydrift.pipeline.execution.shuffle import (
 )
 from polydrift.storage.location import Location
 from polydrift.text.fields import FIELDS
-from polydrift.text.wikilinks import WIKILINKS, with_members
+from polydrift.text.wikilinks import OF_ANOTHER_WIKI, WIKILINKS, with_members
 
 # A key is a title after its wiki's code, as in "de:Berlin". Where two rows have one key, a view
 # comes before a redirect or an SQL table's page, and those come before a row of --links.
@@ -39,7 +39,6 @@ _TITLES = pa.schema(
     {"key": pa.string(), "rank": pa.int8(), "doc_id": pa.string(), "redirect": pa.string()}
 )
 _ANSWERS = pa.schema({"asked": pa.string(), "doc_id": pa.string()})
-_OF_ANOTHER_WIKI = r"^[a-z][a-z-]*:"
 
 
 @dataclass
@@ -161,7 +160,7 @@ def _link_keys(views: pa.Table, links: pa.Array, rows: NDArray[Any]) -> pa.Array
     titles = links.flatten().field("title").fill_null("")
     codes = pa.array(map(wiki_code, views["lang"].to_pylist()), pa.string())
     keys = pc.binary_join_element_wise(codes.take(rows[pc.list_parent_indices(links)]), titles, ":")
-    return pc.if_else(pc.match_substring_regex(titles, _OF_ANOTHER_WIKI), titles, keys)
+    return pc.if_else(pc.match_substring_regex(titles, OF_ANOTHER_WIKI), titles, keys)
 
 
 def _with_member(lists: pa.Array, name: str, member: pa.Array) -> pa.Array:

@@ -16,9 +16,10 @@ import pyarrow as pa
 from polydrift.ingest.structure import blocks_in, blocks_of
 from polydrift.pipeline.evaluation.figures import change_of, changed, shared_figures
 from polydrift.pipeline.evaluation.neighbours import Neighbours
-from polydrift.pipeline.evaluation.splicing import Content, cut, joined, renamed, stretch
+from polydrift.pipeline.evaluation.splicing import Content, cut, joined, relocated, renamed, stretch
 from polydrift.text.block_column import BLOCKS, block_column
 from polydrift.text.blocks import PARAGRAPH, section_ranges
+from polydrift.text.wikilinks import WIKILINKS, Wikilink
 
 # Near swaps are planted first, while each document's closest neighbour is still free.
 PASSAGE_FAULTS = ("near_swap", "near_swap_absent", "swap", "insertion", "removal", "shortening")
@@ -119,6 +120,8 @@ class _Corpus:
         # The row whose content each row now holds, and the contents that were edited.
         self.sources = np.arange(len(views))
         self.edited: dict[int, Content] = {}
+        # The row from which text was inserted into a row.
+        self.donors: dict[int, int] = {}
         self.retitled: list[int] = []
         self.removed: set[str] = set()
         self.labels: list[dict[str, object]] = []
@@ -252,10 +255,19 @@ class _Corpus:
             return Content("", [])
         first = min(bisect_left(rows, length, key=lambda r: len(self.texts[r])), len(rows) - 2)
         index = int(self.rng.integers(first, len(rows) - 1))
-        other = self._content(rows[index + (index >= self.rank[row])])
+        self.donors[row] = rows[index + (index >= self.rank[row])]
+        other = self._content(self.donors[row])
         spare = max(0, len(other.text) - length)
         start = cut(other, int(self.rng.integers(spare + 1)), length // 10)
         return stretch(other, start, cut(other, start + length, length // 10))
+
+    def _links(self, row: int) -> list[Wikilink]:
+        """Those of an edited view: of what is left of its text, and of what was inserted."""
+        links = []
+        for source in self.sources[row], *([self.donors[row]] if row in self.donors else []):
+            own = [Wikilink(**link) for link in self.views["links"][source].as_py() or ()]
+            links += relocated(own, self.texts[source], self.edited[row].text)
+        return sorted(links, key=lambda link: link.start)
 
     def tables(self) -> Planted:
         kept = np.flatnonzero([doc_id not in self.removed for doc_id in self.doc_ids])
@@ -269,7 +281,10 @@ class _Corpus:
         # Each edited view's cells are put after the column's own, and taken from there.
         order = np.arange(len(kept))
         order[np.searchsorted(kept, list(self.edited))] = len(kept) + np.arange(len(self.edited))
-        for name, cells in _cells(list(self.edited.values()), self.views.schema).items():
+        edited = _cells(list(self.edited.values()), self.views.schema)
+        if "links" in columns and columns["links"].type == WIKILINKS:
+            edited["links"] = pa.array(map(self._links, self.edited), WIKILINKS)
+        for name, cells in edited.items():
             columns[name] = pa.chunked_array([*columns[name].chunks, cells]).take(order)
         labels = self.labels + [{"doc_id": doc_id, "fault": UNTOUCHED} for doc_id in self.free]
         return Planted(pa.table(columns), pa.Table.from_pylist(labels, LABELS).sort_by("doc_id"))

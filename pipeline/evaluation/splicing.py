@@ -7,6 +7,10 @@ from typing import NamedTuple
 
 from polydrift.text.blocks import LINK, Block
 from polydrift.text.sentences import sentences
+from polydrift.text.wikilinks import Wikilink
+
+# The characters beside a link's label by which it is found again.
+_CONTEXT = 24
 
 
 class Content(NamedTuple):
@@ -112,3 +116,18 @@ def _moved(block: Block, characters: int, lines: int) -> Block:
         line=block.line and block.line + lines,
         last_line=block.last_line and block.last_line + lines,
     )
+
+
+def relocated(links: list[Wikilink], before: str, after: str) -> list[Wikilink]:
+    """Return the links whose labels an edited text still has, beside the same words as before."""
+    kept, cursor = [], 0
+    for link in links:
+        for first, last in (link.start, link.end + _CONTEXT), (link.start - _CONTEXT, link.end):
+            if (
+                first >= 0
+                and (found := after.find(before[first:last], max(0, cursor - _CONTEXT))) >= 0
+            ):
+                cursor = found + link.start - first
+                kept.append(link._replace(start=cursor, end=cursor + link.end - link.start))
+                break
+    return kept
