@@ -27,27 +27,27 @@ _WITNESSES = {"is_confirmed": 1.0, "dissent": -0.4}
 _GAP = _WITNESSES | {"size": 0.8, "brevity": -1.5, "share": 2.0, "replaced": -1.0, "absorbed": -0.5}
 _LITERAL = _WITNESSES | {"is_replaced": 1.0, "is_only_gained": -0.7}
 _LENGTH = {"deviation": 0.6, "sentences": 0.5, "made_up": -1.0, "shortfall": 0.8, "is_flat": -0.5}
-_WORDS = {"unrendered": 0.8, "unrendered_too": 0.3, "unrelatedness": 2.0, "looseness": -0.5}
-_INLINE = {"is_new": 0.7, "is_translated": -3.0, "is_example": -1.0, "is_inflected": -2.0}
+_WORDS = {"unrendered": 0.6, "unrelatedness": 2.0}
+_INLINE = {"is_translated": -3.0, "is_reworded": -2.0}
 _CODE = {"size": 0.4, "has_no_word": -1.5, "is_translated": -4.0, "is_in_string": -2.5}
 # The prior, set by hand: the biases of some checks, and the weights that they share. Each weight is
 # drawn towards its value here, and keeps that value's sign.
 PRIOR: list[tuple[dict[str, float], dict[str, float]]] = [
-    ({"missing": 1.5, "extra": 0.3}, _GAP | {"has_code": 0.5, "has_literal": 0.3}),
+    ({"missing": 1.5, "extra": 0.3}, _GAP),
     (
         {"missing_sentences": -1.5, "extra_sentences": -2.0},
         _GAP | {"imbalance": 0.6, "is_paragraph": 1.5, "chances": -0.5},
     ),
     (
         {"shortened": -5.0, "lengthened": -5.5, "wording": -6.0},
-        _WITNESSES | _LENGTH | _WORDS | {"merged": 1.5},
+        _WITNESSES | _LENGTH | _WORDS,
     ),
     ({"included": -2.0}, {}),
     (
         {"number": -1.0, "version": 0.0},
-        _LITERAL | {"is_small": -2.0, "is_nearby": -1.0, "is_flat": -0.5},
+        _LITERAL | {"is_small": -2.0, "is_nearby": -1.0, "is_recounted": -2.0, "is_flat": -0.5},
     ),
-    ({"inline_code": -1.5}, _LITERAL | _INLINE | {"is_qualified": -1.5}),
+    ({"inline_code": -1.5}, _LITERAL | _INLINE),
     ({"link": -1.5}, _LITERAL | {"is_image": -1.5}),
     ({"code_line": -0.5}, _LITERAL | _CODE | {"is_prose": -1.0}),
 ]

@@ -24,7 +24,10 @@ from polydrift.ingest.trees.formats import read_content
 from polydrift.pipeline.scoring.learned import Learned
 from polydrift.scoring.examination import examine
 from polydrift.storage.location import Location
+from polydrift.text.blocks import CODE, Block
+from polydrift.text.code_comments import without_comments
 from polydrift.text.documents import Documents
+from polydrift.text.links import ADDRESS
 
 # What is changed in a translation's line, if its source has it too, and into what.
 CHANGES = {
@@ -95,12 +98,18 @@ def flags(source: dict, view: dict, markdown: str) -> list:
     return [d for d in examine(documents, knowledge, PAGE_CHECKERS).differences if d.flagged]
 
 
+def read(block: Block) -> list[str]:
+    """Return what is compared of a block. Comments in code are rightly translated."""
+    text = without_comments(block.text) if block.kind == CODE else ADDRESS.sub("", block.text)
+    return [text, *(literal.partition("?")[0] for _, literal in block.literals)]
+
+
 def candidates(source: dict, view: dict, pattern: str) -> list[re.Match]:
     """Return the matches that a reader of both pages sees, equally often in each."""
 
     def seen(page: dict) -> str:
         blocks = read_content(page["markdown"], Path(page["file"]).suffix).blocks
-        return "\n".join(" ".join([b.text, *(text for _, text in b.literals)]) for b in blocks)
+        return "\n".join(" ".join(read(block)) for block in blocks)
 
     if not (found := list(re.finditer(pattern, view["markdown"]))):
         return []
@@ -120,7 +129,8 @@ def planted(all_pages: list, kind: str, size: range) -> list[bool]:
             edited = text[: match.start()] + changed(match[0]) + text[match.end() :]
             ending = Path(view["file"]).suffix
             # Comments, attributes and settings in the front matter are not read.
-            if read_content(edited, ending).blocks != read_content(text, ending).blocks:
+            before, after = (read_content(own, ending).blocks for own in (text, edited))
+            if list(map(read, before)) != list(map(read, after)):
                 found.append(
                     any(changed(match[0]) in (d.text or "") for d in flags(source, view, edited))
                 )
@@ -128,16 +138,16 @@ def planted(all_pages: list, kind: str, size: range) -> list[bool]:
 
 
 def main(work: Path, sample: int, seed: int) -> None:
-    read, flagged = readings(work)
-    shares = read.groupby("verdict")["flagged"].agg(["sum", "size"])
+    verdicts, flagged = readings(work)
+    shares = verdicts.groupby("verdict")["flagged"].agg(["sum", "size"])
     print(markdown_table(["Read as", "Flagged", "Of"], (map(str, r) for r in shares.itertuples())))
-    print(read[read["flagged"] != read["verdict"].eq("real")].to_string(), end="\n\n")
+    print(verdicts[verdicts["flagged"] != verdicts["verdict"].eq("real")].to_string(), end="\n\n")
     if sample:
         for d in flagged.sample(sample, random_state=seed).itertuples():
             print(f"{d.file}:{d.line} {d.check}: {d.message}")
             print(f"  {d.reference_text!r:.300}\n  {d.text!r:.300}")
         return
-    runs = {name: project(name, work) for name in read["site"].unique()}
+    runs = {name: project(name, work) for name in verdicts["site"].unique()}
     runs["otel"] = site("otel", work).run
     all_pages = [page for name, run in runs.items() for page in pages(run, work / f"{name}-tree")]
     rows = [

@@ -1,6 +1,7 @@
 """When two link targets are the same: in two revisions of a page, or in two languages."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -85,14 +86,22 @@ def unmatched_links(
     """
 
     def targets(link: str, rules: Sequence[str]) -> list[Target]:
-        forms = {link, *(link.replace(*split_rewrite(rule)) for rule in rules)}
+        forms = [link, *(link.replace(*split_rewrite(rule)) for rule in rules)]
         return [Target.of(_REVISION.sub("", form), langs) for form in forms]
 
     if set(source) == set(translation):
         return [], []
     ours = {link: targets(link, rewrites) for link in source}
     theirs = {link: targets(link, ()) for link in translation}
-    return _without_partner(ours, theirs), _without_partner(theirs, ours)
+    lost, gained = _without_partner(ours, theirs), _without_partner(theirs, ours)
+    if len(source) == len(translation) and bool(lost) != bool(gained):
+        # One of two links to the same page has been replaced.
+        both = [ours[link][0] for link in source], [theirs[link][0] for link in translation]
+        names = [Counter(target.name for target in own) for own in both]
+        lost_names, gained_names = set(names[0] - names[1]) - {""}, set(names[1] - names[0]) - {""}
+        lost = lost or [k for k in ours if ours[k][0].name in lost_names]
+        gained = gained or [k for k in theirs if theirs[k][0].name in gained_names]
+    return lost, gained
 
 
 def split_rewrite(rule: str) -> tuple[str, str]:

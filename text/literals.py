@@ -25,7 +25,7 @@ _MOST_COMPARED = 200_000
 _TWELVE_HOURS = re.compile(r"\d\s?[ap]\.?m\b|o.clock|[下上]午|午[前後]|오[전후]", re.I)
 # White space, quotation marks, a call's brackets, a tag's slash and a last sign are only form.
 _FORM_OF_CODE = re.compile(
-    rf"[\s\"'`“”‘’{INVISIBLE}\u200b]+|\(\)|/(?=>)|,(?=\s)|[.:;](?=\s*[}}\]]?$)"
+    rf"[\s\"'`“”‘’{INVISIBLE}\u200b]+|\(\)|/(?=>)|(?<!\d),|,(?!\d)|[.:;](?=\s*[}}\]]?$)"
 )
 _DASHES = str.maketrans("−‐‑", "---")
 
@@ -35,8 +35,9 @@ class _Side(NamedTuple):
     lang: str
     figures: list[re.Match[str]]
 
-    def figures_of(self, value: Value) -> list[str]:
-        return [_digits(figure) for figure in FIGURE.findall(self.text, value.start, value.end)]
+    def figures_of(self, *found: Value) -> list[str]:
+        spans = ((value.start, value.end) for value in found)
+        return [_digits(figure) for span in spans for figure in FIGURE.findall(self.text, *span)]
 
 
 def unmatched_numbers(
@@ -60,13 +61,11 @@ def unmatched_numbers(
         _not_among(lost_values, ours, gained_values, theirs),
         _not_among(gained_values, theirs, lost_values, ours),
     )
-    new = _not_among(left[0], ours, both[1], theirs), _not_among(left[1], theirs, both[0], ours)
-    if _are_respelt(
-        *(
-            [f for v in own for f in s.figures_of(v)]
-            for s, own in zip((ours, theirs), new, strict=True)
-        )
-    ):
+    new = (
+        _not_spelled(_not_among(left[0], ours, both[1], theirs), theirs),
+        _not_spelled(_not_among(left[1], theirs, both[0], ours), ours),
+    )
+    if _are_respelt(ours.figures_of(*new[0]), theirs.figures_of(*new[1])):
         return [], []
     return left if all(left) and any(new) and len(ours.figures) == len(theirs.figures) else new
 
@@ -207,19 +206,23 @@ def _not_among(
     """The same figures are the same value, however differently their surroundings are read."""
     if not own:
         return []
-    figures = {figure for value in others for figure in other.figures_of(value)}
+    figures = set(other.figures_of(*others))
     is_clock = bool(_TWELVE_HOURS.search(side.text) or _TWELVE_HOURS.search(other.text))
     left = [value for value in own if not figures.issuperset(side.figures_of(value))]
     if not left or len(left) * len(other.text) > _MOST_COMPARED:
         return left
-    left = [
+    return [
         value
         for value in left
         if not any(agree(value, partner, exactly=True) for partner in others)
         and not any(_is_same_version(value, side, partner, other) for partner in others)
         and not (is_clock and any(_is_same_hour(value, partner) for partner in others))
     ]
-    spelled = spelled_values(other.text, other.lang) if left else []
+
+
+def _not_spelled(left: list[Value], other: _Side) -> list[Value]:
+    is_worth_reading = 0 < len(left) * len(other.text) <= _MOST_COMPARED
+    spelled = spelled_values(other.text, other.lang) if is_worth_reading else []
     return [v for v in left if not any(agree(v, word, exactly=True) for word in spelled)]
 
 

@@ -18,6 +18,8 @@ from polydrift.text.languages import names_language
 
 # In standard deviations: two blocks whose lengths are further apart may not say the same.
 _SURE_DEVIATION = 4.0
+# In nats: blocks that score this much are partners wherever they stand.
+_SURE_SCORE = 2.0
 # A name that is made up, on one line, and what replaces it, on the next. Most European languages
 # begin "my" with an m, so `myshop` may become `mitienda`, whereas `mysql` does not become `redis`.
 _MADE_UP = re.compile(r"\b(?:my|your\w*|example|sample)\b.*\n.|\bmy\w.*\n.*\bm[aeio]")
@@ -52,11 +54,13 @@ class Aligned:
     def is_sure(self, bead: Bead) -> bool:
         """Return whether a pair's blocks surely stand for each other.
 
-        They do if their lengths fit, and no block beside them is left that might be the partner.
+        They do if they share much, or if their lengths fit and no block beside them is left over
+        that might be the partner.
         """
-        return abs(self.pairing.deviation(bead)) < _SURE_DEVIATION and (
-            bead not in self._beside_gaps or self.pairing.score(bead) > 0
-        )
+        score = self.pairing.score(bead)
+        is_unrivalled = bead not in self._beside_gaps or score > 0
+        fits = abs(self.pairing.deviation(bead)) < _SURE_DEVIATION
+        return score > _SURE_SCORE or (fits and is_unrivalled)
 
     def has_own_words(self, words: Iterable[str]) -> bool:
         """Return whether one of some case-folded words is of the translation's language."""
@@ -72,7 +76,9 @@ class Aligned:
         old, new = (set(words_in(code)) for code in (lost, gained))
         names = f"{' '.join(sorted(old - new))}\n{' '.join(sorted(new - old))}"
         names_itself = any(names_language(word, self.lang) for word in new - old)
-        return names_itself or self.has_own_words(new - old) or bool(_MADE_UP.search(names))
+        # A name that only goes on is still the program's.
+        own = [word for word in new.difference(old) if not word.startswith(tuple(old - new))]
+        return names_itself or self.has_own_words(own) or bool(_MADE_UP.search(names))
 
     @cached_property
     def _beside_gaps(self) -> set[Bead]:

@@ -16,6 +16,7 @@ _END_OF_LATIN = "\u0250"
 _SHORTEST = 3
 # In nats: how much likelier the translation's language must make the letters of an unseen word.
 _LIKELIER = 4.0
+_LATIN_SHARE = 0.25
 
 
 class Vocabulary:
@@ -39,6 +40,9 @@ class Vocabulary:
             return False
         if not word.isascii() or word in self.own_words:
             return True
+        # A language in another script has Latin words too, but they are names.
+        if len(self.own_words) < _LATIN_SHARE * len(self.source_words):
+            return False
         (theirs, n_theirs), (ours, n_ours) = self._trigram_counts
         floor = 1 / min(n_theirs, n_ours)
         shares = ((ours[run] / n_ours, theirs[run] / n_theirs) for run in _trigrams(word))

@@ -192,8 +192,6 @@ def _features(aligned: Aligned, run: _Run) -> dict[str, float]:
         "size": math.log(max(length / _SHORT, 1)),
         "brevity": math.log(max(_SHORT / length, 1)) * (not any(map(_is_short_by_nature, blocks))),
         "share": length / own.length(range(len(own))),
-        "has_code": float(any(block.kind == CODE for block in blocks)),
-        "has_literal": float(any(block.literals for block in blocks)),
         "is_paragraph": float(all(block.kind != SENTENCE for block in edges)),
         # The other version has as much left over here, which may be the same in another form.
         "replaced": min(length, opposite) / max(length, opposite),

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
@@ -14,8 +15,10 @@ from polydrift.checks.interface import Check, Finding
 from polydrift.checks.translation import CHANGED, PageChecker, change
 from polydrift.text.code_comments import without_comments
 from polydrift.text.documents import Place
+from polydrift.text.links import ADDRESS, unmatched_links
 from polydrift.text.literals import FLAG, differing_spans
 from polydrift.text.quoting import contrasted, quoted
+from polydrift.text.values.numbers import FIGURE
 
 # White space, quotation marks and the commas and semicolons that formatters add are no change.
 _TOKEN = re.compile(r"""\w+|[^\w\s"'`,;\\]""")
@@ -78,11 +81,15 @@ def _finding(
         "is_prose": aligned.source.blocks[bead.source.start].key in _PROSE_FENCES,
     }
     is_excused = any(value for name, value in doubts.items() if name != "size")
-    # Neither a flag nor a figure is translated, wherever it stands.
-    flags = [set(FLAG.findall(" ".join(own))) for own in (lost, gained)]
-    is_certain = (all(flags) and flags[0] != flags[1]) or (
-        words[1:] and all(map(str.isdigit, words))
+    # No flag, figure or real address is translated, wherever it stands.
+    is_certain = any(
+        old - new and new - old
+        for kept in (FLAG, FIGURE)
+        for old, new in [[Counter(kept.findall(" ".join(own))) for own in (lost, gained)]]
     )
+    addresses = [ADDRESS.findall(" ".join(own)) for own in (lost, gained)]
+    unmatched = unmatched_links(addresses[0], addresses[1], (aligned.source_lang, aligned.lang))
+    is_certain |= all(unmatched) and not aligned.is_translated(*map(" ".join, unmatched))
     is_rule = lost and gained and aligned.is_sure(bead) and (is_certain or not is_excused)
     spans = differing_spans(*(place.text or "" for place in places))
     marked = [place._replace(spans=own) for place, own in zip(places, spans, strict=True)]

@@ -1,7 +1,7 @@
 """Inline code that one of two paired blocks has, and the other has not."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from rapidfuzz.distance import Prefix
 
@@ -44,15 +44,16 @@ def _finding(
                 lost, gained = lost + found[0], gained + found[1]
     if not (lost or gained):
         return None
+    # What only differs in form is set aside, unless it is all that differs.
+    alike = {code for a in lost for b in gained if _is_reworded(a, b) for code in (a, b)}
+    if is_reworded := alike.issuperset(lost + gained):
+        alike.clear()
+    lost, gained = ([code for code in own if code not in alike] for own in (lost, gained))
     doubts = {
-        # The other page has it nowhere, as when something is new or was renamed.
-        "is_new": any(code not in aligned.translation.whole_text for code in lost),
         "is_translated": aligned.is_translated(" ".join(lost), " ".join(gained)),
-        "is_example": all(map(_EXAMPLE.fullmatch, lost + gained)),
-        "is_inflected": _face(_is_inflected, lost, gained),
-        "is_qualified": _face(_is_qualified, lost, gained),
+        "is_reworded": is_reworded or all(map(_EXAMPLE.fullmatch, lost + gained)),
     }
-    is_excused = any(value for name, value in doubts.items() if name != "is_new")
+    is_excused = any(doubts.values())
     # A program knows its flags in one language only.
     flags = [set(FLAG.findall(" ".join(own))) for own in (lost, gained)]
     has_other_flag = all(flags) and flags[0] != flags[1]
@@ -73,13 +74,8 @@ def _marked(place: Place, codes: Sequence[str]) -> Place:
     return place._replace(text=text, start=None, end=None, spans=spans)
 
 
-def _face(is_alike: Callable[[str, str], bool], lost: Sequence[str], gained: Sequence[str]) -> bool:
-    """Return whether each piece of code has its like on the other side."""
-    return (
-        bool(lost)
-        and all(any(a != b and is_alike(a, b) for b in gained) for a in lost)
-        and all(any(a != b and is_alike(a, b) for a in lost) for b in gained)
-    )
+def _is_reworded(one: str, other: str) -> bool:
+    return one != other and (_is_inflected(one, other) or _is_qualified(one, other))
 
 
 def _is_qualified(*codes: str) -> bool:

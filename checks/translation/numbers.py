@@ -1,6 +1,7 @@
 """Numbers, dates and versions that one of two paired blocks has, and the other has not."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from polydrift.align.blocks.aligned import Aligned
 from polydrift.align.blocks.pairing import Bead
@@ -9,7 +10,7 @@ from polydrift.checks.interface import Check, Finding
 from polydrift.checks.translation import CHANGED, PageChecker, change
 from polydrift.text.blocks import CODE
 from polydrift.text.literals import blanked, cells, code_spans, unmatched_numbers
-from polydrift.text.values import VERSION, Value
+from polydrift.text.values import DATE, VERSION, Value, values
 from polydrift.text.values.numbers import FIGURE
 
 # Every language has words for these, and uses them where another has digits or nothing.
@@ -53,14 +54,32 @@ def _finding(aligned: Aligned, bead: Bead) -> Finding | None:
         "is_nearby": all(map(_are_in, (place.marked for place in marked), nearby[::-1])),
         "is_flat": aligned.source.is_in_sentences,
     }
-    # In flat text a sentence's figures often move to its neighbour's translation.
-    is_rule = (
-        len(lost) == len(gained)
-        and aligned.is_sure(bead)
-        and not (doubts["is_flat"] and doubts["is_nearby"])
-    )
+    # In flat text, a sentence's figures often move to the translation of its neighbour.
+    has_moved = doubts["is_flat"] and doubts["is_nearby"]
+    doubts["is_recounted"] = _may_be_recounted(aligned, lost, gained)
+    is_like_for_like = len(lost) == len(gained) and not doubts["is_recounted"]
+    is_rule = is_like_for_like and aligned.is_sure(bead) and not has_moved
     check = "version" if any(value.kind == VERSION for value in lost) else "number"
     return change(aligned, check, marked, None if is_rule else doubts)
+
+
+def _may_be_recounted(aligned: Aligned, lost: Sequence[Value], gained: Sequence[Value]) -> bool:
+    """Return whether a time may be only spelled out, as "60" for 1860, or in another calendar."""
+    if not any(value.is_time for value in (*lost, *gained)):
+        return False
+    sizes = [
+        sorted((v.kind == DATE, v.is_time or max(v.amounts, default=0) >= 100) for v in own)
+        for own in (lost, gained)
+    ]
+    pages = zip(aligned.skeletons, (aligned.source_lang, aligned.lang), strict=True)
+    return sizes[0] != sizes[1] or any(
+        _has_other_calendar(own.whole_text, lang) for own, lang in pages
+    )
+
+
+@lru_cache(maxsize=2)
+def _has_other_calendar(page: str, lang: str) -> bool:
+    return any(value.is_converted for value in values(page, lang))
 
 
 def _are_in(written: Sequence[str], text: str) -> bool:

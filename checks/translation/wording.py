@@ -67,21 +67,14 @@ def _findings(aligned: Aligned) -> Iterator[Finding]:
     shortfalls = np.zeros(len(pairs))
     shortfalls[excess.argmin()] = -pairing.imbalance(*lengths.sum(0))
     is_shorter = (deviations < 0) | (shortfalls > _LEAST_DEVIATION)
-    surplus = np.array([len(s) - len(t) for s, t in pairs])
-    merged = np.where(is_shorter, surplus > 0, surplus < 0)
     features = {
         "deviation": np.abs(deviations).clip(max=_MOST_DEVIATION),
         "shortfall": shortfalls.clip(0, _MOST_DEVIATION),
-        # A block that has no translation may hide in a pair with its neighbour.
-        "merged": merged * (not aligned.source.is_in_sentences),
         "made_up": (made_up / (np.abs(excess) + 1)).clip(0, 1),
         "unrendered": np.log1p(np.where(is_shorter, lost, gained)),
-        "unrendered_too": np.log1p(np.where(is_shorter, gained, lost)),
         "unrelatedness": (np.log1p(lost) + np.log1p(gained) - _FREE_RENDERING).clip(0),
-        "looseness": np.full(len(pairs), np.log1p(lost + gained).mean()),
     }
     is_uneven = np.maximum(features["deviation"], features["shortfall"] * 2) > _LEAST_DEVIATION
-    is_uneven |= features["merged"]
     for n in np.flatnonzero(is_uneven | (lost + gained > _LEAST_EVIDENCE)).tolist():
         texts = [skeleton.text(blocks) for skeleton, blocks in aligned.sides(pairs[n])]
         if texts[0] != texts[1]:

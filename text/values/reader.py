@@ -1,5 +1,6 @@
 """Finding the values that a text writes with digits."""
 
+import re
 from math import inf
 
 from polydrift.text.values.dates import read_date
@@ -13,13 +14,15 @@ _ABOUT_SHARE = 0.25
 _ABOUT_YEARS = 10
 # No word that joins the ends of a range is longer, with its spaces.
 _LONGEST_RANGE_WORD = 9
+# Chinese typography puts a space between a figure and its word for year, month or day.
+_SPACED_DATE = re.compile(r"\d{1,4} [年月日](?: ?\d{1,2} ?[月日]){0,2}")
 
 
 def values(text: str, lang: str) -> list[Value]:
     """In order, and none overlapping another. `lang` is a language's or a wiki's code."""
     if not FIGURE.search(text):
         return []
-    text, own = folded(text), notation(lang)
+    (text, true_ends), own = _with_closed_dates(folded(text)), notation(lang)
     found: list[Value] = []
     end = 0
     while figure := FIGURE.search(text, end):
@@ -34,9 +37,21 @@ def values(text: str, lang: str) -> list[Value]:
                 value = _hedged(text, value, own, False)
         if value.is_time and _is_stamp(text, value, own):
             value = value._replace(is_stamp=True)
-        found.append(value)
-        end = value.end
+        end = true_ends.get(value.end, value.end)
+        found.append(value if end == value.end else value._replace(end=end))
     return found
+
+
+def _with_closed_dates(text: str) -> tuple[str, dict[int, int]]:
+    """Return the text with a date's inner spaces moved behind it, and where each really ends."""
+    true_ends = {}
+
+    def closed(date: re.Match[str]) -> str:
+        written = date[0].replace(" ", "")
+        true_ends[date.start() + len(written)] = date.end()
+        return written.ljust(len(date[0]))
+
+    return text if text.isascii() else _SPACED_DATE.sub(closed, text), true_ends
 
 
 def _is_stamp(text: str, time: Value, own: Notation) -> bool:

@@ -48,6 +48,14 @@ def test_two_cells_of_a_row_are_swapped(cells):
     assert marked(found.reference_text, found.lost) == [cell.strip("`") for cell in cells]
 
 
+def test_a_chinese_date_with_spaces_is_one_value():
+    source = "# News\n\nIt was released on November 18, 2022, after a long wait.\n"
+    chinese = "# 新闻\n\n经过漫长的等待，它于 2022 年 11 月 {} 日发布。\n"
+    assert differences(en=source, zh=chinese.format(18)) == []
+    [found] = flagged(en=source, zh=chinese.format(28))
+    assert marked(found.text, found.gained) == ["2022 年 11 月 28 日"]
+
+
 def test_one_of_two_equal_figures_changes():
     source = edited(SOURCE, "before then", "before the 90 days are over")
     [found] = flagged(en=source, de=edited(GERMAN, "vorher", "vor Ablauf der 60 Tage"))
