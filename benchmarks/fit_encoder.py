@@ -1,10 +1,10 @@
 """Fit what a sentence encoder's measures add to the odds of the findings of whole views.
 
 uv run python benchmarks/fit_views.py --work DIR
-uv run --extra encoder python benchmarks/fit_encoder.py --work DIR --cache VECTORS [--dry-run]
+uv run --extra encoder python benchmarks/fit_encoder.py --work DIR --cache VECTORS [--ablate]
 
-The shipped weights of all other signals give the odds to start from, so run it again whenever
-those change. It prints each corpus's AUC without the encoder, and with the weights of the others.
+The shipped weights of all other checkers give the odds to start from, so run it again whenever
+those change. It prints each corpus's figures without the encoder, and with the weights of the others.
 """
 
 import argparse
@@ -14,15 +14,16 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+import fit_views
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 from cached_encoder import MODEL, CachedEncoder
-from fit_views import CORPORA, FAULTS, PREVALENCE, examples, labels_of, spoilt
+from fit_views import CORPORA, FAULTS, Weights, examples, features_of, figures, odds_of
 from fitting import log_odds, logistic, write_weights
 from markdown_table import markdown_table
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from polydrift.align import embeddings as encoding
 from polydrift.align.knowledge import Knowledge, Options
@@ -31,19 +32,15 @@ from polydrift.checks.article.embedded_texts import EmbeddedTexts
 from polydrift.checks.interface import Checker
 from polydrift.ingest.structure import blocks_of
 from polydrift.kernels.logistic import BIAS
-from polydrift.pipeline.evaluation.faults import UNTOUCHED
-from polydrift.pipeline.evaluation.metrics import auc
-from polydrift.scoring.combining import suspects_column
 from polydrift.scoring.examination import nothing_learned
-from polydrift.scoring.features import feature_names, learn_norms, robust_z_scores
+from polydrift.scoring.features import learn_norms, robust_z_scores
 from polydrift.scoring.weights import by_check, shipped_weights
 from polydrift.text.documents import Documents
 
-NAME, VERSION, RIDGE = "encoder", 2, 10.0
+NAME, VERSION, RIDGE = "encoder", 3, 10.0
 # Their measures are kept in the cache for as long as these and the corpus stay the same.
-SKIMMING_MODULES = "skimming", "skims", "neighbours", "usage"
+SKIMMING_MODULES = "static_embeddings", "neighbours", "piece_frequencies"
 KEY = ["doc_id", "lang"]
-Findings = dict[str, dict[str, float]]
 
 
 class Corpus:
@@ -51,7 +48,7 @@ class Corpus:
 
     def __init__(self, name: str, work: Path, encoder: CachedEncoder) -> None:
         self.name, self.run, self.encoder = name, work / name.replace(" ", "-"), encoder
-        self.evidence = pd.read_parquet(self.run / "evidence")
+        self.evidence = pd.read_parquet(self.run / "evidence").dropna(subset="reference_lang")
         self.texts = pq.read_table(self.run / "views")
 
     def skimmed(self) -> pd.DataFrame:
@@ -60,7 +57,7 @@ class Corpus:
         sources.append(self.run.with_suffix(".parquet"))
         digest = hashlib.sha256(b"".join(file.read_bytes() for file in sources)).hexdigest()
         if not (file := self.encoder.folder / f"{digest}.parquet").exists():
-            self._skim().merge(labels_of(spoilt(self.name))).to_parquet(file)
+            self._skim().merge(fit_views.labels_of(fit_views.spoilt(self.name))).to_parquet(file)
         views = self.evidence.merge(pd.read_parquet(file), on=KEY).assign(corpus=self.name)
         columns, measures = {name: views[name].to_numpy() for name in views}, EmbeddedTexts.measures
         return views.assign(**robust_z_scores(learn_norms(measures, columns), measures, columns))
@@ -93,83 +90,48 @@ class Corpus:
         return self.encoder.added_to(nothing_learned([], Options()))
 
 
-def odds_of(views: pd.DataFrame, *fits: Findings) -> pd.DataFrame:
-    """A column of log odds for each finding."""
-    odds = {}
-    for finding in FAULTS:
-        total = sum(log_odds(views, weights[finding]) for weights in fits)
-        odds[finding] = total.where(views[suspects_column(finding)], -np.inf)
-    return pd.DataFrame(odds)
+def fit(views: pd.DataFrame, checker: Checker, *earlier: Weights, without: str = "") -> Weights:
+    """Return weights that add to some earlier ones, and raise as many false alarms as those.
 
-
-def fit(views: pd.DataFrame, signal: Checker, *earlier: Findings) -> Findings:
-    """The signal's first measure marks the views that it has read, and takes the bias."""
-    weights, odds, mark = {}, odds_of(views, *earlier), signal.measures[0].name
-    for finding in FAULTS:
-        signs = {
-            name: measure.sign
-            for measure in signal.measures[1:]
-            if finding in measure.bears_on
-            for name in feature_names(measure)
-        }
-        weights[finding] = {}
+    The checker's first measure marks the views that it has read, and takes the bias.
+    """
+    weights, mark = {}, checker.measures[0].name
+    for check in FAULTS:
+        signs = features_of(check, [checker])
+        signs = {n: sign for n, sign in signs.items() if n.split(".")[0] not in (mark, without)}
+        weights[check] = {}
         if signs:
-            own, labels, shares = examples(views, finding)
-            # The earlier odds are those of a corpus that nobody has spoilt.
-            planted = logit(np.average(labels, weights=shares)) - logit(PREVALENCE[finding])
-            read = own.index[own[mark] == 1]
-            offsets, features = odds.loc[read, finding] + planted, own.loc[read, list(signs)]
-            fitted = logistic(features, labels[read], shares[read], offsets, signs, RIDGE)
-            weights[finding] = {mark: fitted.pop(BIAS), **fitted}
-    return weights
-
-
-def fit_skimming(views: pd.DataFrame, base: Findings) -> Findings:
-    """It flags as many sound documents as before. Left as fitted, it would flag twice as many."""
-    weights = fit(views, EmbeddedTexts(), base)
-    flagged = np.mean(by_fault(views, base)[UNTOUCHED] >= 0)
-    excess = np.quantile(by_fault(views, base, weights)[UNTOUCHED], 1 - flagged)
-    return {name: own | {"skimmed": own["skimmed"] - excess} for name, own in weights.items()}
-
-
-def by_fault(views: pd.DataFrame, *fits: Findings) -> dict[str, np.ndarray]:
-    """The log odds of the documents."""
-    joined = views[["corpus", "doc_id", "fault"]].assign(
-        odds=np.logaddexp.reduce(odds_of(views, *fits), 1)
-    )
-    documents = joined.groupby(["corpus", "doc_id"]).agg({"odds": "max", "fault": "first"})
-    return {fault: rows.to_numpy() for fault, rows in documents.groupby("fault")["odds"]}
-
-
-def figures(views: pd.DataFrame, *fits: Findings) -> dict[str, float]:
-    odds = by_fault(views, *fits)
-    sound = odds.pop(UNTOUCHED)
-    faults = np.concatenate([odds[fault] for own in FAULTS.values() for fault in own])
-    return {fault: auc(faulty, sound)[0] for fault, faulty in odds.items()} | {
-        "faults flagged": np.mean(faults >= 0),
-        "untouched flagged": np.mean(sound >= 0),
+            own, labels, shares = examples(views, check)
+            read = own[mark] == 1
+            offsets = sum(log_odds(own[read], fitted[check]) for fitted in earlier)
+            fitted = logistic(
+                own[read][[*signs]], labels[read], shares[read], offsets, signs, RIDGE
+            )
+            weights[check] = {mark: fitted.pop(BIAS), **fitted}
+    weights["unrelated"] = weights["namesake"]
+    excess = fit_views.excesses(views, weights, *earlier)
+    return {
+        check: own and own | {mark: own[mark] - excess[check]} for check, own in weights.items()
     }
 
 
-def held_out(views: pd.DataFrame, base: Findings) -> str:
+def held_out(views: pd.DataFrame, base: Weights, without: str = "") -> pd.DataFrame:
     rows = {}
     for name, own in views.groupby("corpus", sort=False):
         others = views[views["corpus"] != name]
-        skimming = fit_skimming(others, base)
+        skimming = fit(others, EmbeddedTexts(), base, without=without)
         rereading = fit(others, EmbeddedOpenings(), base, skimming)
-        rows[name, "without"] = figures(own, base)
-        rows[name, "skimmed"] = figures(own, base, skimming)
-        rows[name, "and reread"] = figures(own, base, skimming, rereading)
-    table = pd.DataFrame(rows).T
-    table = pd.concat([table, pd.concat({"mean": table.groupby(level=1, sort=False).mean()})])
-    cells = [(*name, *(f"{value:.3f}" for value in row)) for name, row in table.iterrows()]
-    return markdown_table(("AUC", "Encoder", *table.columns), cells)
+        rows[name, "without"] = figures(own, odds_of(own, base))
+        rows[name, "skimmed"] = figures(own, odds_of(own, base, skimming))
+        rows[name, "and reread"] = figures(own, odds_of(own, base, skimming, rereading))
+    return pd.DataFrame(rows).T
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--work", type=Path, required=True, help="the runs of fit_views.py")
     parser.add_argument("--cache", type=Path, required=True, help="a folder for what was encoded")
+    parser.add_argument("--ablate", action="store_true", help="leave out each measure in turn")
     parser.add_argument("--dry-run", action="store_true", help="write no weights")
     arguments = parser.parse_args()
     encoder = CachedEncoder(MODEL, arguments.cache)
@@ -177,16 +139,23 @@ def main() -> None:
     base = by_check({name: own for name, own in shipped_weights().items() if name != NAME})
 
     views = pd.concat([corpus.skimmed() for corpus in corpora], ignore_index=True)
-    skimming = fit_skimming(views, base)
-    views["priority"] = expit(np.logaddexp.reduce(odds_of(views, base, skimming), 1))
+    skimming = fit(views, EmbeddedTexts(), base)
+    views["priority"] = expit(np.logaddexp.reduce(odds_of(views, base, skimming).to_numpy(), 1))
     reread = [c.reread(views[views["corpus"] == c.name]).assign(corpus=c.name) for c in corpora]
     views = views.merge(pd.concat(reread))
     rereading = fit(views, EmbeddedOpenings(), base, skimming)
 
-    print(held_out(views, base))
+    table = held_out(views, base)
+    means = {"mean": table.groupby(level=1, sort=False).mean()}
+    for measure in EmbeddedTexts.measures[1:] if arguments.ablate else ():
+        without = held_out(views, base, measure.name).groupby(level=1).mean()
+        means[f"mean without `{measure.name}`"] = without.loc[["skimmed"]]
+    table = pd.concat([table, pd.concat(means)])
+    cells = [(*name, *(f"{value:.3f}" for value in row)) for name, row in table.iterrows()]
+    print(markdown_table(("AUC", "Encoder", *table.columns), cells))
     print(f"Reread: {views['reread'].notna().mean():.1%} of the views.")
     if not arguments.dry_run:
-        weights = {finding: skimming[finding] | rereading[finding] for finding in FAULTS}
+        weights = {check: own | rereading[check] for check, own in skimming.items()}
         write_weights(NAME, VERSION, [MODEL, *CORPORA], weights)
 
 

@@ -56,7 +56,7 @@ SOUND = [UNTOUCHED, "shortening"]
 # The share of versions that the fit takes to have each fault: mislinks are a few in a thousand.
 RATE = 0.002
 # The share of sound documents that each check may flag, which is read from the highest `TAIL`.
-FALSE_ALARMS = {"namesake": 15e-4, "unrelated": 1e-4, "misplaced": 7e-4, "subject": 1e-4}
+FALSE_ALARMS = {"namesake": 18e-4, "unrelated": 1e-4, "misplaced": 6e-4, "subject": 1e-4}
 FALSE_ALARMS |= {"digression": 15e-4}
 # It multiplies log odds, and so moves no flag. Below the cut-off, it ranks a likely near swap above
 # a faint sign of a digression.
@@ -134,17 +134,16 @@ def fit(views: pd.DataFrame, without: str = "") -> Weights:
         signs = {name: sign for name, sign in signs.items() if name.split(".")[0] != without}
         fitted = logistic(own[list(signs)], labels, shares, signs=signs, ridge=RIDGE)
         weights[check] = {name: weight * SLOPES.get(check, 1) for name, weight in fitted.items()}
-    return at_cut_offs(views, weights | {"unrelated": weights["namesake"]})
+    weights["unrelated"] = weights["namesake"]
+    excess = excesses(views, weights)
+    return {check: own | {BIAS: own[BIAS] - excess[check]} for check, own in weights.items()}
 
 
-def at_cut_offs(views: pd.DataFrame, weights: Weights) -> Weights:
-    """Return the weights with the biases at which each check raises its `FALSE_ALARMS`."""
+def excesses(views: pd.DataFrame, *fits: Weights) -> dict[str, float]:
+    """Return by how much each check's log odds must fall for it to raise its `FALSE_ALARMS`."""
     sound = views[views["fault"].isin(SOUND)]
-    odds = odds_of(sound, weights).groupby([sound["corpus"], sound["doc_id"]]).max().clip(-99)
-    return {
-        check: own | {BIAS: own[BIAS] - cut_off(odds[check].to_numpy(), FALSE_ALARMS[check])}
-        for check, own in weights.items()
-    }
+    odds = odds_of(sound, *fits).groupby([sound["corpus"], sound["doc_id"]]).max().clip(-99)
+    return {check: cut_off(odds[check].to_numpy(), share) for check, share in FALSE_ALARMS.items()}
 
 
 def cut_off(odds: np.ndarray, share: float) -> float:

@@ -3,15 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import chain
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from polydrift.align.bags import Opening
 from polydrift.align.glossary import Glossary
 from polydrift.kernels.sparse_rows import look_up
-from polydrift.text.spelling import HASH_BITS, Form, anchors_of
+from polydrift.text.speller import spell
+from polydrift.text.spelling import HASH_BITS, Form
 
 # Capitals in mid-sentence.
 _PROPER = re.compile(r"(?<=[^\W\d_] )[^\W\d_]+|(?<=, )[^\W\d_]+")
@@ -42,7 +44,7 @@ class AnchoredView:
         self.linked = linked
         self.opening, self.glossary, self.pairs = opening, glossary, pairs
         self.proper = {word.casefold() for word in _PROPER.findall(text) if word[0].isupper()}
-        self.anchors = set(chain.from_iterable(map(anchors_of, set(words))))
+        self.anchors = set(spell(pa.array(list(set(words)), pa.string())).anchors.tolist())
         self.anchors.update(*linked.values())
         self.anchors.update([t for stem in self.anchors & pairs.keys() for t in pairs[stem]])
 
@@ -58,9 +60,11 @@ def best_translations(glossary: Glossary, fold: int) -> dict[int, list[int]]:
 def anchor_words(view: AnchoredView, others: Sequence[AnchoredView]) -> AnchorWords:
     """A word without a counterpart is named only if one was to be expected: it is a number, a
     name, a link, or a word whose translation is known."""
-    counts = Counter(word for word in [*view.opening.name, *view.opening.words] if anchors_of(word))
+    counts = Counter([*view.opening.name, *view.opening.words])
+    starts, anchors = spell(pa.array(list(counts), pa.string()))
+    spelled = [anchors[start:end].tolist() for start, end in pairwise(starts)]
     worths = view.glossary.worths
-    stems = np.array([anchors_of(word)[0] for word in counts], np.int64)
+    stems = anchors[starts[:-1]].astype(np.int64)
     rarities = look_up(worths.anchor, worths.rarity, stems, worths.rarity[0]) / 100
     strengths = rarities * np.log1p(list(counts.values()))
     strengths *= [1 + (word in view.opening.name) for word in counts]
@@ -70,7 +74,7 @@ def anchor_words(view: AnchoredView, others: Sequence[AnchoredView]) -> AnchorWo
         if rarities[i] < min(_LEAST_RARITY, worths.rarity[0] / 100):
             continue
         meanings = [*view.pairs.get(stem, []), *view.linked.get(word, ())]
-        if any(_has_counterpart(word, meanings, other.anchors) for other in others):
+        if any(_has_counterpart(spelled[i], meanings, other.anchors) for other in others):
             found.shared.append(word)
         elif (
             stem >> HASH_BITS == Form.NUMBER
@@ -83,8 +87,7 @@ def anchor_words(view: AnchoredView, others: Sequence[AnchoredView]) -> AnchorWo
     return found
 
 
-def _has_counterpart(word: str, translations: list[int], anchors: set[int]) -> bool:
-    own = anchors_of(word)
+def _has_counterpart(own: list[int], translations: list[int], anchors: set[int]) -> bool:
     runs = [anchor in anchors for anchor in own if anchor >> HASH_BITS == Form.LETTERS]
     sounds_alike = own[-1] >> HASH_BITS == Form.SOUND and own[-1] in anchors
     return (

@@ -1,4 +1,4 @@
-"""What `spelling` says of one word, for many at once. A large corpus never runs out of new ones."""
+"""The anchors of many words at once: the whole ones, runs of their letters, and their sound."""
 
 import zlib
 from functools import lru_cache
@@ -17,7 +17,6 @@ from polydrift.text.spelling import (
     LONGEST,
     SAME_LETTERS,
     SAME_SOUNDS,
-    SOUND_LETTERS,
     STEM_LETTERS,
     VOWELS,
     Form,
@@ -25,6 +24,7 @@ from polydrift.text.spelling import (
     whole_anchors,
 )
 
+SOUND_LETTERS = 6
 CRC = np.array([zlib.crc32(bytes([byte]), 2**32 - 1) ^ (2**32 - 1) for byte in range(256)])
 _NUMBER, _STEM, _LETTERS, _SOUND, *_ = (int(form) << HASH_BITS for form in Form)
 _LETTER_OF = np.frombuffer(SAME_LETTERS, np.uint8)
@@ -40,7 +40,7 @@ class Spellings(NamedTuple):
 
 
 def spell(words: pa.Array, whole_only: bool = False) -> Spellings:
-    """`anchors_of` each word, or its `whole_anchors`. Python sees only the unusual ones."""
+    """Return the anchors of case-folded words: of each, the whole ones first and its sound last."""
     words = pc.utf8_slice_codeunits(words, 0, LONGEST)
     is_other = ~np.asarray(pc.or_(pc.ascii_is_alpha(words), pc.ascii_is_decimal(words)), bool)
     read = list(map(_read, words.filter(is_other).to_pylist()))

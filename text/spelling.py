@@ -1,10 +1,9 @@
-"""The anchors of a word: its numbers, its stem, runs of its letters, and its sound."""
+"""The forms that anchors take, and the whole ones of a word: its numbers, or its stem."""
 
 import re
 import zlib
 from collections.abc import Iterable
 from enum import IntEnum
-from functools import lru_cache
 
 from anyascii import anyascii
 
@@ -31,12 +30,10 @@ _DOTTED_DATE = re.compile(r"(\d(?<![\d.]\d)\d?)\.(\d\d?)\.(\d{4})\b")
 _SPACED_NUMBER = re.compile(r"\d(?<![\d.,]\d)\d{0,2}(?:[ \xa0\u2009\u202f]\d{3})+(?!\d)")
 _FIRST_HAN = "\u3400"
 _HAN = re.compile(f"[{_FIRST_HAN}-\u9fff\U00020000-\U0003ffff]")
-_SILENT = re.compile(b"(?<=[tsckg])h|[^a-z]")
+# Letters that spell one sound in different languages, and consonants that turn into each other.
 SAME_LETTERS = bytes.maketrans(b"cqzyjw", b"kkkiiv")
 SAME_SOUNDS, VOWELS = bytes.maketrans(b"bfvdgqcxjzr", b"ppptkkkkksl"), b"aeiouyhw"
-_DOUBLED = re.compile(rb"(.)(?=\1)")
 _HASH_MASK = (1 << HASH_BITS) - 1
-SOUND_LETTERS = 6
 # Longer words are addresses, hashes or encoded data.
 LONGEST = 40
 STEM_LETTERS, _STEM_CHANNEL = 6, Form.STEM << HASH_BITS
@@ -53,20 +50,6 @@ def whole_anchors(word: str) -> list[int]:
         return _anchors(Form.STEM, map(str.encode, dict.fromkeys([word, *characters])))
     # A Hangul syllable is about three letters, and particles follow the first two.
     return _anchors(Form.STEM, [word[: 2 if "가" <= word[0] <= "힣" else STEM_LETTERS].encode()])
-
-
-@lru_cache(maxsize=100_000)
-def anchors_of(word: str) -> tuple[int, ...]:
-    """All anchors of a case-folded word: the whole ones first, and its sound last."""
-    word = word[:LONGEST]
-    latin = _SILENT.sub(b"", in_latin(word).replace(b"ph", b"f"))
-    letters = b"<%b>" % _DOUBLED.sub(b"", latin.replace(b"x", b"ks").translate(SAME_LETTERS))
-    sound = _DOUBLED.sub(b"", latin.translate(SAME_SOUNDS, VOWELS))[:SOUND_LETTERS]
-    return (
-        *whole_anchors(word),
-        *_anchors(Form.LETTERS, [letters[i : i + 4] for i in range(len(letters) - 3)]),
-        *_anchors(Form.SOUND, [sound] if len(sound) > 2 else []),
-    )
 
 
 def in_latin(word: str) -> bytes:

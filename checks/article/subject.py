@@ -33,8 +33,8 @@ _BY_CONTENT = ("namesake", "unrelated")
 _BY_TOPICS = (*_BY_CONTENT, "subject")
 # Half of the fit that a name of one word gives two texts.
 _SHARED_NAME = 0.09
-# Beyond these, a candidate's odds of being the right partner say no more.
-_PARTNER_LOG_ODDS = -8, 4
+# Beyond these, a candidate's log odds of being the right partner say no more.
+_NO_PARTNER, _SURE = -8, 4
 # An article names its subject within so many characters.
 _NAMED_WITHIN = 1000
 
@@ -78,7 +78,7 @@ class Subject(Checker):
         measures = {
             "misfit_as_is": given["mismatch_log_odds"],
             "misfit": given["mismatch_log_odds"],
-            "better_partner": given["candidate_log_odds"].clip(*_PARTNER_LOG_ODDS),
+            "better_partner": np.fmax(given["candidate_log_odds"], _NO_PARTNER).clip(max=_SURE),
             "log_name_fit": np.log(given["name_fit"] + CHANCE_FIT),
             "log_rival_fit": np.log(given["rival_fit"] + CHANCE_FIT),
             "rest_misfit_as_is": given["mean_rest_misfit"],

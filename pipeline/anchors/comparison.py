@@ -7,9 +7,10 @@ import numpy as np
 import pyarrow as pa
 from scipy.special import expit
 
+from polydrift.checks.interface import HUBS
 from polydrift.kernels.arrays import Floats, Ints
 from polydrift.kernels.logistic import Coefficients, log_odds_of
-from polydrift.kernels.sparse_rows import Rows, look_up
+from polydrift.kernels.sparse_rows import Rows, look_up, ranks, spread
 from polydrift.pipeline.anchors.model import ROWS, rows_in
 from polydrift.pipeline.anchors.search import Search, best_rivals
 from polydrift.pipeline.corpus.tokens import document_starts
@@ -54,32 +55,33 @@ def compare_part(
         own = look_up(searches, best, view * n_langs + langs[other], -1)
         return np.asarray(pulls[np.where(has_searched, own, usual[view])])
 
-    a, b = _pairs(views)
+    starts = document_starts(views)
+    a, b = _pairs(starts)
     of_pairs = mismatch_log_odds(fits(signed, a, b), (rival(a, b) + rival(b, a)) / 2)
+    name_fits, rest_fits, n_figures = _details(signed, a, b, starts)
+    has_topics = np.diff(topics.indptr) > 0
+    topic_fits = np.where(has_topics[a] & has_topics[b], fits(topics, a, b), np.nan)
+
+    # Each pair counts for both its ends, but a translation is held against its source alone. Two
+    # small languages share too few known words to vouch for each other's content, or to accuse it.
     ends, others = np.r_[a, b], np.r_[b, a]
     counted = is_source[others] | ~is_source[references[ends]]
+    with_hub = counted & (ranks(spread(starts[:-1], starts[1:])[0], -langs) < HUBS)[others]
 
-    def mean_by_view(values: Floats) -> Floats:
-        """Over the document's other views, or its source alone. NaN where nothing is known."""
-        both = np.tile(values, 2)
-        known = counted & ~np.isnan(both)
+    def mean(of_pairs: Floats, among: Ints) -> Floats:
+        """Return it for each view, over some of its pairs. It is NaN where none is known."""
+        both = np.tile(of_pairs, 2)
+        known = among & ~np.isnan(both)
         sums, sizes = (np.bincount(ends[known], own, len(views)) for own in (both[known], None))
         return np.asarray(sums / np.where(sizes, sizes, np.nan))
 
-    name_fits, rest_fits, n_figures = _details(signed, a, b, document_starts(views))
-    has_topics = np.diff(topics.indptr) > 0
-    topic_fits = np.where(has_topics[a] & has_topics[b], fits(topics, a, b), np.nan)
-    of_views = np.nan_to_num(mean_by_view(of_pairs))
-    rest_misfit = mean_by_view(-np.log(rest_fits + CHANCE_FIT_OF_WORDS))
-    opening_misfit = mean_by_view(-np.log(topic_fits + _CHANCE_FIT_OF_TOPICS))
-    least, name_fit = np.full(len(views), np.inf), np.zeros(len(views))
-    np.minimum.at(least, ends, np.tile(of_pairs, 2))
-    is_with_reference = others == references[ends]
-    name_fit[ends[is_with_reference]] = np.tile(name_fits, 2)[is_with_reference]
-
+    mismatch = np.nan_to_num(mean(of_pairs, counted))
+    rest_misfit = mean(-np.log(rest_fits + CHANCE_FIT_OF_WORDS), with_hub)
+    opening_misfit = mean(-np.log(topic_fits + _CHANCE_FIT_OF_TOPICS), with_hub)
+    fits_none = np.bincount(ends, np.tile(of_pairs <= 0, 2), len(views)) == 0
+    oddness = np.nansum([rest_misfit, opening_misfit, mismatch / 2], axis=0)
     stands_alone = (references < 0) | is_orphan
-    oddness = np.nansum([rest_misfit, opening_misfit, of_views / 2], axis=0)
-    may_be_odd = ~stands_alone & _may_be_odd(views, oddness, least, is_source[references])
+    may_be_odd = ~stands_alone & (_is_oddest(starts, oddness) | fits_none | is_source[references])
     # A view is offered what fits it in its reference's language, and an orphan in the source's.
     sought = np.where(references < 0, -1, langs[references]) * ~is_orphan
     columns = {
@@ -88,8 +90,8 @@ def compare_part(
         "reference_lang": views["lang"].take(pa.array(references, mask=stands_alone)),
         "is_orphan": is_orphan,
         "may_be_odd": may_be_odd,
-        "mismatch_log_odds": of_views,
-        "name_fit": name_fit,
+        "mismatch_log_odds": mismatch,
+        "name_fit": np.nan_to_num(mean(name_fits, others == references[ends])),
         "mean_rest_misfit": rest_misfit,
         "mean_opening_misfit": opening_misfit,
         "n_figures": n_figures,
@@ -120,11 +122,11 @@ def _candidates(
     np.maximum.at(next_likeness, rows, np.where(is_other & is_candidate, alike, 0))
     own = (np.append(values, np.nan)[best] for values in (fit, topic_fit))
     features = Candidates(next(own), next(own), other_fit, next_likeness).features()
-    log_odds = np.where(best < 0, -np.inf, log_odds_of(weights, features))
+    log_odds = np.where(best < 0, np.nan, log_odds_of(weights, features))
     return features | {
         "candidate_doc_id": names.take(pa.array(best, mask=best < 0)),
         "candidate_log_odds": log_odds,
-        "suggested_doc_id": names.take(pa.array(best, mask=log_odds < 0)),
+        "suggested_doc_id": names.take(pa.array(best, mask=~(log_odds >= 0))),
     }
 
 
@@ -139,21 +141,17 @@ def _details(signed: Rows, a: Ints, b: Ints, starts: Ints) -> tuple[Floats, Floa
     return found[0], found[1], n_figures
 
 
-def _may_be_odd(views: pa.Table, oddness: Floats, least: Floats, is_translation: Ints) -> Ints:
-    """Where one of many views is misplaced, the others fit it badly too, but are not at fault.
+def _is_oddest(starts: Ints, oddness: Floats) -> Ints:
+    """Return whether each view fits its document worst, which of two views both do.
 
-    Those in question are the one that fits worst, and any that fit none of the others.
+    Where one of many views is misplaced, the others fit it badly too, but are not at fault.
     """
-    starts = document_starts(views)
     sizes = np.diff(starts)
-    may = np.repeat(sizes == 2, sizes) | is_translation | (least > 0)
-    may[np.lexsort((-oddness, np.repeat(np.arange(len(sizes)), sizes)))[starts[:-1]]] = True
-    return np.asarray(may)
+    is_oddest = np.repeat(sizes == 2, sizes)
+    is_oddest[np.lexsort((-oddness, np.repeat(np.arange(len(sizes)), sizes)))[starts[:-1]]] = True
+    return np.asarray(is_oddest)
 
 
-def _pairs(views: pa.Table) -> tuple[Ints, Ints]:
-    starts = document_starts(views)
-    rows = np.arange(len(views))
-    later = np.repeat(starts[1:], np.diff(starts)) - rows - 1
-    first = np.repeat(rows, later)
-    return first, np.arange(len(first)) + (rows + 1 + later - np.cumsum(later))[first]
+def _pairs(starts: Ints) -> tuple[Ints, Ints]:
+    """Return every two views of one document, in order."""
+    return spread(np.arange(starts[-1]) + 1, np.repeat(starts[1:], np.diff(starts)))

@@ -141,9 +141,11 @@ def test_a_view_is_skimmed_alike_in_any_company_and_one_of_no_pieces_is_not(know
     assert together.iloc[3].equals(skim([RU_BEES], knowledge).iloc[0])
 
 
-def test_only_the_doubtful_are_reread(knowledge):
+def test_the_top_of_the_queue_is_reread(knowledge):
     texts = [RU_BEES, RU_TAXES, RU_TAXES, RU_TAXES]
-    documents = beside_bees(texts, priority=[0.5, 0.5, 0.001, 0.9999], skimmed=[1] * 4)
+    documents = beside_bees(
+        texts, priority=[0.5, 0.9999, 0.001, 0.5], skimmed=[1] * 4, may_be_odd=[1, 1, 1, 0]
+    )
     measures = pd.DataFrame(EmbeddedOpenings().measure(documents, knowledge).measures)[1::2]
     sound, wrong = measures["definition_distance"][:2]
     assert sound < 0.3 < 0.7 < wrong

@@ -1,3 +1,5 @@
+import re
+import zlib
 from collections import Counter
 
 import numpy as np
@@ -11,9 +13,36 @@ from polydrift.align.glossary import learn_word_pairs
 from polydrift.kernels.sparse_rows import heaviest, products, ranks, search, summed
 from polydrift.search.slices import SLICES, passages
 from polydrift.text.documents import FOLDS
-from polydrift.text.speller import spell
-from polydrift.text.spelling import HASH_BITS, NAME, anchors_of, regroup_digits, whole_anchors
+from polydrift.text.speller import SOUND_LETTERS, spell
+from polydrift.text.spelling import (
+    HASH_BITS,
+    LONGEST,
+    NAME,
+    SAME_LETTERS,
+    SAME_SOUNDS,
+    VOWELS,
+    Form,
+    in_latin,
+    regroup_digits,
+    whole_anchors,
+)
 from polydrift.text.tokenizers import splitter
+
+
+def anchors_of(word):
+    """The slow twin of `spell`."""
+
+    def single(letters):
+        return re.sub(rb"(.)(?=\1)", b"", letters)
+
+    word = word[:LONGEST]
+    latin = re.sub(b"(?<=[tsckg])h|[^a-z]", b"", in_latin(word).replace(b"ph", b"f"))
+    letters = b"<%b>" % single(latin.replace(b"x", b"ks").translate(SAME_LETTERS))
+    sound = single(latin.translate(SAME_SOUNDS, VOWELS))[:SOUND_LETTERS]
+    keys = [(Form.LETTERS, letters[i : i + 4]) for i in range(len(letters) - 3)]
+    keys += [(Form.SOUND, sound)] * (len(sound) > 2)
+    hashed = (form << HASH_BITS | zlib.crc32(key) % 2**HASH_BITS for form, key in keys)
+    return (*whole_anchors(word), *hashed)
 
 
 @pytest.mark.parametrize(

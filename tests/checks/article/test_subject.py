@@ -25,7 +25,7 @@ def differences(options=None, suggested=None, titles=("", ""), start="Cream", **
     options = options or Options()
     given = SOUND | fits | {"lists_meanings": 0.0, "same_date": 0.0, "may_be_odd": True}
     given["mismatch_log_odds"] = mismatch_log_odds(given["fit"], given["rival_fit"])
-    given["candidate_log_odds"] = 3.0 if suggested else -np.inf
+    given["candidate_log_odds"] = 3.0 if suggested else np.nan
     measured = {name: np.full(2, value) for name, value in given.items()}
     measured["suggested_doc_id"] = np.array([None, suggested], object)
     texts = [f"{start} is the fat of milk. " * 20, f"{start} war eine Rockband. " * 20]
