@@ -25,6 +25,8 @@ from polydrift.pipeline.runs.manifest import TableFiles
 from polydrift.pipeline.runs.run import MANIFEST, Run
 from polydrift.storage.location import Location
 from polydrift.storage.parquet import part_file, write_parquet
+from polydrift.text.block_column import block_column
+from polydrift.text.blocks import plain_blocks
 
 TABLES = ("views", "scores", "view_scores", "pair_scores", "differences", "facts")
 PARTS = 64
@@ -55,8 +57,6 @@ def enlarge(demo: Run, out: Path, n_documents: int) -> int:
     manifest, text_bytes = demo.manifest.model_copy(deep=True), 0
     for name in filter(manifest.tables.__contains__, TABLES):
         table = demo.read(name, where=pc.field("doc_id").isin(originals)).sort_by("doc_id")
-        # Without stored blocks, those of the changed texts are found anew.
-        table = table.drop_columns([own for own in table.column_names if own == "blocks"])
         owned = pc.index_in(table["doc_id"], originals).to_numpy()
         starts = np.searchsorted(owned, np.arange(len(originals) + 1))
         files = TableFiles(rows=0, files=[])
@@ -85,12 +85,18 @@ def _copies(table: pa.Table, rows: np.ndarray, is_worst: np.ndarray) -> pa.Table
 
     usual = worst = table
     if "text_hash" in table.column_names:
-        usual = changed("text", pc.utf8_slice_codeunits(table["text"], 0, SHORT))
-        worst = changed("text", pc.binary_repeat(table["text"], LONG))
+        usual = _with_blocks(changed("text", pc.utf8_slice_codeunits(table["text"], 0, SHORT)))
+        worst = _with_blocks(changed("text", pc.binary_repeat(table["text"], LONG)))
     elif "n_views" in table.column_names:
         worst = changed("priority", pc.max_element_wise(table["priority"], 1.0))
         usual = changed("priority", pc.min_element_wise(table["priority"], 0.99))
     return pa.concat_tables([usual, worst]).combine_chunks().take(rows + len(table) * is_worst)
+
+
+def _with_blocks(views: pa.Table) -> pa.Table:
+    texts = views["text"].to_pylist()
+    blocks = block_column(texts, map(plain_blocks, texts))
+    return views.drop_columns("blocks").append_column("blocks", blocks)
 
 
 def browser_seconds(page: Path, n_documents: int) -> dict[str, list[float]]:
