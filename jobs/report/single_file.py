@@ -21,7 +21,7 @@ from polydrift.pipeline.settings.reading import FILE_DOCUMENTS
 from polydrift.storage.location import Location
 
 # For the documents and their lists. With the topics and the page's own code, it is about 10 MB.
-_ROOM = 9_000_000
+_ROOM = 9_400_000
 _DOCUMENTS_IN_A_SHARD = 8
 _READ_AT_ONCE = 250
 # Topics are given in so many of the largest languages.

@@ -48,6 +48,8 @@ const isSameVersion = (a, b) => a?.doc_id === b?.doc_id && a?.lang === b?.lang;
 /** In the language that is chosen in the queue, or else in one of the browser's. */
 function titleOf({ titles, title, doc_id }) {
   const spoken = navigator.languages.flatMap((tag) => [tag, tag.toLowerCase(), tag.split("-")[0]]);
+  // Wikipedia's Simple English has a code of its own.
+  if (spoken.includes("en")) spoken.push("simple");
   const lang = [queue.lang, ...spoken].find((own) => Object.hasOwn(titles, own) && titles[own]);
   return titles[lang] || title || Object.values(titles)[0] || doc_id;
 }
