@@ -41,10 +41,7 @@ def unfollowed(
         if not (rewrite and own):
             is_open = not is_edited and bool(own or new) and step.fate != Fate.MOVED_AWAY
         elif is_edited:
-            earlier = part(translation.old, then.earlier(blocks))
-            is_open = rewrite.is_belied_by(own) or _is_beside_the_point(
-                earlier, own, rewrite, langs
-            )
+            is_open = not rewrite.is_followed_by(part(translation.old, then.earlier(blocks)), own)
         else:
             is_open = not rewrite.is_shown_by(own)
         found += [Partner(step, blocks, rewrite)] * is_open
@@ -59,18 +56,6 @@ def may_translate(source: Sequence[Block], translation: Sequence[Block], langs: 
     if source[0].kind == CODE or literals(source, CODE) == literals(translation, CODE):
         return Rewrite([nothing], source, langs).has_new_literals_in(translation)
     return False
-
-
-def _is_beside_the_point(
-    old: Sequence[Block], new: Sequence[Block], source: Rewrite, langs: Langs
-) -> bool:
-    """Whether a translator only mended a typo or a link, where the source's edit was another."""
-    if not old:
-        return False
-    edit = Rewrite(old, new, Langs(langs.translation, langs.translation))
-    if source.is_shown_by(new) or source.is_spelling or source.has_other_literals:
-        return False
-    return edit.is_spelling or (source.has_other_words and not edit.has_other_words)
 
 
 def _partners(

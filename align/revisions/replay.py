@@ -74,7 +74,7 @@ def _entries_caught_up(source: Revised, translation: Revised, langs: Langs) -> l
         if substance(entry) == substance(before[new.key]):
             return base
         # An entry's literals are no code or links, as a page's are.
-        rewrite = Rewrite([base._replace(literals=())], [new._replace(literals=())], langs)
-        return base if rewrite.is_belied_by([entry]) else new
+        then, now, *edit = ([b._replace(literals=())] for b in (base, new, before[new.key], entry))
+        return new if Rewrite(then, now, langs).is_followed_by(*edit) else base
 
     return list(map(reflected, source.new))

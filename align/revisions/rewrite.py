@@ -72,14 +72,27 @@ class Rewrite:
         ) and form.have_same_literals(self._old, self._new)
 
     @property
-    def has_other_literals(self) -> bool:
-        """Whether a number, a link, some code or a heading's id changed."""
-        return any(self._literals) or form.renamed_id(self._old, self._new) is not None
-
-    @property
     def has_other_words(self) -> bool:
         """Whether more changed than literals."""
         return not self._is_code and any(self._words_changed)
+
+    @property
+    def is_reworded(self) -> bool:
+        """Whether more words changed than go with a literal that was replaced."""
+        allowed = _WORDS_WITH_A_LITERAL * all(self._literals)
+        return not self._is_code and max(self._words_changed) > allowed
+
+    def is_followed_by(self, before: Sequence[Block], after: Sequence[Block]) -> bool:
+        """Return whether an edit of the translation may be the one that this edit calls for.
+
+        To mend a typo or a link is no answer to a rewording.
+        """
+        if self.is_belied_by(after):
+            return False
+        if not before or self.is_spelling or self.is_shown_by(after):
+            return True
+        edit = Rewrite(before, after, Langs(self._langs.translation, self._langs.translation))
+        return not edit.is_spelling and (edit.has_other_words or not self.is_reworded)
 
     def is_shown_by(self, translation: Sequence[Block]) -> bool:
         """Return whether a translation that was not edited says what the new revision does.
@@ -92,7 +105,7 @@ class Rewrite:
                 return True
             code = (form.code_lines(_bare(own)) for own in (translation, self._new))
             return bool(lost or gained) and next(code) == next(code)
-        if max(self._words_changed) > _WORDS_WITH_A_LITERAL * bool(lost and gained):
+        if self.is_reworded:
             return False
         if (lost.code or lost.numbers) and not (gained.code or gained.numbers):
             return False  # The translation may have it in other words.

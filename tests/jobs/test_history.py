@@ -46,6 +46,16 @@ def test_each_block_is_dated_by_its_own_last_real_edit(site, edit):
     assert found(site.docs) == []
 
 
+def test_a_link_that_is_mended_in_every_language_leaves_a_rewording_open(site):
+    reworded = EN.replace("are compressed", "are deleted for good after a while")
+    site.commit({"docs/en/a.md": reworded})
+    moved = [text.replace("/formats", "/archives") for text in (reworded, DE)]
+    site.commit({"docs/en/a.md": moved[0], "docs/de/a.md": moved[1]})
+    assert found(site.docs) == [("source_changed", 15)]
+    site.commit({"docs/de/a.md": moved[1].replace("komprimiert", "bald endgültig gelöscht")})
+    assert found(site.docs) == []
+
+
 def test_edits_stay_open_across_later_updates(site):
     longer = f"{HOURLY}- Restart.\n"
     site.commit({"docs/en/a.md": longer})
