@@ -223,7 +223,13 @@ def _not_among(
 def _not_spelled(left: list[Value], other: _Side) -> list[Value]:
     is_worth_reading = 0 < len(left) * len(other.text) <= _MOST_COMPARED
     spelled = spelled_values(other.text, other.lang) if is_worth_reading else []
-    return [v for v in left if not any(agree(v, word, exactly=True) for word in spelled)]
+    return [
+        value
+        for value in left
+        # A month's name stands for the month, and not for a day in it.
+        if any(day for _, day in value.days)
+        or not any(agree(value, word, exactly=True) for word in spelled)
+    ]
 
 
 def _are_respelt(*figures: Sequence[str]) -> bool:

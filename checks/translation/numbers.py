@@ -15,6 +15,9 @@ from polydrift.text.values.numbers import FIGURE
 
 # Every language has words for these, and uses them where another has digits or nothing.
 _SMALL = 12
+# A year that is written in full is at least this, unlike the "60" of 1860 or the year of a reign.
+_LONG = 100
+_PHYSICAL = ("length", "area", "volume", "mass")
 
 
 class Numbers(PageChecker):
@@ -64,17 +67,20 @@ def _finding(aligned: Aligned, bead: Bead) -> Finding | None:
 
 
 def _may_be_recounted(aligned: Aligned, lost: Sequence[Value], gained: Sequence[Value]) -> bool:
-    """Return whether a time may be only spelled out, as "60" for 1860, or in another calendar."""
-    if not any(value.is_time for value in (*lost, *gained)):
-        return False
-    sizes = [
-        sorted((v.kind == DATE, v.is_time or max(v.amounts, default=0) >= 100) for v in own)
-        for own in (lost, gained)
-    ]
+    """Return whether the values may be the same in a unit or a calendar that was not recognised."""
+    is_time = any(value.is_time for value in (*lost, *gained))
+    # Running prose converts and spells out far more freely than a manual does.
+    is_free = is_time or aligned.source.is_in_sentences
+
+    def shape(value: Value) -> tuple[bool, ...]:
+        is_physical = (value.unit or "").startswith(_PHYSICAL)
+        is_long = value.is_time or max(value.amounts, default=0) >= _LONG
+        return value.kind == DATE, is_physical, is_free and is_long
+
+    if sorted(map(shape, lost)) != sorted(map(shape, gained)):
+        return True
     pages = zip(aligned.skeletons, (aligned.source_lang, aligned.lang), strict=True)
-    return sizes[0] != sizes[1] or any(
-        _has_other_calendar(own.whole_text, lang) for own, lang in pages
-    )
+    return is_free and any(_has_other_calendar(own.whole_text, lang) for own, lang in pages)
 
 
 @lru_cache(maxsize=2)
