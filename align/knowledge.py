@@ -23,6 +23,8 @@ class Options:
     history: bool = False
     # Whether every word is judged, for `passages/`.
     passages: bool = False
+    # Whether aligned sentences are written to `pairs/`.
+    pairs: bool = False
     # The name and version of the sentence encoder, if there is one.
     encoder: str | None = None
     # The checks that are off, each as CHECK or CHECK:LANG.

@@ -1,19 +1,21 @@
 """The new words of one pair: what a version says that another does not."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from polydrift.align.embeddings.token_matching import encoded_supports
-from polydrift.align.knowledge import Knowledge
+from polydrift.align.knowledge import Knowledge, Tables
 from polydrift.align.words.links import side
 from polydrift.align.words.match import Match
-from polydrift.align.words.match_priors import usual_of
+from polydrift.align.words.match_priors import Matched, learn_usual, usual_of
 from polydrift.align.words.novelty import NEW, novelties, supports, word_features
 from polydrift.kernels.arrays import Floats
 from polydrift.text.documents import Pair, Spans, View
-from polydrift.text.stems import Stemmed, stemmed
+from polydrift.text.stems import Stemmed, first_bytes, stemmed
 
 # The names of the weights: with the stems' usual matches, and where a model has none.
 LEARNED, UNLEARNED = "new_word", "new_word_unlearned"
@@ -66,6 +68,37 @@ def word_novelties(pair: Pair, knowledge: Knowledge) -> Iterator[tuple[Stemmed, 
     for text, features in pair_features(pair, knowledge):
         weights = knowledge.weights[learned if "usual" in features else UNLEARNED]
         yield text, novelties(features, weights).round(3) if features else np.empty(0)
+
+
+def opening_matches(
+    lang: str, pairs: Sequence[Pair], knowledge: Knowledge, n_bytes: int
+) -> Iterator[tuple[Pair, Match]]:
+    """Yield the matches of so much of a language's text, by the language of their references.
+
+    The later of two languages is matched for both.
+    """
+    earlier = knowledge.langs[: knowledge.langs.index(lang)]
+    wanted = [pair for pair in pairs if pair.reference.lang in earlier]
+    wanted.sort(key=lambda pair: (pair.reference.lang, pair.view.doc_id))
+    size = n_bytes // max(len(wanted), 1)
+    for pair in wanted:
+        own, other = (stemmed(first_bytes(view.text, size)) for view in pair[:2])
+        yield pair, close_match(pair.view, pair.reference, (own, other), knowledge)
+
+
+def learn_matches(lang: str, pairs: Sequence[Pair], knowledge: Knowledge, n_bytes: int) -> Tables:
+    """Return the usual matches of words, in both directions, from so much text."""
+    tables: dict[str, pa.Table] = {}
+    matches = opening_matches(lang, pairs, knowledge, n_bytes)
+    for other, own in groupby(matches, lambda found: found[0].reference.lang):
+        ours, theirs = [], []
+        for pair, match in own:
+            found = supports(match)
+            ours.append(Matched(match.own.text, found[0], pair.view.fold))
+            theirs.append(Matched(match.other.text, found[1], pair.view.fold))
+        names = pair_name(lang, other, knowledge), pair_name(other, lang, knowledge)
+        tables |= learn_usual(names, ours, theirs)
+    return tables
 
 
 def close_match(

@@ -13,6 +13,7 @@ from polydrift.align.knowledge import Knowledge
 from polydrift.pipeline.encoder import loaded, pin
 
 MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+LABSE = "sentence-transformers/LaBSE"
 
 
 class CachedEncoder:
@@ -36,6 +37,15 @@ class CachedEncoder:
         if not (file := self.file_of(sentences)).exists():
             np.save(file, self._encoder.in_context(sentences))
         return np.load(file)
+
+    def for_matching(self, texts: Sequence[np.ndarray]) -> list[np.ndarray]:
+        files = [self.file_of([ids]).with_suffix(".matching.npy") for ids in texts]
+        unread = {file: ids for file, ids in zip(files, texts, strict=True) if not file.exists()}
+        for file, vectors in zip(
+            unread, self._encoder.for_matching([*unread.values()]), strict=True
+        ):
+            np.save(file, vectors)
+        return [np.load(file) for file in files]
 
     def added_to(self, knowledge: Knowledge) -> Knowledge:
         options = replace(knowledge.options, encoder=self.pinned)

@@ -13,6 +13,9 @@ from polydrift.checks.article.passages import Passages
 from polydrift.checks.article.subject import Subject
 from polydrift.checks.article.untranslated import Untranslated
 from polydrift.checks.catalogue import Entries
+from polydrift.checks.translation.sentences import Sentences
+from polydrift.checks.article.glossary import WordTranslations
+from polydrift.checks.article.pairs import Pairs
 from polydrift.checks.interface import Checker
 from polydrift.checks.translation.blocks import Blocks
 from polydrift.checks.translation.code_blocks import CodeBlocks
@@ -31,6 +34,7 @@ CHECKERS: list[Checker] = [
     # Translations.
     Blocks(),
     Wording(),
+    Sentences(),
     Numbers(),
     InlineCode(),
     CodeBlocks(),
@@ -52,9 +56,11 @@ CHECKERS: list[Checker] = [
     EmbeddedTexts(),
     Gaps(),
     Length(),
+    Pairs(),
     Passages(),
     Subject(),
     Untranslated(),
+    WordTranslations(),
 ]
 CHECKS = {check.id: check for checker in CHECKERS for check in checker.checks}
 

@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pyarrow as pa
 
@@ -16,6 +16,7 @@ from polydrift.ingest.trees.lock import Locks
 from polydrift.ingest.trees.reading import CATALOGUES, ENDINGS, Reader, TreeFile, is_mdx_site
 from polydrift.ingest.wikitext_files import article_views, is_wikitext_file
 from polydrift.jobs.keywords import keywords
+from polydrift.pipeline.encoder import with_encoder
 from polydrift.pipeline.settings.base import Url
 from polydrift.pipeline.settings.pages import CompareSettings
 from polydrift.scoring.differences import Difference
@@ -57,7 +58,7 @@ def compare(source: Url, translation: Url, settings: CompareSettings) -> Compari
     else:
         knowledge = nothing_learned(langs, settings.options(source_lang))
     documents = Documents.of(views, blocks_of, langs, source_lang)
-    found = examine(documents, knowledge)
+    found = examine(documents, with_encoder(knowledge))
     flagged = any(difference.flagged for difference in found.differences)
     new_words = _new_words(documents.pair(1), found.differences, knowledge)
     judged = found.versions[1:] if source_lang else found.versions
@@ -79,7 +80,9 @@ def _new_words(
     changed = [d for d in differences if d.kind == "changed" and d.text and d.reference_text]
     if not (changed and pair.is_of_pages):
         return {}
-    own, theirs = new_passages(pair, knowledge)
+    # The encoder marks the words of its own findings, and is not to read the whole page again.
+    options = replace(knowledge.options, encoder=None)
+    own, theirs = new_passages(pair, replace(knowledge, options=options))
     return {
         d.difference_id: {
             d.lang: _within(own, pair.view.text, d.text, d.start, d.end),

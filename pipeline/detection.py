@@ -138,9 +138,9 @@ def _views_of(job: Job, run: Run, n_wanted: int | None) -> Views:
 def options_of(settings: SignalSettings, source_lang: str | None) -> Options:
     history = isinstance(settings, HistorySettings) and settings.history
     passages = isinstance(settings, PassageSettings) and settings.passages
-    encoder = str(settings.encoder) if settings.encoder else None
+    pairs = isinstance(settings, PassageSettings) and settings.pairs
     options = settings.options(source_lang)
-    return replace(options, history=history, passages=passages, encoder=encoder)
+    return replace(options, history=history, passages=passages, pairs=pairs)
 
 
 def require_known(langs: list[str], model: StoredModel) -> None:

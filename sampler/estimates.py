@@ -15,7 +15,9 @@ from polydrift.sampler.schedule import Plan
 from polydrift.sampler.shard import Shard
 from polydrift.sampler.training import ShardState
 
-_MAIN_TOPICS = 5
+MAIN_TOPICS = 5
+# A view's further topics are kept from this share up.
+LEAST_SHARE = 0.001
 
 
 class MainTopics(NamedTuple):
@@ -29,7 +31,7 @@ class MainTopics(NamedTuple):
 class Estimates(NamedTuple):
     score: NDArray[np.float64]  # Eq. 11, for each document
     view_clusters: NDArray[np.int64]  # for each view, its row of `cluster_topics`
-    view_topics: MainTopics  # shares of the view's own tokens
+    view_topics: MainTopics  # shares of the view's own tokens, down to LEAST_SHARE
     cluster_topics: MainTopics  # θ of Eq. 10; clusters are in the order of their first views
     divergence: Divergences
 
@@ -40,8 +42,8 @@ def estimate(shard: Shard, state: ShardState, model: Model, plan: Plan) -> Estim
     return Estimates(
         state.split_sums / (plan.sweeps - plan.burn_in),
         _number_clusters(shard, state.view_clusters)[0],
-        _main_topics(views, np.zeros_like(model.alpha)),
-        _main_topics(_cluster_topic_counts(shard, state), model.alpha),
+        _main_topics(views, np.zeros_like(model.alpha), LEAST_SHARE),
+        _main_topics(_cluster_topic_counts(shard, state), model.alpha, np.inf),
         summarize(state.divergence_sums, shard, plan.source_lang),
     )
 
@@ -61,13 +63,16 @@ def _cluster_topic_counts(shard: Shard, state: ShardState) -> Counts:
     return tally(np.repeat(clusters, np.diff(shard.view_starts)), state.assignments, n_clusters)
 
 
-def _main_topics(counts: Counts, alpha: NDArray[np.float64]) -> MainTopics:
+def _main_topics(counts: Counts, alpha: NDArray[np.float64], least: float) -> MainTopics:
+    """Return each row's largest few topics, and all others with a share of `least` or more."""
     rows = owners(counts.starts)
-    best, _ = leaders(rows, counts.values, _MAIN_TOPICS)
+    best, ranks = leaders(rows, counts.values, len(alpha))
     topics = counts.columns[best].astype(np.int32)
     sizes = np.bincount(rows, counts.values)[rows[best]]
     theta = (counts.values[best] + alpha[topics]) / (sizes + alpha.sum())
-    return MainTopics(starts_of(np.minimum(np.diff(counts.starts), _MAIN_TOPICS)), topics, theta)
+    kept = (ranks < MAIN_TOPICS) | (theta >= least)
+    lengths = np.bincount(rows[best][kept], minlength=len(counts.starts) - 1)
+    return MainTopics(starts_of(lengths), topics[kept], theta[kept])
 
 
 def held_out_log_likelihood(

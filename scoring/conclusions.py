@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -101,11 +101,15 @@ def _located(
 
 
 def _without_repeats(found: Sequence[_Located]) -> list[_Located]:
-    """Return one version's findings, but those that yield to another in the same place."""
+    """Return one version's findings, but those that yield to another in the same place.
+
+    One that marks no words takes those that a yielding one marks there.
+    """
     if not any(finding.yields for _, finding in found):
         return list(found)
     kept: list[_Located] = []
     flagged: defaultdict[tuple[str, int], list[Place]] = defaultdict(list)
+    marked = {(w.check.kind, *_extent(f)): f for w, f in found if f.yields and _has_spans(f)}
     for weighed, finding in sorted(found, key=lambda own: own[1].yields):
         kind = weighed.check.kind
         place = finding.reference_place if kind == "missing" else finding.place
@@ -113,10 +117,20 @@ def _without_repeats(found: Sequence[_Located]) -> list[_Located]:
         ends = (flagged[kind, line] for line in (lines[0], lines[-1]))
         if finding.yields and all(any(_meet(place, other) for other in own) for own in ends):
             continue
+        if not _has_spans(finding) and (finer := marked.get((kind, *_extent(finding)))):
+            finding = replace(finding, place=finer.place, reference_place=finer.reference_place)
         kept.append((weighed, finding))
         for line in lines if weighed.is_flagged else ():
             flagged[kind, line].append(place)
     return kept
+
+
+def _extent(finding: Finding) -> tuple[Place, Place]:
+    return finding.place._replace(spans=()), finding.reference_place._replace(spans=())
+
+
+def _has_spans(finding: Finding) -> bool:
+    return bool(finding.place.spans or finding.reference_place.spans)
 
 
 def _meet(one: Place, other: Place) -> bool:

@@ -70,7 +70,7 @@ class Skeleton:
         self.is_code = self.kinds == KINDS.index(CODE)
         self.whole_text = "\n".join([*self.texts, ""])
         ends = np.cumsum([0, *(len(text) + 1 for text in self.texts)])
-        self.lengths = _lengths(self.whole_text, ends[1:] - 1)
+        self.lengths = letter_lengths(self.whole_text, ends[1:] - 1)
         self._sums: list[float] = [0.0, *self.lengths.cumsum().tolist()]
         # A block is a "sentence" of these, and code is an empty one.
         spans = np.column_stack([ends[:-1], np.where(self.is_code, ends[:-1], ends[1:])])
@@ -152,7 +152,7 @@ def _kind(block: Block, is_sentence: bool) -> int:
     return KINDS.index(block.kind) + level
 
 
-def _lengths(text: str, ends: Ints) -> Floats:
+def letter_lengths(text: str, ends: Ints) -> Floats:
     characters = np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
     return np.diff(np.cumsum(_WIDTHS.take(characters, mode="clip"))[ends], prepend=0)
 

@@ -34,6 +34,12 @@ class Encoder(Hashable, Protocol):
         The last digits depend on which sentences are read together, so they are those of one view.
         """
 
+    def for_matching(self, texts: Sequence[Ints]) -> list[Vectors]:
+        """Return each text's vectors from the layer at which translations' pieces match best.
+
+        They do not depend on which texts are read together.
+        """
+
 
 def unit(vectors: Vectors) -> Vectors:
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)

@@ -4,10 +4,13 @@ A second "of" or "energy" would else be explained by the first one's partner. Of
 one partner, that wins whose neighbours are matched near the partner too.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from polydrift.align.words.links import Links, Strengths, keep_best
 from polydrift.align.words.match import Match
+from polydrift.align.words.sentence_similarity import SentencePairs
 from polydrift.kernels.arrays import Floats, Ints
 from polydrift.kernels.compiled import compiled
 
@@ -19,9 +22,19 @@ _CLAIMS = 16
 NEAR, ALONE = 3, 0.3
 
 
-def won_matches(match: Match) -> tuple[Floats, Floats]:
-    """For each word of either text, its best link, less as far as another word has the partner."""
-    own, other, pairs = match.own.text, match.other.text, match.partners
+class Claims(NamedTuple):
+    """Pairs of words that are linked, each word by its number in its own text."""
+
+    ours: Ints
+    theirs: Ints
+    strengths: Strengths
+    # The strength, and more if the words' neighbours are linked too.
+    weights: Floats
+
+
+def claims_in(match: Match, pairs: SentencePairs) -> Claims:
+    """Return the linked words within some pairs of sentences."""
+    own, other = match.own.text, match.other.text
     starts, theirs, strengths = _word_pairs(
         match.links,
         pairs.own.searchsorted(np.arange(own.n_sentences + 1)),
@@ -31,16 +44,23 @@ def won_matches(match: Match) -> tuple[Floats, Floats]:
         other.terms,
         other.sentence_starts,
     )
-    claims = strengths * (ALONE + _neighbours(starts, theirs, strengths))
-    ours = np.arange(len(own.terms)).repeat(np.diff(starts))
+    # Words of two texts are no neighbours.
+    places = theirs + NEAR * other.text_of_terms[other.terms[theirs]].astype(np.int32)
+    weights = strengths * (ALONE + _neighbours(starts, places, strengths))
+    return Claims(np.arange(len(own.terms)).repeat(np.diff(starts)), theirs, strengths, weights)
+
+
+def won_matches(match: Match, pairs: SentencePairs) -> tuple[Floats, Floats]:
+    """Return each word's best link within the pairs, less as far as another has the partner."""
+    ours, theirs, strengths, weights = claims_in(match, pairs)
 
     def won(words: Ints, n_words: int, wanted: Ints, n_wanted: int) -> Floats:
         best, found = np.zeros(n_wanted), np.zeros(n_words)
-        np.maximum.at(best, wanted, claims)
-        np.maximum.at(found, words, strengths * claims / best[wanted])
+        np.maximum.at(best, wanted, weights)
+        np.maximum.at(found, words, strengths * weights / best[wanted])
         return found
 
-    here, there = (ours, len(own.terms)), (theirs, len(other.terms))
+    here, there = (ours, len(match.own.text.terms)), (theirs, len(match.other.text.terms))
     return won(*here, *there), won(*there, *here)
 
 

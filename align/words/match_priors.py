@@ -40,7 +40,8 @@ def learn_usual(names: tuple[str, str], own: Sequence[Matched], other: Sequence[
     return tables
 
 
-def usual_of(name: str, tables: Tables, text: Stemmed, fold: int) -> Usual | None:
+def usual_of(name: str, tables: Tables, text: Stemmed, fold: Ints | int) -> Usual | None:
+    """Return what is usual for the words of a text. Several texts have a fold for each term."""
     if f"means-{name}" not in tables:
         return None
     keys, matches = (column.to_numpy() for column in tables[f"usual-{name}"].columns)

@@ -61,7 +61,7 @@ def supports(match: Match) -> tuple[Support, Support]:
     """For the words of either text."""
     pairs = match.partners
     turned = SentencePairs(pairs.other, pairs.own, pairs.similarity)
-    own, other = zip(won_matches(match), match.found_anywhere(), strict=True)
+    own, other = zip(won_matches(match, pairs), match.found_anywhere(), strict=True)
     return Support(pairs, *own), Support(turned, *other)
 
 

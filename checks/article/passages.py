@@ -1,19 +1,16 @@
 """`passages/`: how new each word of a version is beside another."""
 
 from collections.abc import Sequence
-from itertools import groupby
 
 import numpy as np
 import pyarrow as pa
 
 from polydrift.align.knowledge import Knowledge, Options, Tables
-from polydrift.align.passages import TABLES, close_match, pair_name, word_novelties
-from polydrift.align.words.match_priors import Matched, learn_usual
-from polydrift.align.words.novelty import supports
+from polydrift.align.passages import TABLES, learn_matches, word_novelties
 from polydrift.checks.interface import Checker, Evidence
 from polydrift.kernels.arrays import Floats
 from polydrift.text.documents import Documents, Pair, View
-from polydrift.text.stems import Stemmed, first_bytes, stemmed
+from polydrift.text.stems import Stemmed
 
 PASSAGES = pa.schema(
     dict.fromkeys(("doc_id", "lang", "reference_lang"), pa.string())
@@ -31,24 +28,7 @@ class Passages(Checker):
         return options.passages
 
     def learn(self, lang: str, pairs: Sequence[Pair], knowledge: Knowledge) -> Tables:
-        """The later of two languages learns for both."""
-        size, tables = _SAMPLE_BYTES // max(len(pairs), 1), dict[str, pa.Table]()
-        ordered = sorted(pairs, key=lambda pair: (pair.reference.lang, pair.view.doc_id))
-        for other, own in groupby(ordered, lambda pair: pair.reference.lang):
-            if knowledge.langs.index(other) > knowledge.langs.index(lang):
-                continue
-            ours, theirs = [], []
-            for view, reference, _ in own:
-                texts = (
-                    stemmed(first_bytes(view.text, size)),
-                    stemmed(first_bytes(reference.text, size)),
-                )
-                found = supports(close_match(view, reference, texts, knowledge))
-                ours.append(Matched(texts[0], found[0], view.fold))
-                theirs.append(Matched(texts[1], found[1], view.fold))
-            names = pair_name(lang, other, knowledge), pair_name(other, lang, knowledge)
-            tables |= learn_usual(names, ours, theirs)
-        return tables
+        return learn_matches(lang, pairs, knowledge, _SAMPLE_BYTES)
 
     def measure(self, documents: Documents, knowledge: Knowledge) -> Evidence:
         tables = [PASSAGES.empty_table()]

@@ -16,6 +16,7 @@ from polydrift.checks.catalogue import (
     language,
     length,
     literals,
+    meaning,
     outdated,
     placeholders,
     plurals,
@@ -39,6 +40,7 @@ _FAMILIES = (
     language,
     literals,
     length,
+    meaning,
 )
 # A running number or a digest tells a translator nothing.
 _NO_NAME = re.compile(r"\d*|[\da-f]{16,}")

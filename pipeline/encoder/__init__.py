@@ -6,11 +6,13 @@ A *pinned* encoder is `NAME@COMMIT` on the Hugging Face Hub, or `FOLDER@crc32:CH
 import re
 import threading
 import zlib
-from functools import cache
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from typing import TypeVar
 
 from polydrift.align.embeddings.encoder import Encoder
+from polydrift.align.knowledge import Knowledge
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.settings.signals import SignalSettings
 from polydrift.storage.errors import InputError, ServiceError, import_extra
@@ -30,6 +32,19 @@ def with_pinned_encoder(settings: S) -> S:
         return settings
     import_extra("huggingface_hub", "encoder", "--encoder")
     return settings.model_copy(update={"encoder": pin(str(settings.encoder))})
+
+
+def with_encoder(knowledge: Knowledge) -> Knowledge:
+    """Return the knowledge with the encoder that its options name, loaded when first asked for."""
+    if not (name := knowledge.options.encoder):
+        return knowledge
+    return replace(knowledge, encoder=partial(loaded, _pinned(name)))
+
+
+@cache
+def _pinned(name: str) -> str:
+    import_extra("huggingface_hub", "encoder", "--encoder")
+    return pin(name)
 
 
 def require_same_encoder(settings: SignalSettings, trained_with: str | None) -> None:

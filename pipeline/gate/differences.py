@@ -18,6 +18,7 @@ from polydrift.checks.translation.presence import Presence
 from polydrift.ingest.structure import blocks_of
 from polydrift.ingest.trees import tree_views, with_revision
 from polydrift.ingest.trees.reading import CATALOGUES, TreeFile
+from polydrift.pipeline.encoder import with_encoder
 from polydrift.pipeline.gate.revisions import Revisions
 from polydrift.scoring.differences import Difference
 from polydrift.scoring.examination import examine, nothing_learned
@@ -167,7 +168,7 @@ class Gate:
     ) -> list[Difference]:
         langs = self._revisions.langs
         documents = Documents.of(views, blocks_of, langs, self._source_lang, measured)
-        knowledge = nothing_learned(langs, self._options)
+        knowledge = with_encoder(nothing_learned(langs, self._options))
         return examine(documents, knowledge, checkers or self._checkers).differences
 
 

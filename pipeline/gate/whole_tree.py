@@ -15,6 +15,7 @@ from polydrift.ingest.trees import TreePiece, tree_pieces
 from polydrift.ingest.trees.files import checked_langs, paired
 from polydrift.ingest.trees.reading import TreeFile
 from polydrift.pipeline.corpus.history import with_history
+from polydrift.pipeline.encoder import with_encoder
 from polydrift.pipeline.execution.progress import log
 from polydrift.pipeline.settings.pages import TranslationSettings
 from polydrift.scoring.differences import Difference
@@ -104,4 +105,4 @@ class WholeTree:
 
 def _differences(langs: Sequence[str], options: Options, documents: Documents) -> list[Difference]:
     checkers = [*checkers_for(options, has_corpus=False), Presence()]
-    return examine(documents, nothing_learned(langs, options), checkers).differences
+    return examine(documents, with_encoder(nothing_learned(langs, options)), checkers).differences

@@ -71,6 +71,9 @@ PAIR_SCORES = pa.schema(
     }
 )
 CLUSTERS = pa.schema({"doc_id": pa.string(), "langs": pa.list_(pa.string()), "topics": MAIN_TOPICS})
+TOPIC_SHARES = pa.schema(
+    {"doc_id": pa.string(), "lang": pa.string(), "topic": pa.int32(), "share": pa.float64()}
+)
 TOPICS = pa.schema(
     {
         "topic": pa.int32(),

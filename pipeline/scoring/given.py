@@ -16,7 +16,7 @@ from polydrift.storage.parquet import part_file, write_parquet
 def gather_given(
     job: Job, parts: Parts, search: Search, rivals: list[Bucket], estimates: list[EstimatesFile]
 ) -> None:
-    """It also writes the two tables to which no signal adds."""
+    """It also writes the tables to which no checker adds."""
     files = list(zip(rivals, estimates, strict=True))
     job.map("compare anchors", _gather_part, files, parts, search, job.out)
     search.work.remove()
@@ -37,3 +37,4 @@ def _gather_part(
     pair_scores = estimates.pairs.append_column("mismatch", mismatch).cast(tables.PAIR_SCORES)
     write_parquet(part_file(out / "pair_scores", rivals.index), pair_scores)
     write_parquet(part_file(out / "clusters", rivals.index), estimates.clusters)
+    write_parquet(part_file(out / "topic_shares", rivals.index), estimates.shares)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import cache
 
 from polydrift.align.knowledge import Options
+from polydrift.checks.article.glossary import GLOSSARY, WordTranslations
 from polydrift.checks.registry import checkers_for
 from polydrift.pipeline.anchors.search import Search
 from polydrift.pipeline.execution.job import Job
@@ -16,6 +17,7 @@ from polydrift.pipeline.scoring.parts import Parts, has_norms
 from polydrift.pipeline.scoring.writing import write_tables
 from polydrift.pipeline.topics.estimates import EstimatesFile
 from polydrift.storage.location import Location
+from polydrift.storage.parquet import part_file, write_parquet
 
 
 def run_checkers(
@@ -50,6 +52,15 @@ def run_checkers(
     ]
     measure(job, checkers, without_norms, parts, aligned)
     write_tables(job, checkers, parts, estimates)
+    job.map("glossary", _write_glossary, [parts], job.out)
+
+
+def _write_glossary(parts: Parts, out: Location) -> None:
+    """Publish what the model holds, with a file for each language."""
+    knowledge, name = parts.model.knowledge(parts.options), WordTranslations.name
+    for number, lang in enumerate(knowledge.langs):
+        table = knowledge.learned(name, lang).get(name, GLOSSARY.empty_table())
+        write_parquet(part_file(out / name, number), table)
 
 
 def is_complete(trained: Location, options: Options) -> bool:

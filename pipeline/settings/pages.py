@@ -10,7 +10,7 @@ from polydrift.pipeline.settings.corpus import TreeSettings
 from polydrift.pipeline.settings.execution import StorageSettings
 from polydrift.pipeline.settings.model import DatingSettings
 from polydrift.pipeline.settings.reading import GateSettings
-from polydrift.pipeline.settings.signals import IgnoreSettings
+from polydrift.pipeline.settings.signals import EncoderSettings, IgnoreSettings
 from polydrift.text.languages import language_code
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def _two_langs(value: Any) -> list[str]:
     return langs
 
 
-class CompareSettings(IgnoreSettings, StorageSettings):
+class CompareSettings(EncoderSettings, StorageSettings):
     """The pair"""
 
     langs: Annotated[list[str], BeforeValidator(_two_langs)] = Field(
@@ -64,7 +64,7 @@ class TranslationSettings(TreeSettings, IgnoreSettings, DatingSettings):
         return Patterns(self.pattern, self.exclude, self.default_lang, self.root)
 
 
-class TreeCheckSettings(TranslationSettings, GateSettings):
+class TreeCheckSettings(TranslationSettings, EncoderSettings, GateSettings):
     """A git checkout"""
 
     since: str | None = Field(

@@ -79,7 +79,7 @@ class IgnoreSettings(Settings):
         )
 
 
-class SignalSettings(IgnoreSettings):
+class EncoderSettings(IgnoreSettings):
     """Differences"""
 
     encoder: Path | None = Field(
@@ -97,6 +97,14 @@ class SignalSettings(IgnoreSettings):
     def options(self, source_lang: str | None) -> "Options":
         return replace(super().options(source_lang), suggest_links=self.suggest_links)
 
+    def options(self, source_lang: str | None) -> "Options":
+        encoder = str(self.encoder) if self.encoder else None
+        return replace(super().options(source_lang), encoder=encoder)
+
+
+class SignalSettings(EncoderSettings):
+    """Differences"""
+
 
 class PassageSettings(Settings):
     """Differences"""
@@ -104,4 +112,8 @@ class PassageSettings(Settings):
     passages: bool = Field(
         default=False,
         description="Also write passages/: how new each word is beside the other version.",
+    )
+    pairs: bool = Field(
+        default=False,
+        description="Also write pairs/: the aligned sentences, and how equivalent each two are.",
     )

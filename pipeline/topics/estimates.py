@@ -22,6 +22,7 @@ from polydrift.pipeline.topics.shared_model import Synced
 from polydrift.pipeline.topics.stored_model import write_model, write_no_topics
 from polydrift.pipeline.topics.training import train
 from polydrift.pipeline.topics.vocabulary import Vocabulary
+from polydrift.sampler.estimates import LEAST_SHARE, MAIN_TOPICS
 from polydrift.storage.location import Location
 from polydrift.text.tokenizers import TokenizerSpec
 
@@ -49,6 +50,7 @@ class PartEstimates(NamedTuple):
     pairs: pa.Table
     clusters: pa.Table
     unscored: pa.Table  # doc_id and reason of the documents that the others lack
+    shares: pa.Table  # as in `topic_shares/`
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,17 @@ class EstimatesFile:
 
     def read(self) -> PartEstimates:
         found = {name: bucket.read(_SCHEMAS[name]) for name, bucket in self.buckets.items()}
-        return PartEstimates(**found, unscored=self.shards.unscored(self.index))
+        views, topics = found["views"], found["views"]["topics"].combine_chunks()
+        entries, names = topics.flatten(), views.take(pc.list_parent_indices(topics))
+        columns = [names["doc_id"], names["lang"], *entries.flatten()]
+        shares = pa.table(columns, schema=tables.TOPIC_SHARES)
+        main = pc.list_slice(topics, 0, MAIN_TOPICS).cast(tables.MAIN_TOPICS)
+        found["views"] = views.drop_columns("topics").append_column("topics", main)
+        return PartEstimates(
+            **found,
+            unscored=self.shards.unscored(self.index),
+            shares=shares.filter(pc.field("share") >= LEAST_SHARE),
+        )
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,7 @@ from polydrift.storage.location import Location
 from polydrift.text.documents import Documents
 from tests import needs
 from tests.corpus import save, table
+from tests.git import Repository
 
 MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 QUICK = {"topics": 4, "sweeps": 12}
@@ -257,3 +258,74 @@ def test_nothing_of_the_extra_is_imported_by_default():
     code = "import sys, polydrift.jobs.run, polydrift.jobs.score; print(*sys.modules)"
     imported = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"torch", "transformers", "huggingface_hub"} & set(imported)
+
+
+SOURCE = "The server stores a copy of every file each night, and deletes the oldest copies after a month."
+SOUND = "Der Server speichert jede Nacht eine Kopie jeder Datei und löscht die ältesten nach einem Monat."
+OTHER = (
+    "Das Personal war sehr freundlich und hilfsbereit, und unser Zimmer war sauber und gemütlich."
+)
+
+
+@pytest.mark.parametrize(
+    ("name", "form", "check"),
+    [("a.md", "{}", "replaced_words"), ("a.json", '{{"help": "{}"}}', "entry_meaning")],
+)
+def test_compare_and_the_gate_find_a_sentence_of_the_right_length_that_says_otherwise(
+    pinned, tmp_path, name, form, check
+):
+    site = Repository(tmp_path)
+    site.commit({f"en/{name}": form.format(SOURCE), f"de/{name}": form.format(SOUND)})
+    files = tmp_path / "en" / name, tmp_path / "de" / name
+    assert not jobs.compare(*files, langs="en,de", encoder=pinned).flagged
+    files[1].write_text(form.format(OTHER))
+    assert not jobs.compare(*files, langs="en,de").flagged
+    tree = {"since": "HEAD", "pattern": "{lang}/{path}.{md,json}", "source_lang": "en"}
+    for result in (
+        jobs.compare(*files, langs="en,de", encoder=pinned),
+        jobs.check_tree(tmp_path, encoder=pinned, **tree),
+    ):
+        [found] = [d for d in result.differences if d.flagged]
+        assert found.check == check
+        assert "freundlich" in found.text[found.gained[0]["start"] : found.gained[0]["end"]]
+
+
+def test_a_text_has_the_same_vectors_whatever_is_read_with_it(pinned):
+    from polydrift.pipeline.encoder.network import Network
+
+    network = loaded(pinned)
+    texts = [network.pieces(text).ids for text in (SOURCE, SOUND, "", SOUND * 12)]
+    texts += [texts[0][::-1].copy()]
+    together = network.for_matching(texts)
+    assert list(map(len, together)) == list(map(len, texts))
+    fresh = Network(*pinned.rsplit("@", 1))
+    for ids, vectors in zip(texts, together, strict=True):
+        assert np.array_equal(fresh.for_matching([ids])[0], vectors)
+
+
+def test_eight_bits_stay_close_beside_a_huge_token(pinned):
+    import torch
+
+    from polydrift.pipeline.encoder.quantised import quantise
+
+    torch.manual_seed(0)
+    model, tokens = torch.nn.Sequential(torch.nn.Linear(64, 32)), torch.randn(5, 64)
+    tokens[0] *= 1000
+    with torch.inference_mode():
+        exact = model(tokens)
+        quantise(model)
+        assert ((model(tokens) - exact).norm(dim=1) / exact.norm(dim=1)).max() < 0.03
+
+
+def test_a_model_that_lacks_weights_is_refused(pinned, tmp_path):
+    from safetensors.numpy import load_file, save_file
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    sizes = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1}
+    tokenizer = BertTokenizer()
+    tokenizer.save_pretrained(tmp_path)
+    BertModel(BertConfig(vocab_size=len(tokenizer), **sizes)).save_pretrained(tmp_path)
+    weights = load_file(file := tmp_path / "model.safetensors")
+    save_file({name: own.copy() for name, own in weights.items() if "query" not in name}, file)
+    with pytest.raises(InputError, match="2 of the weights .* such as encoder.layer.0.attention"):
+        loaded(pin(str(tmp_path)))

@@ -202,7 +202,7 @@ def test_words_win_partners_by_their_neighbours(seed):
     links *= is_pair[own.sentence_of_words][:, other.sentence_of_words]
     around = convolve(links, np.ones((2 * claims.NEAR + 1,) * 2), mode="constant") - links
     claimed = links * (claims.ALONE + around)
-    for axis, found in enumerate(claims.won_matches(match)):
+    for axis, found in enumerate(claims.won_matches(match, match.partners)):
         expected = links * claimed / (claimed.max(axis, keepdims=True) + 1e-12)
         assert expected.any()
         assert found == pytest.approx(expected.max(1 - axis), abs=1e-6)

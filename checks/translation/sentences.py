@@ -1,0 +1,122 @@
+"""Sentences and clauses within paired blocks that are omitted, added or replaced."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from polydrift.align.blocks.aligned import Aligned, aligned_documents
+from polydrift.align.equivalence import (
+    ADDED,
+    FAULTS,
+    OMITTED,
+    REPLACED,
+    TABLES,
+    Judgement,
+    Segment,
+    judge,
+)
+from polydrift.align.knowledge import Knowledge, Options, Tables
+from polydrift.align.passages import learn_matches
+from polydrift.checks.interface import LISTED, Check, Checker, Evidence, Finding, Measure
+from polydrift.checks.translation import CHANGED, EXTRA, MISSING
+from polydrift.text.blocks import CODE
+from polydrift.text.documents import Documents, Pair, Place
+from polydrift.text.quoting import quoted
+
+# Usual matches are learned from so many bytes of a language.
+_SAMPLE_BYTES = 1_000_000
+# Below this, only a page's likeliest finding adds to its priority.
+_LEAST_LOG_ODDS = LISTED - 2
+
+
+class Unit(NamedTuple):
+    """Paired blocks, or two texts of one paragraph each."""
+
+    pair: Pair
+    there: Place
+    here: Place
+    segment: Segment
+
+
+class Sentences(Checker):
+    name = TABLES
+    checks = (
+        Check(OMITTED, *MISSING, "A block leaves out a sentence or clause of its source."),
+        Check(ADDED, *EXTRA, "A block has a sentence or clause that its source lacks."),
+        Check(REPLACED, *CHANGED, "Part or all of a block says something else than its source."),
+    )
+    # The log odds of a version's likeliest fault of each kind, for those who filter by one.
+    measures = tuple(Measure(f"{fault}_log_odds") for fault in FAULTS)
+
+    def applies(self, options: Options) -> bool:
+        return options.source_lang is not None or options.pairs
+
+    def learn(self, lang: str, pairs: Sequence[Pair], knowledge: Knowledge) -> Tables:
+        return learn_matches(lang, pairs, knowledge, _SAMPLE_BYTES)
+
+    def measure(self, documents: Documents, knowledge: Knowledge) -> Evidence:
+        by_lang: defaultdict[str, list[Unit]] = defaultdict(list)
+        for pages in documents.shared(aligned_documents, knowledge):
+            for page in pages:
+                by_lang[page.lang] += units_of(page)
+        row_of = {view: row for row, view in enumerate(documents.views)}
+        worst, findings = np.full((len(documents), len(FAULTS)), np.nan), []
+        for lang, units in ((lang, units) for lang, units in by_lang.items() if units):
+            langs = units[0].pair.reference.lang, lang
+            judgement = judge([unit.segment for unit in units], langs, knowledge)
+            rows = np.array([row_of[unit.pair.view] for unit in units])
+            np.fmax.at(worst, rows, judgement.log_odds.T)
+            is_wanted = judgement.log_odds.max(0) >= np.minimum(worst[rows].max(1), _LEAST_LOG_ODDS)
+            findings += [_finding(units[n], judgement, n) for n in np.flatnonzero(is_wanted)]
+        names = (measure.name for measure in self.measures)
+        return Evidence(dict(zip(names, worst.T, strict=True)), findings=findings)
+
+
+def units_of(page: Aligned) -> list[Unit]:
+    """Return a page's pairs of prose, but for copies, which are another check's."""
+    texts = [(a, b) for a, b in _places(page) if a.text and b.text and a.text != b.text]
+    facts = page.pair.view.fold, page.pairing.proportion, len(texts)
+    return [Unit(page.pair, a, b, Segment(a.text or "", b.text or "", *facts)) for a, b in texts]
+
+
+def _places(page: Aligned) -> Iterator[tuple[Place, Place]]:
+    views = page.pair.reference, page.pair.view
+    # Such texts stand for each other, however their sentences were paired.
+    if all(len(view.blocks) == 1 and view.blocks[0].kind != CODE for view in views):
+        yield views[0].place_of_blocks(0, 0), views[1].place_of_blocks(0, 0)
+        return
+    for bead in page.prose_pairs:
+        if all(skeleton.text(blocks).strip() for skeleton, blocks in page.sides(bead)):
+            yield page.places(bead)
+
+
+def _finding(unit: Unit, judgement: Judgement, n: int) -> Finding:
+    fault = FAULTS[judgement.log_odds[:, n].argmax()]
+    there, here = (
+        place._replace(spans=((int(own.starts[n]), int(own.ends[n])),))
+        if own.evidence[n] > 0 and fault != unmarked
+        else place
+        for place, own, unmarked in zip(
+            unit[1:3], judgement.stretches, (ADDED, OMITTED), strict=True
+        )
+    )
+    features = {name: float(x) for name, own in judgement.features.items() if (x := own[n]) == x}
+    message = _message(fault, unit.pair, there, here)
+    pair = unit.pair
+    names = pair.view.doc_id, pair.view.lang, pair.reference.lang
+    return Finding(fault, *names, message, here, there, features, yields=True)
+
+
+def _message(fault: str, pair: Pair, there: Place, here: Place) -> str:
+    version, source = f"The {pair.view.lang} version", f"the {pair.reference.lang} source"
+    lost, gained = (
+        quoted(place.marked[0]) if place.spans else f"part of {quoted(place.text or '')}"
+        for place in (there, here)
+    )
+    if fault == OMITTED:
+        return f"{version} seems to leave out {lost}, which {source} has. Translate it."
+    if fault == ADDED:
+        return f"{version} seems to add {gained}, which {source} does not have. Remove it."
+    return f"{version} seems to say {gained} where {source} says {lost}. Review it."
