@@ -8,14 +8,13 @@ from polydrift.checks.article.disambiguation import Disambiguation
 from polydrift.checks.article.embedded_openings import EmbeddedOpenings
 from polydrift.checks.article.embedded_texts import EmbeddedTexts
 from polydrift.checks.article.gaps import Gaps
+from polydrift.checks.article.glossary import WordTranslations
 from polydrift.checks.article.length import Length
+from polydrift.checks.article.pairs import Pairs
 from polydrift.checks.article.passages import Passages
 from polydrift.checks.article.subject import Subject
 from polydrift.checks.article.untranslated import Untranslated
 from polydrift.checks.catalogue import Entries
-from polydrift.checks.translation.sentences import Sentences
-from polydrift.checks.article.glossary import WordTranslations
-from polydrift.checks.article.pairs import Pairs
 from polydrift.checks.interface import Checker
 from polydrift.checks.translation.blocks import Blocks
 from polydrift.checks.translation.code_blocks import CodeBlocks
@@ -27,6 +26,7 @@ from polydrift.checks.translation.lapses import Lapses
 from polydrift.checks.translation.links import Links
 from polydrift.checks.translation.numbers import Numbers
 from polydrift.checks.translation.presence import Presence
+from polydrift.checks.translation.sentences import Sentences
 from polydrift.checks.translation.team import TeamHabits
 from polydrift.checks.translation.wording import Wording
 

@@ -88,14 +88,6 @@ class EncoderSettings(IgnoreSettings):
         description="Also read with this multilingual sentence encoder: a name on the Hugging "
         "Face Hub, or a folder. Needs the extra 'encoder'.",
     )
-    suggest_links: bool = Field(
-        default=False,
-        description="Offer each article that is linked to nothing the document that it may belong "
-        "to, in view_scores/.",
-    )
-
-    def options(self, source_lang: str | None) -> "Options":
-        return replace(super().options(source_lang), suggest_links=self.suggest_links)
 
     def options(self, source_lang: str | None) -> "Options":
         encoder = str(self.encoder) if self.encoder else None
@@ -104,6 +96,15 @@ class EncoderSettings(IgnoreSettings):
 
 class SignalSettings(EncoderSettings):
     """Differences"""
+
+    suggest_links: bool = Field(
+        default=False,
+        description="Offer each article that is linked to nothing the document that it may belong "
+        "to, in view_scores/.",
+    )
+
+    def options(self, source_lang: str | None) -> "Options":
+        return replace(super().options(source_lang), suggest_links=self.suggest_links)
 
 
 class PassageSettings(Settings):

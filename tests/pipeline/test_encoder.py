@@ -260,8 +260,8 @@ def test_nothing_of_the_extra_is_imported_by_default():
     assert not {"torch", "transformers", "huggingface_hub"} & set(imported)
 
 
-SOURCE = "The server stores a copy of every file each night, and deletes the oldest copies after a month."
-SOUND = "Der Server speichert jede Nacht eine Kopie jeder Datei und löscht die ältesten nach einem Monat."
+SOURCE = "The server stores a copy of every file each night, and deletes the oldest after a month."
+SOUND = "Der Server speichert jede Nacht eine Kopie jeder Datei und löscht alte nach einem Monat."
 OTHER = (
     "Das Personal war sehr freundlich und hilfsbereit, und unser Zimmer war sauber und gemütlich."
 )
@@ -327,5 +327,5 @@ def test_a_model_that_lacks_weights_is_refused(pinned, tmp_path):
     BertModel(BertConfig(vocab_size=len(tokenizer), **sizes)).save_pretrained(tmp_path)
     weights = load_file(file := tmp_path / "model.safetensors")
     save_file({name: own.copy() for name, own in weights.items() if "query" not in name}, file)
-    with pytest.raises(InputError, match="2 of the weights .* such as encoder.layer.0.attention"):
+    with pytest.raises(InputError, match=r"2 of the weights .* such as encoder.layer.0.attention"):
         loaded(pin(str(tmp_path)))
