@@ -4,10 +4,12 @@ A *pinned* encoder is `NAME@COMMIT` on the Hugging Face Hub, or `FOLDER@crc32:CH
 """
 
 import re
+import sys
 import threading
 import zlib
 from dataclasses import replace
 from functools import cache, partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TypeVar
 
@@ -74,6 +76,10 @@ def _try(pinned: str) -> None:
 
 @cache
 def _load(pinned: str) -> Encoder:
+    # In a checkout, `transformers` would take polydrift's folder for the library of that name.
+    found = find_spec("kernels")
+    if found and found.origin and Path(found.origin).with_name("sparse_rows.py").exists():
+        sys.modules["kernels"] = None  # type: ignore[assignment]
     import_extra("torch", "encoder", "--encoder")
     import_extra("transformers", "encoder", "--encoder")
     from polydrift.pipeline.encoder.network import Network

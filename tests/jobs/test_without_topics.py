@@ -9,7 +9,7 @@ from polydrift import jobs
 from tests.corpus import QUICK, save, table
 
 PAGE = {
-    "en": "# Backups\n\nThe server keeps 30 copies of each file.\n\nRun `save --all` every night.\n",
+    "en": "# Backups\n\nThe server keeps 30 copies of each file.\n\nRun `save --all` nightly.\n",
     "de": "# Sicherungen\n\nDer Server behält 30 Kopien jeder Datei.\n\n"
     "Führen Sie jede Nacht `save --all` aus.\n",
 }

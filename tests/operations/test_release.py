@@ -17,7 +17,6 @@ from tests.corpus import QUICK, generated, save, table
 
 RELEASES = {1: "3b54a1c", 2: "0ff45f4"}
 ROOT = Path(__file__).parents[2]
-LONG = QUICK | {"sweeps": 2000}
 
 
 @pytest.fixture(scope="module", params=RELEASES.values())
@@ -77,8 +76,8 @@ def test_a_run_opens_in_every_reader(old, tmp_path):
 
 
 def test_compare_uses_a_model(old, edited, tmp_path):
-    source, doc_id = edited
-    for view in pd.read_parquet(source).query("doc_id == @doc_id").itertuples():
+    views = pd.read_parquet(edited[0])
+    for view in views[views["doc_id"] == edited[1]].itertuples():
         (tmp_path / f"{view.lang}.txt").write_text(view.text)
     found = jobs.compare(tmp_path / "en.txt", tmp_path / "de.txt", langs="en,de", model=old)
     assert {d.kind for d in found.differences if d.flagged} == {"untranslated"}
@@ -116,7 +115,8 @@ def test_only_the_edit_is_news_in_a_run_that_trains_on_from_it(old, edited, clie
     "sign", ["done/read/0", "checkpoints/*/*.json", "done/learn-anchors/0"], ids=str
 )
 def test_an_unfinished_run_resumes(release, old, source, client, tmp_path, caplog, sign):
-    settings = LONG if "checkpoints" in sign else QUICK
+    # The default schedule of those releases is long enough for a checkpoint.
+    settings = {"topics": QUICK["topics"]} if "checkpoints" in sign else QUICK
     process = release("run", source, out=tmp_path, **settings)
     while not list(tmp_path.glob(f"_work/*/{sign}")):
         assert process.poll() is None
@@ -130,20 +130,8 @@ def test_an_unfinished_run_resumes(release, old, source, client, tmp_path, caplo
     assert ("Going on from the checkpoint" in caplog.text) == ("checkpoints" in sign)
     manifest = jobs.open_run(tmp_path).manifest
     assert ("sample" in manifest["timings"]) == ("anchors" not in sign)
+    assert manifest["trace"][-1]["sweep"] == settings.get("sweeps", 1000)
     assert "blocks" in table(tmp_path, "views")
     assert flagged(tmp_path) >= set(generated()[1])
     assert set(table(tmp_path, "differences").query("flagged")["doc_id"]) == flagged(tmp_path)
     assert not (tmp_path / "_work").exists()
-
-
-def test_an_unfinished_run_keeps_the_schedule_that_was_its_default(
-    release, source, client, tmp_path
-):
-    process = release("run", source, out=tmp_path, topics=QUICK["topics"])
-    while not list(tmp_path.glob("_work/*/checkpoints/*/*.json")):
-        assert process.poll() is None
-        time.sleep(0.005)
-    os.killpg(process.pid, signal.SIGKILL)
-    process.wait()
-    jobs.run(source, tmp_path, client=client, topics=QUICK["topics"])
-    assert jobs.open_run(tmp_path).manifest["trace"][-1]["sweep"] == 1000

@@ -48,7 +48,8 @@ RU_TAXES = "Налог платят государству с дохода. Па
 def pinned():
     needs.module("torch")
     needs.module("transformers")
-    return pin(MODEL)
+    loaded(pinned := pin(MODEL))
+    return pinned
 
 
 @pytest.fixture(scope="module")

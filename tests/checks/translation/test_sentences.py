@@ -1,7 +1,10 @@
 """Words that a paired block omits, adds or replaces."""
 
+import re
 from dataclasses import replace
+from pathlib import Path
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pytest
@@ -95,6 +98,15 @@ def test_topic_shares_are_whole_vectors(run):
     shares = table(run, "topic_shares").groupby(["doc_id", "lang"])["share"]
     assert np.allclose(shares.sum(), 1)
     assert shares.size().max() > 5 == table(run, "view_scores")["topics"].map(len).max()
+
+
+def test_the_manual_s_queries(run, monkeypatch):
+    page = (Path(__file__).parents[3] / "docs" / "consumers.md").read_text()
+    queries = re.findall(r"```sql\n(.*?)```", page.partition("## Corpora")[2], re.S)
+    monkeypatch.chdir(run)
+    pairs, words, topics = (duckdb.sql(query).df() for query in queries)
+    assert (len(pairs), len(words)) == (400 - len(FAULTS), len(WORDS["de"]))
+    assert topics["views"].sum() == pytest.approx(table(run, "view_scores")["n_tokens"].gt(0).sum())
 
 
 def test_a_pair_is_judged_alike_whatever_is_beside_it(run, corpus):
