@@ -29,7 +29,8 @@ class EmbeddedOpenings(Checker):
     reads = (PRIORITY, "skimmed", "may_be_odd")
 
     def applies(self, options: Options) -> bool:
-        return options.encoder is not None
+        """Translations are left to the reading of their paired blocks."""
+        return options.encoder is not None and options.source_lang is None
 
     def measure(self, documents: Documents, knowledge: Knowledge) -> Evidence:
         given = documents.measured
