@@ -3,16 +3,17 @@ import io
 import re
 import sys
 from dataclasses import fields
+from itertools import chain
 from typing import Annotated, Any, NamedTuple
 
 import typer
 
 from polydrift import jobs
-from polydrift.jobs.cli.differences import print_differences
+from polydrift.jobs.cli.differences import print_differences, recurrences
 from polydrift.jobs.cli.flags import JsonOption, RunArgument, with_flags
 from polydrift.jobs.cli.output import print_json, print_line, print_table, printable
 from polydrift.jobs.cli.wikitable import wikitable
-from polydrift.pipeline.settings.reading import TopSettings
+from polydrift.pipeline.settings.reading import SCREENFUL, TopSettings
 from polydrift.scoring.differences import Difference
 from polydrift.storage.errors import InputError
 
@@ -51,6 +52,8 @@ _OUTDATED = _Listing(
     "rank doc_id lang title url field value as_of years_behind reference_lang reference_field "
     "reference_value reference_as_of",
 )
+# Recurrences are counted among so many of the surest differences.
+_MOST_COUNTED = 10_000
 # Excel refuses a cell of more than 32,767 UTF-16 units.
 _LONGEST_CELL = 16_000
 _CsvOption = Annotated[
@@ -73,19 +76,31 @@ def command(
     formats = {"--json": as_json, "--csv": as_csv, "--wikitable": as_wikitable}
     if len(chosen := [flag for flag in formats if formats[flag]]) > 1:
         raise InputError(f"{chosen[0]} and {chosen[1]} cannot go together. Choose one.")
+    asked = TopSettings.load(**settings)
+    listing = _listing(asked)
+    if listing is _DIFFERENCES and not chosen:
+        _print_floods_once(run, asked, settings)
+        return
     rows = jobs.top(run, **settings)
-    listing = _listing(TopSettings.load(**settings))
     if as_json:
         print_json(rows)
     elif as_csv:
         _print_csv(rows, listing.csv_columns.split())
     elif as_wikitable:
         print(*wikitable(_columns(rows, listing), rows), sep="\n")
-    elif rows and listing is _DIFFERENCES:
-        names = [field.name for field in fields(Difference)]
-        print_differences(Difference(**{name: row[name] for name in names}) for row in rows)
     else:
         print_top(rows, listing)
+
+
+def _print_floods_once(run: str, asked: TopSettings, settings: dict[str, Any]) -> None:
+    """A difference that recurs takes one place in the list, and is counted beyond its limit."""
+    limit = asked.limit or (None if asked.lang else SCREENFUL)
+    rows = jobs.top(run, **settings | {"limit": limit and max(limit, _MOST_COUNTED)})
+    names = [field.name for field in fields(Difference)]
+    groups = recurrences(Difference(**{name: row[name] for name in names}) for row in rows)
+    print_differences(chain.from_iterable(groups[:limit]))
+    if not rows:
+        print_line(_DIFFERENCES.if_empty)
 
 
 def _listing(settings: TopSettings) -> _Listing:

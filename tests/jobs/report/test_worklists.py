@@ -169,3 +169,12 @@ def test_one_long_id_does_not_pad_the_other_rows(tmp_path):
     lines = printed(made_run(tmp_path / "run", PAGES | {long: PAGE}, DIFFERENCES)).splitlines()
     assert lines[-1].startswith(long)
     assert max(map(len, lines[:-1])) < 100
+
+
+def test_a_flood_takes_one_place_in_the_list_and_is_counted_whole(tmp_path):
+    pages = {f"p{n}": PAGES["a"] for n in range(30)}
+    flood = [found(doc_id, "de", "changed", 0.9, "old.ts", "new.ts") for doc_id in pages]
+    run = made_run(tmp_path / "run", pages, [*flood, found("p0", "de", "extra", 0.6, "Sonst")])
+    printed = CliRunner().invoke(app, ["top", str(run), "--differences", "--limit=2"]).stdout
+    assert "The same in 30 places" in printed
+    assert "Sonst" in printed
