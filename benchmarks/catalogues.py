@@ -196,7 +196,7 @@ def _printed(source: str, text: str) -> set[str] | None:
 def meaning(options: argparse.Namespace) -> None:
     rng, tests, rows = random.Random(0), MEANING_TESTS * options.peer, []
     sets = {
-        "Django's other apps": corpora.django(fitted=False),
+        "Django's other catalogues": corpora.django(fitted=False),
         "Excalidraw": corpora.excalidraw(),
         "C programs": corpora.system(8),
     }

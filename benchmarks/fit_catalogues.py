@@ -1,6 +1,6 @@
 """Fit how well a translation fits a source string: its own, against that of the next entry.
 
-Only two of Django's apps are used, so that `catalogues.py` can measure on the rest.
+Only two of Django's catalogues are used, so that `catalogues.py` can measure on the rest.
 """
 
 import tempfile

@@ -6,7 +6,6 @@ gives the same scores.
 
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from typing import Any, NamedTuple
@@ -20,7 +19,8 @@ from polydrift.text.languages import base_language
 # More of a text seldom changes the answer.
 _MOST_BYTES = 300
 _TEXTS_AT_ONCE = 4000
-_USUAL_SHARE, _FEWEST_TEXTS = 0.04, 25
+# A language that the model does not know passes for so many others, told from so many texts.
+_NEAREST, _FEWEST_TEXTS = 5, 8
 # The model's class for numbers, markup and code.
 _NO_LANGUAGE = "zxx"
 # Few sentences of Chinese lack all of these, and Japanese has little use for them.
@@ -109,8 +109,11 @@ def usual_labels(texts: Sequence[str]) -> list[str]:
 
     The result is empty if they are too few to tell.
     """
-    counts = Counter(identify(texts, ()).langs.tolist() if len(texts) >= _FEWEST_TEXTS else ())
-    return sorted(label for label, n in counts.items() if n >= _USUAL_SHARE * len(texts))
+    if len(texts) < _FEWEST_TEXTS:
+        return []
+    scores, sizes = language_scores(texts[:_TEXTS_AT_ONCE])
+    behind = (scores.max(axis=1, keepdims=True) - scores) / np.sqrt(sizes)[:, None]
+    return sorted({_model().labels[n] for n in np.median(behind, axis=0).argsort()[:_NEAREST]})
 
 
 def identify(texts: Sequence[str], expected: Sequence[str]) -> Identified:

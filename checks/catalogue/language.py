@@ -22,7 +22,7 @@ _SENTENCE_END = re.compile(r"[.!?]$")
 _FEWEST_WORDS, _FEWEST_OWN_WORDS = 5, 3
 # The lead that another language needs, chosen on Django's catalogues. It is greater in a file whose
 # own language the identifier does not know.
-_LEAD, _LEAD_IF_UNKNOWN = 1.75, 3.5
+_LEAD, _LEAD_IF_UNKNOWN = 1.75, 2.0
 
 
 def faults(catalogues: Catalogues) -> Iterator[Fault]:

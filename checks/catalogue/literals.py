@@ -21,6 +21,7 @@ CHECKS = (
 _PROSE_ROLES = re.compile(
     "abbr|dfn|emphasis|file|guilabel|index|kbd|math|menuselection|samp|strong|su[bp]|t|term|title.*"
 )
+_MOST_REPLACED = 2
 _TITLED = re.compile(r"<([^<>]++)>\Z")
 _OPENING_TAG = re.compile(r"<([\w-]++)[\s>]")
 _CLOSING_TAG = re.compile(r"</([\w-]++)\s*+>")
@@ -66,9 +67,9 @@ def _replaced(
 ) -> Iterator[Fault]:
     if lost and gained:
         texts = written(entry.sources[-1], lost), written(entry.forms[-1], gained)
-        yield Fault(
-            entry, check, LIKELY, contrasted(*texts, "its source"), lost=lost, gained=gained
-        )
+        # Where many differ, they are mostly an example that was made anew, such as a date.
+        odds = LIKELY if max(len(lost), len(gained)) <= _MOST_REPLACED else HINT
+        yield Fault(entry, check, odds, contrasted(*texts, "its source"), lost=lost, gained=gained)
 
 
 def _terms_only_in(text: str, other: str) -> list[tuple[int, int]]:

@@ -14,6 +14,8 @@ from polydrift.text.messages.plurals import CATEGORIES, cldr_forms, gettext_form
 from polydrift.text.quoting import listed
 
 CHECKS = (Check("plural_form", *MISSING, "A message lacks a plural form that its language needs."),)
+# The log odds of forms that are only too many. Any other fault of the entry matters more.
+_HARMLESS = LIKELY / 2
 # CLDR gives these a form for one, but their nouns stay singular after any numeral.
 _SINGULAR_AFTER_NUMERALS = frozenset(
     {"az", "bn", "eu", "fa", "hu", "hy", "ka", "kk", "ky", "mn", "tk", "tr", "ug", "uz"}
@@ -34,8 +36,7 @@ def faults(catalogues: Catalogues) -> Iterator[Fault]:
 def _of_gettext(entry: EntryPair, lang: str) -> Iterator[Fault]:
     rules, given = traits(entry.forms[0].block, PLURAL_FORMS), len(entry.forms)
     # With no rule gettext takes that of English, which is right for many languages.
-    is_like_english = given == len(cldr_forms(lang)) == 2 and cldr_forms(lang).get("one") == [1]
-    if not rules or (is_like_english and not rules[0]):
+    if not rules or (not rules[0] and given == 2 and _is_like_english(lang)):
         yield from _too_few(entry, lang)
     elif (served := gettext_forms(rules[0])) is None:
         told = "has plural forms, but the file's header has no valid Plural-Forms. Add that."
@@ -46,7 +47,11 @@ def _of_gettext(entry: EntryPair, lang: str) -> Iterator[Fault]:
             told += f" At run time {some_numbers(unserved)} would fail to find their form."
             yield Fault(entry, "plural_form", MISLEADS, told)
         else:
-            yield Fault(entry, "plural_form", LIKELY, f"{told} msgfmt --check refuses that.")
+            yield Fault(entry, "plural_form", _HARMLESS, f"{told} msgfmt --check refuses that.")
+
+
+def _is_like_english(lang: str) -> bool:
+    return len(cldr_forms(lang)) == 2 and cldr_forms(lang).get("one") == [1]
 
 
 def _too_few(entry: EntryPair, lang: str) -> Iterator[Fault]:

@@ -15,7 +15,10 @@ from polydrift.text.quoting import quoted
 CHECKS = (Check("shifted_entry", *CHANGED, "A run of translations stands one row off."),)
 # In log odds, chosen on the catalogues of Django and Excalidraw: what a run must gain in all, the
 # most that one row adds, and the odds that a translation is wrong in some other way.
-_RUN_COST, _MOST_A_ROW, _WRONG_ANYWAY = 3.5, 4.0, -3.0
+_RUN_COST, _MOST_A_ROW, _WRONG_ANYWAY = 3.0, 4.0, -3.0
+# A better fit than this counts for no more. In a list like billion, trillion and quadrillion, each
+# translation fits its neighbour as well as its own source, or a little better.
+_GOOD_FIT = 1.25
 # Two odd entries side by side are mostly chance.
 _FEWEST_ROWS = 3
 # A run that is found takes in up to so many rows on each side, each with this head start.
@@ -49,7 +52,8 @@ def faults(catalogues: Catalogues) -> Iterator[Fault]:
 
 def _runs(shifted: Floats, in_place: Floats) -> Iterator[tuple[float, int, int]]:
     """Return the gain, the first row and the end of each run, from each row's fit in two places."""
-    gains = (shifted - np.logaddexp(in_place, _WRONG_ANYWAY)).clip(max=_MOST_A_ROW)
+    unshifted = np.logaddexp(in_place.clip(max=_GOOD_FIT), _WRONG_ANYWAY)
+    gains = (shifted.clip(max=_GOOD_FIT) - unshifted).clip(max=_MOST_A_ROW)
     at_edges = (shifted - in_place).clip(max=_MOST_A_ROW) + _HEAD_START
     for rows, gain in best_runs(gains.tolist(), _RUN_COST):
         if rows.stop - rows.start >= _FEWEST_ROWS:
