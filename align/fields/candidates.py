@@ -117,7 +117,7 @@ class Candidates:
         """Return the values of the pairs that lie so many rows further in both boxes."""
         cells, moved = self.i << 31 | self.j, (self.i + step) << 31 | (self.j + step)
         box = np.append(self.own.box, -1)
-        return look_up(cells, values, moved, 0.0) * (box[self.i + step] == box[self.i])
+        return np.where(box[self.i + step] == box[self.i], look_up(cells, values, moved, 0.0), 0.0)
 
     def best_rivals(self, scores: Floats) -> tuple[Floats, Floats]:
         """Return the best score that either field has in another pair, or 0."""
