@@ -128,7 +128,15 @@ def _weigh(
             for row in np.flatnonzero(measured.get(suspects_column(check.id), ())).tolist()
             if not knowledge.options.is_disabled(check.id, views[row].lang)
         ]
-        if not (own := by_check[check.id]) and not suspects:
+        own = by_check[check.id]
+        versions = [(finding.doc_id, finding.lang) for finding in own]
+        if check.is_mutual and not check.is_of_view:
+            # One finding then counts against both versions.
+            shared = [
+                f for f in own if not knowledge.options.is_disabled(f.check, f.reference_lang)
+            ]
+            own, versions = own + shared, versions + [(f.doc_id, f.reference_lang) for f in shared]
+        if not own and not suspects:
             continue
         weights = knowledge.weights.get(check.id, {})
         log_odds = np.concatenate(
@@ -140,7 +148,7 @@ def _weigh(
                 ],
             ]
         )
-        rows = np.array(suspects + [row_of.get((f.doc_id, f.lang), -1) for f in own])
+        rows = np.array(suspects + [row_of.get(version, -1) for version in versions])
         is_estimate = np.array([True] * len(suspects) + [f.log_odds is None for f in own])
         counts = (rows >= 0) & (is_estimate | (log_odds >= 0)) & (check.version_kind is not None)
         yield _Cases(checker, check, log_odds, rows, [*[None] * len(suspects), *own], counts)

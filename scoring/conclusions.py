@@ -56,7 +56,8 @@ def conclude(documents: Documents, combined: Combined, knowledge: Knowledge) -> 
         if row in by_row:
             reported = _reported(by_row[row], float(combined.log_odds_today[row]))
             own = _without_repeats(list(_located(reported, documents, knowledge)))
-            listed += own
+            # A finding that counts against its reference too is still one difference.
+            listed += [found for found in own if found[1].lang == documents.views[row].lang]
             flags = [found for found in own if found[0].is_flagged]
         if flags:
             worst, finding = max(flags, key=lambda f: (f[0].check.is_of_view, f[0].log_odds))

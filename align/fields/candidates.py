@@ -155,4 +155,4 @@ def _best_other(scores: Floats, groups: Ints) -> Floats:
     is_best = scores == best[groups]
     is_alone = is_best & (np.bincount(groups, is_best)[groups] == 1)
     np.maximum.at(second, groups[~is_alone], scores[~is_alone])
-    return np.where(is_alone, second[groups], best[groups])
+    return np.asarray(np.where(is_alone, second[groups], best[groups]))

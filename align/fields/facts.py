@@ -130,7 +130,7 @@ def _read(field: Field, lang: str, is_count: bool) -> Fact:
     found: list[Value] = []
     for value in values(text, lang):
         if found and _ERROR_BAR.fullmatch(text, found[-1].end, value.start):
-            found[-1] = found[-1]._replace(unit=found[-1].unit or value.unit)
+            found[-1] = _with_error(found[-1], value)
         elif value.kind != VERSION and value.amounts and not _is_in_name(value, text, field.links):
             found.append(value)
     asides = [m.span() for m in _ASIDE.finditer(text) if text[: m.start()].strip()]
@@ -152,6 +152,14 @@ def _read(field: Field, lang: str, is_count: bool) -> Fact:
     in_name = _year_of(values(" ".join(_YEAR_IN_NAME.findall(field.name[:LONGEST_VALUE])), lang))
     links = [k for k in field.links if not any(low < k.start < high for low, high in asides)]
     return Fact(field, key_of(field.name), tuple(_dated(figures, in_name)), links)
+
+
+def _with_error(value: Value, error: Value) -> Value:
+    """Return "25.2 ± 1 km" as one value that allows 24.2 to 26.2 km."""
+    if not (value.amounts and error.amounts):
+        return value
+    low, high = value.amounts[0] - error.amounts[0], value.amounts[0] + error.amounts[0]
+    return value._replace(low=low, high=high, unit=value.unit or error.unit, is_hedged=True)
 
 
 def _is_in_name(value: Value, text: str, links: Sequence[Wikilink]) -> bool:

@@ -48,6 +48,8 @@ class Notation(NamedTuple):
     range_words: Phrases[None]
     stamps_before: Phrases[None]
     stamps_after: Phrases[None]
+    bounds_before: Phrases[str]
+    bounds_after: Phrases[str]
 
 
 def cldr_language(lang: str) -> str:
@@ -99,6 +101,8 @@ def notation(lang: str) -> Notation:
         Phrases(listed("to")),
         Phrases(listed("as_of")),
         Phrases(listed("as_of_after")),
+        Phrases(listed("until", "until") | listed("since", "since")),
+        Phrases(listed("until_after", "until") | listed("since_after", "since")),
     )
 
 

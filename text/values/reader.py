@@ -35,8 +35,8 @@ def values(text: str, lang: str) -> list[Value]:
                 found[-1], value = _range(text, found[-1], _hedged(text, value, own, True), own)
             else:
                 value = _hedged(text, value, own, False)
-        if value.is_time and _is_stamp(text, value, own):
-            value = value._replace(is_stamp=True)
+        if value.is_time:
+            value = _in_context(text, value, own)
         end = true_ends.get(value.end, value.end)
         found.append(value if end == value.end else value._replace(end=end))
     return found
@@ -54,10 +54,13 @@ def _with_closed_dates(text: str) -> tuple[str, dict[int, int]]:
     return text if text.isascii() else _SPACED_DATE.sub(closed, text), true_ends
 
 
-def _is_stamp(text: str, time: Value, own: Notation) -> bool:
+def _in_context(text: str, time: Value, own: Notation) -> Value:
+    """Return a time with what the words around it say of its part in the sentence."""
     word_for_year = own.years_before.before(text, time.start)
     start = word_for_year[1] if word_for_year else time.start
-    return bool(own.stamps_before.before(text, start) or own.stamps_after.after(text, time.end))
+    stamp = own.stamps_before.before(text, start) or own.stamps_after.after(text, time.end)
+    bound = own.bounds_before.before(text, start) or own.bounds_after.after(text, time.end)
+    return time._replace(is_stamp=bool(stamp), bound=bound and bound[0]) if stamp or bound else time
 
 
 def _hedged(text: str, value: Value, own: Notation, ends_range: bool) -> Value:

@@ -26,6 +26,8 @@ class Value(NamedTuple):
     is_converted: bool = False
     # Whether it is a time that only says when something held: "as of 2019", "the 2010 census".
     is_stamp: bool = False
+    # "until" or "since", if it is a time at which something is said to end or to begin.
+    bound: str | None = None
 
     @property
     def is_time(self) -> bool:

@@ -124,6 +124,8 @@ def may_conflict(a: Value, b: Value, langs: Sequence[str]) -> bool:
 
 def _are_comparable(a: Value, b: Value) -> bool:
     """Whether they can be values of one fact. A bare 1500 may be a year or a count."""
+    if a.bound and b.bound and a.bound != b.bound:
+        return False  # One thing lasted until 2019, and the next from 2020.
     if a.unit and b.unit:
         return dimension(a.unit) == dimension(b.unit)
     if DATE in (a.kind, b.kind) and not (a.is_time and b.is_time):

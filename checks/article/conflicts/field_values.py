@@ -12,6 +12,7 @@ from polydrift.align.fields.facts import Fact, Figure
 from polydrift.align.fields.terms import LONGEST_VALUE
 from polydrift.checks.article.conflicts.claims import may_conflict
 from polydrift.text.links import Target
+from polydrift.text.spelling import digits
 from polydrift.text.values import agree
 from polydrift.text.values.units import conversion
 from polydrift.text.wikilinks import Wikilink
@@ -87,7 +88,9 @@ def _compare_literals(
         return None
     if any(is_same(x[0], y[0]) for x in ours for y in theirs):
         return Outcome(AGREES, aspect, (ours[0].span(), theirs[0].span()))
-    return Outcome(CONFLICTS, aspect, (ours[0].span(), theirs[0].span())) if all(is_bare) else None
+    # Codes of two lengths are of two systems, as GN and GIN are.
+    is_rival = all(is_bare) and (aspect != CODE or len(ours[0][0]) == len(theirs[0][0]))
+    return Outcome(CONFLICTS, aspect, (ours[0].span(), theirs[0].span())) if is_rival else None
 
 
 def _is_one_code(one: str, other: str) -> bool:
@@ -99,7 +102,8 @@ def _is_one_site(one: str, other: str) -> bool:
     """An owner may have its name under several countries' domains, and pages below it."""
     hosts = (Target.of("//" + a.replace(" ", "").rpartition("//")[2]).host for a in (one, other))
     ours, theirs = ([label for label in host.split(".")[:-1] if label] for host in hosts)
-    return bool(ours and theirs) and (max(ours, key=len) in theirs or max(theirs, key=len) in ours)
+    names = (max(labels, key=len, default="") for labels in (ours, theirs))
+    return fuzz.partial_ratio(*names) >= _SAME_NAME
 
 
 def _compare_quantities(a: Fact, b: Fact, langs: Sequence[str]) -> Outcome | None:
@@ -128,7 +132,10 @@ def _compare_quantities(a: Fact, b: Fact, langs: Sequence[str]) -> Outcome | Non
     if (
         max(len(a.quantities), len(b.quantities)) > _MOST_FIGURES
         or not may_conflict(x.value, y.value, langs)
+        or (aspect == FIGURE and len(a.quantities) != len(b.quantities))
         or (aspect == FIGURE and (_is_qualified(a, x) or _is_qualified(b, y)))
+        or _has_prefix(a, b)
+        or _has_prefix(b, a)
         or (abs(x.amount) == abs(y.amount) and all(_DASH.search(f.field.value) for f in (a, b)))
         or (all(currencies) and currencies[0].isdisjoint(currencies[1]))
     ):
@@ -190,6 +197,12 @@ def _is_one_name(one: str, other: str) -> bool:
 
 def _is_qualified(fact: Fact, figure: Figure) -> bool:
     return bool(_QUALIFIER.match(fact.field.value, figure.value.end))
+
+
+def _has_prefix(fact: Fact, other: Fact) -> bool:
+    """Return whether a dialling code is the other with its country's before it: +1 513."""
+    ours, theirs = (digits(own.field.value[:LONGEST_VALUE]) for own in (fact, other))
+    return fact.field.value[0] == "+" != other.field.value[0] and ours[1:].endswith(theirs)
 
 
 def _is_among(figure: Figure, fact: Fact) -> bool:

@@ -105,6 +105,7 @@ TOWN = (
     "The Velmont railway reached Harbin Vale in 1868."
 )
 BRIDGE = "Engineer Marta Kessel completed the Orma viaduct in {}."
+RUN = "Engineer Marta Kessel ran the Orma viaduct company {}."
 PEOPLE = "The Orma district census counted {} permanent residents{}."
 
 
@@ -122,6 +123,8 @@ PEOPLE = "The Orma district census counted {} permanent residents{}."
         (PEOPLE.format("12,406", ""), PEOPLE.format("about 11,500", ""), False),
         (PEOPLE.format("12,406", ""), PEOPLE.format("11,001–13,001", ""), False),
         (BRIDGE.format("1851 after 21 years"), BRIDGE.format("1853 after 21 years"), True),
+        (RUN.format("until 2019"), RUN.format("from 2020"), False),
+        (RUN.format("until 2019"), RUN.format("until 2020"), True),
         (BRIDGE.format("mid-1851"), BRIDGE.format("mid-1853"), True),
         (BRIDGE.format(1851), "In 1853 Marta Kessel's Orma viaduct was completed.", True),
         (PEOPLE.format("12,406", ""), PEOPLE.format("17,913", ""), True),
@@ -133,6 +136,28 @@ PEOPLE = "The Orma district census counted {} permanent residents{}."
 def test_sentences_that_state_one_fact(sentence, other, is_conflict):
     found = conflicts(en=TOWN.format(sentence), simple=TOWN.format(other))
     assert [(d.reference_text, d.text) for d in found] == [(sentence, other)] * is_conflict
+
+
+def test_a_message_keeps_minus_signs_and_marks_both_values():
+    cold = "The Orma district weather station measured a record of {} °C."
+    (found,) = conflicts(
+        en=TOWN.format(cold.format("−41.5")), simple=TOWN.format(cold.format("-47.5"))
+    )
+    assert "gives -47.5 °C, and the en version gives −41.5 °C" in found.message
+    assert [found.text[span["start"] : span["end"]] for span in found.gained] == ["-47.5 °C"]
+
+
+def test_a_value_is_quoted_in_the_readers_language():
+    vi = "Ada Brook (3 tháng 5 năm 1811 – 19 tháng 4 năm 1882) là họa sĩ."
+    (found,) = conflicts(vi=vi, en=LIFE, simple=LIFE.replace("1882", "1876"))
+    assert "vi and en versions give 19 April 1882." in found.message
+
+
+def test_two_openings_against_two_are_one_difference():
+    texts = {
+        lang: f"Ada ({1811 + n // 2}–1882)." for n, lang in enumerate(["en", "de", "fr", "es"])
+    }
+    assert [found.check for found in conflicts(**texts)] == ["disputed_opening"]
 
 
 def test_sentences_on_different_matters_are_no_conflict():
@@ -201,6 +226,10 @@ def test_a_run_flags_conflicts_but_not_the_figures_of_a_mislink(client, tmp_path
     scores = table(tmp_path / "run").set_index("doc_id")
     assert scores.loc[[odd, tied], "kind"].tolist() == ["conflicting_facts"] * 2
     assert scores.loc[[odd, tied], "outlier_lang"].fillna("").tolist() == ["de", ""]
+    versions = table(tmp_path / "run", "view_scores").set_index(["doc_id", "lang"])
+    assert versions.loc[tied, "flagged"][["de", "en"]].tolist() == [True, True]
+    coverage = table(tmp_path / "run", "coverage").set_index("lang")["flagged"]
+    assert coverage.to_dict() == versions["flagged"].groupby("lang").sum().to_dict()
     rows = table(tmp_path / "run", "differences")
     assert rows.loc[rows["check"] == "disputed_field", "doc_id"].tolist() == [boxed]
     mislinked = rows[(rows["kind"] == "different_subject") & rows["flagged"]]

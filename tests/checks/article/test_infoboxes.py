@@ -123,6 +123,8 @@ def test_a_fact_with_two_values_is_listed_once(knowledge, changes, values):
         {"area rank": "49th"},
         {"website": "http://de.mirogov.de/start"},
         {"currency": "MIR, EUR"},
+        {"currency": "MR"},
+        {"lowest": "-44 ± 5 m"},
         {"capital": link("Миро", "capital20")},
         {"capital": link("Mirò City", "a_duplicate")},
         {"capital": link("Dunholt", None)},
@@ -186,6 +188,12 @@ def test_the_odd_version_is_named_and_no_other_is_flagged(knowledge):
     conclusions, _ = examined(knowledge, de={}, fr={"currency": "TRY"})
     assert [(d.lang, d.check) for d in conclusions.differences] == [("fr", "odd_field")]
     assert [version.kind == "conflicting_facts" for version in conclusions.versions] == [0, 0, 1]
+
+
+def test_a_tie_flags_both_versions_and_is_one_difference(knowledge):
+    conclusions, _ = examined(knowledge, de={"currency": "TRY"})
+    assert [version.kind for version in conclusions.versions] == ["conflicting_facts"] * 2
+    assert len(conclusions.differences) == 1
 
 
 def test_two_against_two_are_one_difference(knowledge):
