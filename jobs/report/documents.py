@@ -2,6 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -110,8 +111,10 @@ class DocumentReader:
         langs, standing = self.review.settings.lang, tables.standings.get(doc_id, _UNJUDGED)
         differences = [
             d
-            for d in tables.differences.get(doc_id, ())
-            if (not langs or d.lang in langs) and not self.review.verdicts.covers(standing, d)
+            for found in tables.differences.get(doc_id, ())
+            if not self.review.verdicts.covers(standing, found)
+            for d in _in_each_version(found, tables)
+            if not langs or d.lang in langs
         ]
         hashes = {lang: view.column("text_hash", pa.string()) for lang, view in views.items()}
         if langs:
@@ -169,6 +172,16 @@ class DocumentReader:
         is_open = not tables.standings.get(doc_id, _UNJUDGED).is_judged
         is_compared = scores.get("priority") is not None and lang != self._source_lang
         return [*lists, "unflagged"] if is_open and is_compared else lists
+
+
+def _in_each_version(d: Difference, tables: _Tables) -> Iterator[Difference]:
+    """Yield a difference and, if it flags its reference too, the same as that version sees it."""
+    yield d
+    other = tables.versions.get((d.doc_id, d.reference_lang))
+    if d.flagged and d.reference_lang in stored.langs_of(d) and other and other["flagged"]:
+        names = [name for name in vars(d) if hasattr(d, f"reference_{name}")]
+        pairs = [("lost", "gained"), *((name, f"reference_{name}") for name in names)]
+        yield replace(d, **{a: getattr(d, b) for pair in pairs for a, b in (pair, pair[::-1])})
 
 
 def _worth_of_a_gap(d: Difference) -> tuple[bool, float]:

@@ -29,6 +29,7 @@ function drawDocument() {
   const references = [...new Set(shown.map((difference) => difference.reference_lang))];
   if (!references.length) references.push(usualReference(version));
   const isCompared = version.priority !== undefined && version.lang !== data.run.source_lang;
+  const facts = factsOf(version, references[0]);
   const pane = fill(
     byId("document"),
     backLink(),
@@ -37,6 +38,8 @@ function drawDocument() {
       !shown.some(isOfKind("different_subject")) &&
       suggestionFor(version),
     !shown.length && isCompared && element("div.comparison", {}, versionCard(version)),
+    // With no difference the whole text is shown, and the facts would lie far below it.
+    !shown.length && facts,
     references.map((lang) =>
       drawComparison(
         version,
@@ -44,7 +47,7 @@ function drawDocument() {
         shown.filter((difference) => difference.reference_lang === lang),
       ),
     ),
-    factsOf(version, references[0]),
+    shown.length > 0 && facts,
     profileOf(version, references[0]),
   );
   Object.assign(open, { owns, card: null, cards: [...pane.querySelectorAll(".difference")] });

@@ -82,10 +82,9 @@ function conflictSides({ sides, lang, reference_lang }) {
 function valuesAcross(difference) {
   const { doc } = difference.version;
   const both = conflictSides(difference);
+  const has = (text, quote) => quote && text.includes(quote.replace(/^…|…$/g, ""));
   const isQuoted = ({ lang, field, value }) =>
-    both.some(
-      (own) => own.lang === lang && own.quote.startsWith(`${field}: ${value}`.slice(0, 60)),
-    );
+    both.some((own) => own.lang === lang && has(`${field} = ${value}`, own.quote));
   const isShared = (a) => both.some((b) => ["lang", "quote"].every((name) => a[name] === b[name]));
   const conflicts = [...doc.versions.values()]
     .flatMap((version) => version.differences.filter(isOfKind("conflict")))

@@ -91,8 +91,9 @@ function writeNote() {
 
 function showVerdicts() {
   for (const card of open.cards) card.show();
-  const entry = queue.listed.find(({ version }) => isSameVersion(version, open.version));
-  if (queue.links.has(entry)) drawEntry(entry);
+  for (const entry of queue.links.keys()) {
+    if (entry.version.doc_id === open.version?.doc_id) drawEntry(entry);
+  }
   showProgress();
 }
 

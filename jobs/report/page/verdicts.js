@@ -95,7 +95,9 @@ async function reviewedDocuments() {
 async function exportVerdicts() {
   const documents = await busyWith(reviewedDocuments, byId("export"));
   const versions = documents.flatMap((doc) => [...doc.versions.values()]);
-  const differences = versions.flatMap((version) => version.differences);
+  // A conflict that neither version wins stands in both.
+  const all = versions.flatMap((version) => version.differences);
+  const differences = [...new Map(all.map((d) => [d.difference_id, d])).values()];
   const subjects = [
     ...documents.map((doc) => ({ ...doc, title: titleOf(doc), fingerprint: doc.fingerprints[0] })),
     ...versions.filter((version) => version.fingerprint),

@@ -3,6 +3,7 @@
 import json
 import time
 
+import pytest
 from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.select import Select
@@ -47,6 +48,8 @@ def _firefox(downloads):
 
 
 BROWSERS = {"chromium": _chromium, "firefox": _firefox}
+# For what does not depend on a browser's layout or its policies.
+one_browser = pytest.mark.parametrize("browser", ["chromium"], indirect=True)
 
 
 class Page:

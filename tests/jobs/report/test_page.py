@@ -16,7 +16,7 @@ from selenium.webdriver import Keys
 from polydrift import jobs
 from tests.corpus import table
 from tests.jobs.report import manual
-from tests.jobs.report.browser import NARROW, WIDE
+from tests.jobs.report.browser import NARROW, WIDE, one_browser
 
 REPOSITORY = "https://git.example/manual/blob/main"
 INSTALL = "#queue/guide/install?version=de"
@@ -115,6 +115,7 @@ def test_a_translation_stands_block_against_block_with_its_very_words_marked(
     assert page.run("return document.documentElement.scrollWidth") <= size[0]
 
 
+@one_browser
 def test_a_filter_on_a_kind_opens_on_it_and_the_address_holds_the_difference(page, files, site):
     differences = table(site.run, "differences").query("flagged and doc_id == 'guide/install'")
     [missing] = differences.query("kind == 'missing'").difference_id
@@ -128,6 +129,7 @@ def test_a_filter_on_a_kind_opens_on_it_and_the_address_holds_the_difference(pag
     assert page.driver.current_url.endswith(f"at={clicked}")
 
 
+@one_browser
 def test_a_search_says_where_else_it_has_matches(page, files):
     page.open(files["site"], "#queue?lang=ar&q=guide/install")
     page.expect(PATHS, [])
@@ -136,6 +138,7 @@ def test_a_search_says_where_else_it_has_matches(page, files):
     page.expect(".alone .heading", "Certificates")
 
 
+@one_browser
 def test_any_document_is_found_by_any_title_and_opens_whole(page, files, awkward):
     views = table(awkward.before, "views").sort_values("title")
     page.open(files["awkward"])
@@ -164,6 +167,7 @@ def test_a_site_opens_from_a_host_and_names_a_file_that_is_missing(page, files, 
         server.shutdown()
 
 
+@one_browser
 def test_a_title_is_in_the_readers_language(page, files, awkward):
     views = table(awkward.before, "views").set_index(["doc_id", "lang"])
     for chosen, lang in ("", "en"), ("es", "es"):
@@ -171,6 +175,7 @@ def test_a_title_is_in_the_readers_language(page, files, awkward):
         page.expect("#document h2", [views.title[awkward.broken, lang]])
 
 
+@one_browser
 def test_a_value_in_arabic_keeps_its_order_in_a_message(page, files, articles):
     page.open(files["articles"], f"#queue/{articles.doc_id}?version=es")
     page.expect(".message bdi[dir=rtl]", ["12 فبراير 1809", "3 مارس"])
@@ -281,6 +286,7 @@ def test_typing_in_a_menu_judges_nothing(page, files):
 
 
 @both_sizes
+@one_browser
 def test_a_key_judges_only_what_is_in_sight_and_has_no_verdict(page, files, size):
     def expect(first):
         page.expect(".difference", [first, *[None] * 4], "getAttribute('data-verdict')")

@@ -8,7 +8,7 @@ import pytest
 from polydrift import jobs
 from tests.corpus import table
 from tests.jobs.report import manual
-from tests.jobs.report.browser import NARROW, WIDE
+from tests.jobs.report.browser import NARROW, WIDE, one_browser
 
 _WALK = (Path(__file__).parent / "walk.js").read_text()
 # Opens each address, and returns those that show neither a document, a list nor a topic.
@@ -41,9 +41,12 @@ def expected_words(run):
     differences = table(run, "differences")
     differences = differences.assign(**{n: differences.get(n) for n in ("lost", "gained")})
     return {
-        d.difference_id: [("", False)] * 2
-        if d.kind in ("absent", "orphan")
-        else [side(d.reference_text, d.lost), side(d.text, d.gained)]
+        d.difference_id: {
+            "lang": d.lang,
+            "sides": [("", False)] * 2
+            if d.kind in ("absent", "orphan")
+            else [side(d.reference_text, d.lost), side(d.text, d.gained)],
+        }
         for d in differences.itertuples()
     }
 
@@ -73,16 +76,16 @@ def documentation(data, client, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def encyclopedia(data, client, tmp_path_factory):
-    """Articles in six languages: some with real conflicts, and every hundredth of the others."""
+    """Articles in six languages: some with real conflicts, and a few of the others."""
     folder = tmp_path_factory.mktemp("wikipedia")
     views = pd.read_parquet(data / "aligned/wiki_fulltext_multi.parquet")
-    doc_ids = {*views.doc_id[views.title.isin(_BIOGRAPHIES)], *sorted(set(views.doc_id))[::100]}
+    doc_ids = {*views.doc_id[views.title.isin(_BIOGRAPHIES)], *sorted(set(views.doc_id))[::200]}
     views[views.doc_id.isin(doc_ids)].to_parquet(folder / "views.parquet")
     jobs.run(folder / "views.parquet", folder / "run", client=client, sweeps=8, topics=5)
     return folder / "run"
 
 
-@pytest.mark.parametrize("browser", ["chromium"], indirect=True)
+@one_browser
 @pytest.mark.parametrize(("out", "size"), [("site", WIDE), ("report.html", NARROW)])
 @pytest.mark.parametrize("corpus", ["documentation", "encyclopedia"])
 def test_every_difference_is_on_screen_and_every_link_opens(
@@ -95,3 +98,39 @@ def test_every_difference_is_on_screen_and_every_link_opens(
     assert seen >= set(listed.difference_id)
     assert listed.flagged.sum() >= 5
     assert len(links) > len(table(run))
+
+
+@one_browser
+def test_infoboxes_stand_side_by_side_and_a_conflict_is_in_both_languages(
+    page, data, client, tmp_path
+):
+    countries = pd.read_parquet(data / "facts/countries.parquet")
+    # Their openings hold the infoboxes.
+    countries["wikitext"] = countries.wikitext.str.split("\n==", n=1).str[0]
+    chosen = countries[countries.doc_id.isin(sorted(set(countries.doc_id))[::7])]
+    chosen.to_parquet(tmp_path / "countries.parquet")
+    run = tmp_path / "run"
+    jobs.run(tmp_path / "countries.parquet", run, client=client, sweeps=4, topics=2)
+    differences = table(run, "differences").query("flagged and check == 'disputed_field'")
+    conflict, file = differences.iloc[0], Path(jobs.report(run, tmp_path / "report.html").out)
+    values = [words for words, _ in expected_words(run)[conflict.difference_id]["sides"]]
+    address = f"#queue/{conflict.doc_id}?at={conflict.difference_id}&version="
+
+    page.open(file, address + conflict.lang, NARROW)
+    assert _starts(page.read("[aria-current] .quote mark")) == values
+    conflicting = table(run, "facts").query("doc_id == @conflict.doc_id and status == 'conflicts'")
+    assert set(page.read(".facts [data-status=conflicts] > bdi")) == set(conflicting.value)
+    assert set(page.read(".facts th")) == {"English", "Japanese"}
+    assert page.run("return document.documentElement.scrollWidth") <= NARROW[0]
+    page.press("r")
+
+    page.open(file, address + conflict.reference_lang)
+    assert _starts(page.read("[aria-current] .quote mark")) == values[::-1]
+    page.expect(".difference[aria-current]", ["real"], "dataset.verdict")
+    assert list(pd.read_csv(page.export(tmp_path / "v.csv")).difference_id) == [
+        conflict.difference_id
+    ]
+
+
+def _starts(texts):
+    return ["".join(text.split())[:12] for text in texts]

@@ -1,5 +1,5 @@
 // Steps through a report as a reviewer does, with the key P, and returns what was not to be seen.
-// `expected` has, for each difference's id, the words that each side must show and whether they
+// `expected` has, for each difference's id, its language, the words that each side must show and whether they
 // are to be marked. It knows the page only by what is drawn.
 
 const [expected, done] = arguments;
@@ -37,7 +37,9 @@ function faultsOf(id) {
   const message = card.querySelector(".message");
   const faults = shows(message, message.textContent.replace(/\s/g, "")) ? [] : ["message"];
   ["reference", "own"].forEach((side, n) => {
-    const [words, isMarked] = expected[id][n];
+    const lang = new URLSearchParams(location.hash.split("?")[1]).get("version");
+    // A conflict is also shown from its reference's side.
+    const [words, isMarked] = expected[id].sides[lang === expected[id].lang ? n : 1 - n];
     const places = [`.side.${side} [data-of~="${id}"]`, `[aria-current] .quote.${side}`, ".alone"];
     const marks = [`.side.${side} .line:has(mark[data-of~="${id}"])`, `${places[1]}:has(mark)`];
     const nodes = [...document.querySelectorAll((isMarked ? marks : places).join())];
