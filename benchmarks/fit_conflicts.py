@@ -44,7 +44,7 @@ BOLDNESS = {OPENING: 0.0, SENTENCE: 0.0}
 # The weight of a dispute between the openings of two subjects, a mislink that went unnoticed.
 MISLINKED = 0.1
 # Planting changes no unit, month or hedge, so left alone the fit would draw false lessons on them.
-SIGNS = dict.fromkeys(["same_unit", "agreeing", "one_part_differs", "shared_figures"], 1)
+SIGNS = {"one_part_differs": 1}
 SIGNS |= dict.fromkeys(["is_hedged", "choices", "one_is_dated", "far_apart"], -1)
 
 

@@ -15,9 +15,9 @@ from gap_corpora import bench, countries, documents_of, manuals, share
 from markdown_table import markdown_table
 
 from polydrift.align.knowledge import Options
-from polydrift.checks.article.gaps.comparison import FEATURES, Comparison
 from polydrift.checks.article.gaps.headings import Headings
 from polydrift.checks.article.gaps.outline import Outline
+from polydrift.checks.article.gaps.section_features import FEATURES, Comparison
 from polydrift.pipeline.scoring.learned import Learned
 from polydrift.storage.location import Location
 from polydrift.text.blocks import HEADING, Block, section_ranges

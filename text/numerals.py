@@ -56,9 +56,7 @@ def overlap(own: Numerals, other: Numerals) -> dict[str, float] | None:
     """How far two texts give the same long numerals. None if one gives all of the other's."""
     if not ((ours := own.strays(other)) and (theirs := other.strays(own))):
         return None
-    shared = sum(own.counts.values()) - ours + 0.3
     return {
         "strays": log1p(max(ours, theirs)),
         "fewer_strays": log(min(ours, theirs)),
-        "shared_figures": log(shared / (shared + min(ours, theirs))),
     }

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from polydrift.align.knowledge import Knowledge
 from polydrift.align.words.links import Side, side
 from polydrift.checks.article.conflicts.claims import Claim, claims_in, is_among
+from polydrift.checks.article.conflicts.context_windows import Surroundings, placed
 from polydrift.checks.article.conflicts.openings import opening_dates
-from polydrift.checks.article.conflicts.surroundings import Surroundings, placed
 from polydrift.text.documents import View
 from polydrift.text.numerals import AMOUNT, START, Numerals
 from polydrift.text.stems import stemmed

@@ -1,7 +1,7 @@
 """Sentences of two versions that say the same but for a figure."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from math import log, log1p
+from math import log
 
 import numpy as np
 
@@ -15,8 +15,8 @@ from polydrift.checks.article.conflicts.claims import (
     rival_pairs,
     unmatched,
 )
+from polydrift.checks.article.conflicts.context_windows import FEATURES, rivals
 from polydrift.checks.article.conflicts.figures import Figures, Stated
-from polydrift.checks.article.conflicts.surroundings import FEATURES, rivals
 from polydrift.checks.interface import LISTED
 from polydrift.kernels.logistic import log_odds_of
 from polydrift.text.numerals import overlap
@@ -118,8 +118,6 @@ def _features(own: Stated, other: Stated, langs: Sequence[str]) -> dict[str, flo
     if is_spelled(a.value, b.context, langs[1]) or is_spelled(b.value, a.context, langs[0]):
         return None
     features = likeness(a.value, b.value) | {
-        "agreeing": log1p(min(len(all_ours) - len(ours), len(all_theirs) - len(theirs))),
-        "choices": log(len(pairs)),
         "left_over": log(len(ours) + len(theirs) - 1),
         "one_is_dated": float(n_dated),
     }

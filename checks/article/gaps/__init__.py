@@ -1,7 +1,8 @@
 """Between independent articles: the sections of one that another lacks.
 
 A section is there if the other has a heading that the corpus pairs with its own (`headings`), or
-if its content is matched anywhere (`overlap`). `comparison` measures both, and this lists the rest.
+if its content is matched anywhere (`passage_alignment`). `section_features` measures both, and this
+lists the rest.
 """
 
 from collections.abc import Iterator, Sequence
@@ -12,9 +13,9 @@ from typing import NamedTuple
 from scipy.special import expit
 
 from polydrift.align.knowledge import Knowledge, Options, Tables
-from polydrift.checks.article.gaps.comparison import Comparison
 from polydrift.checks.article.gaps.headings import Headings, learn_headings
 from polydrift.checks.article.gaps.outline import Outline
+from polydrift.checks.article.gaps.section_features import Comparison
 from polydrift.checks.article.gaps.sections import Section
 from polydrift.checks.interface import IS_STRAY, Check, Checker, Evidence, Finding
 from polydrift.kernels.logistic import Coefficients, log_odds_of

@@ -11,7 +11,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from polydrift.align.knowledge import Knowledge, Tables
-from polydrift.checks.article.gaps.overlap import Overlap, Passages
+from polydrift.checks.article.gaps.passage_alignment import Overlap, Passages
 from polydrift.checks.article.gaps.sections import SHORTEST, Section, sections_of
 from polydrift.kernels.arrays import Ints
 from polydrift.text.documents import Pair, View

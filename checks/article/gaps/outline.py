@@ -5,7 +5,7 @@ from functools import cached_property
 
 from polydrift.align.glossary import Glossary
 from polydrift.checks.article.gaps.headings import Headings
-from polydrift.checks.article.gaps.overlap import Passages
+from polydrift.checks.article.gaps.passage_alignment import Passages
 from polydrift.checks.article.gaps.sections import SHORTEST, Section, sections_of
 from polydrift.text.documents import View
 

@@ -7,7 +7,7 @@ from polydrift.align.passages import close_match
 from polydrift.align.words.excerpt_matches import excerpt_match
 from polydrift.align.words.glossary_training import Lesson, TitlePair, teach
 from polydrift.align.words.match import Match
-from polydrift.checks.article.gaps.overlap import Passages
+from polydrift.checks.article.gaps.passage_alignment import Passages
 from polydrift.ingest.structure import blocks_of
 from polydrift.ingest.wikitext_files import article_views
 from polydrift.pipeline.corpus.link_join import with_listed_targets

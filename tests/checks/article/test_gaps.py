@@ -6,7 +6,7 @@ import pytest
 
 from polydrift.align.knowledge import Options
 from polydrift.checks.article.gaps import MOST_GAPS, MOST_REFERENCES, Gaps
-from polydrift.checks.article.gaps.overlap import Overlap
+from polydrift.checks.article.gaps.passage_alignment import Overlap
 from polydrift.ingest.structure import blocks_of
 from polydrift.scoring.examination import examine, nothing_learned
 from polydrift.text.blocks import HEADING, plain_blocks

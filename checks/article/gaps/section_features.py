@@ -10,7 +10,7 @@ from math import inf, log
 import numpy as np
 
 from polydrift.checks.article.gaps.outline import Outline
-from polydrift.checks.article.gaps.overlap import Overlap, greatest
+from polydrift.checks.article.gaps.passage_alignment import Overlap, greatest
 from polydrift.checks.article.gaps.sections import Section
 from polydrift.text.blocks import HEADING
 from polydrift.text.documents import Place

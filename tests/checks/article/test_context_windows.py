@@ -10,7 +10,12 @@ import pytest
 
 from polydrift.align.glossary import empty_glossary
 from polydrift.align.words.links import side, word_links
-from polydrift.checks.article.conflicts.surroundings import FEATURES, Surroundings, placed, rivals
+from polydrift.checks.article.conflicts.context_windows import (
+    FEATURES,
+    Surroundings,
+    placed,
+    rivals,
+)
 from polydrift.text.numerals import AMOUNT, Numerals, overlap
 from polydrift.text.stems import stemmed
 
