@@ -6,8 +6,6 @@ from contextlib import suppress
 import pyarrow as pa
 
 from polydrift.ingest.malformed import Malformed
-from polydrift.ingest.trees.formats import read_content
-from polydrift.ingest.trees.origins import LineNumbers
 from polydrift.ingest.wrapping import unwrapped_blocks
 from polydrift.text.block_column import BLOCKS, stored_blocks
 from polydrift.text.blocks import Block
@@ -34,9 +32,9 @@ def blocks_in(text: str) -> list[Block]:
     # That it is markup is a guess, so what is past a reader's limits is read as plain text.
     with suppress(Malformed):
         if _is_markdown(text):
-            return _within(text, read_content(text, ".md").blocks)
+            return _read_as(text, ".md")
         if _HTML.match(text):
-            return _within(text, read_content(text, ".html").blocks)
+            return _read_as(text, ".html")
     return unwrapped_blocks(text)
 
 
@@ -57,9 +55,13 @@ def _is_markdown(text: str) -> bool:
     return not _PARAGRAPH_TO_A_LINE.search(text) and _CODE_OR_BOLD.search(text) is not None
 
 
-def _within(markup: str, blocks: list[Block]) -> list[Block]:
+def _read_as(markup: str, ending: str) -> list[Block]:
     """Point each block at its own words in the markup or, if markup parts them, at its lines."""
-    numbers = LineNumbers(markup)
+    # Slow to load, and dumps do not need them.
+    from polydrift.ingest.trees.formats import read_content
+    from polydrift.ingest.trees.origins import LineNumbers
+
+    blocks, numbers = read_content(markup, ending).blocks, LineNumbers(markup)
     starts: list[int] = []
     ends: list[int] = []
     cursor = 0

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from polydrift.ingest.dumps.pages import LONGEST_PAGE, REDIRECT, TOO_LONG
 from polydrift.ingest.pieces import TITLES
-from polydrift.ingest.wikitext import Cleaner
+from polydrift.ingest.wikitext import Cleaner, without_notes
 
 
 def cleaned(rows: pa.Table, left_out: Counter[str]) -> Iterator[pa.Table]:
@@ -25,7 +25,7 @@ def cleaned(rows: pa.Table, left_out: Counter[str]) -> Iterator[pa.Table]:
             elif len(wikitext) > LONGEST_PAGE:
                 left_out[TOO_LONG] += 1
             else:
-                articles[row] = cleaner.article(wikitext, title)
+                articles[row] = cleaner.draft(without_notes(wikitext), title)
         left_out += cleaner.left_out
         if articles:
             yield _with_columns(own.take(list(articles)), cleaner.columns(list(articles.values())))

@@ -7,6 +7,7 @@ that is missing. Only infoboxes and the pages of templates are parsed in full.
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -15,12 +16,13 @@ from polydrift.ingest.wikitext import inline, layout, tables, tags
 from polydrift.ingest.wikitext.expansion import Expansion
 from polydrift.ingest.wikitext.infobox_tables import TABLE, field_names, label_value_rows
 from polydrift.ingest.wikitext.infoboxes import without_unknown_values
-from polydrift.ingest.wikitext.links import Links, title_of
+from polydrift.ingest.wikitext.links import Links, without_targets
 from polydrift.ingest.wikitext.markers import HOLE, UNKNOWN, unmarked
 from polydrift.ingest.wikitext.namespaces import canonical_namespaces
-from polydrift.ingest.wikitext.outline import Outline, blocks_column, links_column
+from polydrift.ingest.wikitext.outline import Outline, blocks_column
 from polydrift.ingest.wikitext.template_pages import definition_of
 from polydrift.ingest.wikitext.template_registry import Definitions, TemplateRegistry
+from polydrift.ingest.wikitext.unmarking import Unmarked
 from polydrift.text.block_column import stored_blocks
 from polydrift.text.blocks import Block
 from polydrift.text.fields import FIELDS, Field
@@ -39,14 +41,20 @@ _UNKNOWN_IN_FIELD = "value in an infobox that a template looks up"
 class Article(NamedTuple):
     # Paragraphs and headings, a blank line apart.
     text: str
-    outline: Outline
+    blocks: list[Block]
     fields: list[Field]
+    links: list[Wikilink]
     # Whether the page says that it lists the meanings of a name.
     is_disambiguation: bool
 
-    @property
-    def blocks(self) -> list[Block]:
-        return stored_blocks(self.text, blocks_column([self.outline])[0])
+
+class Draft(NamedTuple):
+    """An article whose text and values still hold the markers of their links."""
+
+    text: str
+    outline: Outline
+    fields: list[Field]
+    is_disambiguation: bool
 
 
 def without_notes(wikitext: str) -> str:
@@ -75,37 +83,55 @@ class Cleaner:
 
     def prose(self, wikitext: str, title: str = "") -> str:
         """Return the plain text of a page."""
-        return self.article(wikitext, title).text
+        return without_targets(self.draft(without_notes(wikitext), title).text)
 
     def article(self, wikitext: str, title: str = "") -> Article:
         """Return what a reader sees of a page. `title` fills {{PAGENAME}}."""
-        return self.finish(without_notes(wikitext), title)
+        draft = self.draft(without_notes(wikitext), title)
+        cells = {name: column[0] for name, column in self.columns([draft]).items()}
+        text, links = cells["text"].as_py(), [Wikilink(**own) for own in cells["links"].as_py()]
+        fields = [
+            Field(**own | {"links": tuple(Wikilink(**link) for link in own["links"])})
+            for own in cells["fields"].as_py()
+        ]
+        blocks = stored_blocks(text, cells["blocks"])
+        return Article(text, blocks, fields, links, draft.is_disambiguation)
 
-    def finish(self, text: str, title: str) -> Article:
-        """Return the article, from what `without_notes` has left of its page."""
+    def draft(self, text: str, title: str) -> Draft:
+        """Return a draft for `columns`, from what `without_notes` has left of a page."""
         if not text:
-            return Article("", Outline(), [], False)
+            return Draft("", Outline(), [], False)
         expansion = Expansion(self._registry, self._lang, title, len(text), self.dropped)
         prose, outline = layout.lay_out(self._without_markup(expansion.of_page(text)))
         if expansion.n_unknown:
             self.left_out[_UNKNOWN_IN_PROSE] += expansion.n_unknown
         written = [*expansion.fields, *self._table_fields(text, expansion)]
         fields = [field for own in written if (field := self._field(own, expansion)).value]
-        return Article(prose, outline, fields, expansion.is_disambiguation)
+        return Draft(prose, outline, fields, expansion.is_disambiguation)
 
-    def columns(self, articles: Sequence[Article]) -> dict[str, pa.Array]:
+    def columns(self, drafts: Sequence[Draft]) -> dict[str, pa.Array]:
         """Return the columns of `views/` that these articles fill."""
-        outlines = [article.outline for article in articles]
+        texts = Unmarked([draft.text for draft in drafts])
+        fields = [field for draft in drafts for field in draft.fields]
+        values = Unmarked([field.value for field in fields])
+        members = [
+            pa.array([field.template for field in fields], pa.string()),
+            pa.array([field.name for field in fields], pa.string()),
+            values.texts,
+            values.links(self._capitalizes),
+        ]
+        firsts = pa.array(accumulate((len(own.fields) for own in drafts), initial=0), pa.int32())
+        structs = pa.StructArray.from_arrays(members, fields=list(FIELDS.value_type))
         return {
-            "text": pa.array([article.text for article in articles], pa.string()),
-            "blocks": blocks_column(outlines),
-            "fields": pa.array([article.fields for article in articles], FIELDS),
-            "links": links_column(outlines, self._capitalizes),
+            "text": texts.texts,
+            "blocks": blocks_column([draft.outline for draft in drafts], texts),
+            "fields": pa.ListArray.from_arrays(firsts, structs),
+            "links": texts.links(self._capitalizes),
         }
 
     def _table_fields(self, page: str, expansion: Expansion) -> list[Field]:
         rows = label_value_rows(page)
-        labels = [self._plain(expansion.of_value(label))[0] for label, _ in rows]
+        labels = [without_targets(self._plain(expansion.of_value(label))) for label, _ in rows]
         named = zip(field_names(labels), rows, strict=True)
         return [Field(TABLE, name, value) for name, (_, value) in named if name]
 
@@ -120,14 +146,11 @@ class Cleaner:
         if UNKNOWN in text and (known := without_unknown_values(text)) != text:
             self.left_out[_UNKNOWN_IN_FIELD] += 1
             text = known
-        value, outline = self._plain(text)
-        titles = (title_of(target, self._capitalizes) for target in outline.targets)
-        links = tuple(map(Wikilink, titles, outline.edges[::2], outline.edges[1::2]))
-        return Field(template, name, value, links)
+        return Field(template, name, self._plain(text))
 
-    def _plain(self, value: str) -> tuple[str, Outline]:
+    def _plain(self, value: str) -> str:
         text = self._without_markup("\n" + value.replace(UNKNOWN, HOLE))
-        return layout.lay_out(text, paragraph_gap="\n")
+        return layout.lay_out(text, paragraph_gap="\n")[0]
 
     def _without_markup(self, text: str) -> str:
         text = tables.drop_tables(text)

@@ -1,23 +1,19 @@
 """The last pass: lines to plain text, and to its headings, paragraphs, list items and code."""
 
 import html
-from collections.abc import Sequence
+import re
 from functools import lru_cache
 from html.entities import html5
-from itertools import accumulate
 
-from polydrift.ingest.wikitext.links import SPACES, split_at_links
+from polydrift.ingest.wikitext.links import without_targets
 from polydrift.ingest.wikitext.markers import (
     ANNOTATION,
     BLANK,
     ENTITY,
     HOLE,
     JOINT,
-    LABEL,
-    LINK_END,
     LISTING,
     LISTING_LINE,
-    TARGET,
     split_annotations,
 )
 from polydrift.ingest.wikitext.outline import CODE, HEADING, ITEM, PARAGRAPH, WIDTH, Outline
@@ -29,6 +25,7 @@ _DEEPEST_HEADING = 6
 _LINE_MARKUP = frozenset("=*#:;-" + HOLE)
 _LIST_MARKS = "*#:;"
 _UNSEEN = dict.fromkeys(map(ord, "\xad\u200e\u200f\u2060\ufeff"), "")
+_SPACES = re.compile(r"  +")
 
 
 def lay_out(text: str, paragraph_gap: str = "\n\n") -> tuple[str, Outline]:
@@ -48,16 +45,12 @@ def lay_out(text: str, paragraph_gap: str = "\n\n") -> tuple[str, Outline]:
         kind, level = PARAGRAPH, 0
         if line[:1] in _LINE_MARKUP:
             kind, level, line = _without_line_markup(line)
-        line, targets, pieces = plain(line)
-        if line:
+        if line := line and plain(line):
             goes_on = kind == previous and kind in (PARAGRAPH, ITEM)
             gap = "" if not end else "\n" if goes_on else paragraph_gap
             parts += (gap, line)
             start = end + len(gap)
             end, previous = start + len(line), kind
-            if targets:
-                outline.targets += targets
-                outline.edges += [*accumulate(map(len, pieces), initial=start)][1:-1]
             if annotations and (LISTING_LINE, "") in annotations:
                 _add_preformatted(outline, annotations, start, end)
                 continue
@@ -78,7 +71,8 @@ def _add_literals(outline: Outline, annotations: list[tuple[str, str]]) -> None:
     for kind, written in annotations:
         # An address with a hole in it is not known.
         if kind in (blocks.CODE, blocks.LINK) and HOLE not in written:
-            text = plain(split_annotations(written)[0] if ANNOTATION in written else written)[0]
+            text = split_annotations(written)[0] if ANNOTATION in written else written
+            text = plain(without_targets(text))
             entry = len(outline) - 1, kind, text
             # Inline code in two sets of tags is told twice.
             if text and outline.literals[-1:] != [entry]:
@@ -119,17 +113,15 @@ def _without_line_markup(line: str) -> tuple[int, int, str]:
     return PARAGRAPH, 0, line
 
 
-def plain(line: str) -> tuple[str, Sequence[str], Sequence[str]]:
-    """Return a line without marks and entities, and its links as `split_at_links` does."""
+def plain(line: str) -> str:
+    """Return a line without entities, and with no markers but those of links."""
     if JOINT in line:
         line = (line.replace(f"({JOINT})", HOLE) if "(" in line else line).replace(JOINT, "")
     if HOLE in line:
         line = close_holes(line)
     if "&" in line:
         line = ENTITY.sub(lambda entity: _character(entity[0]), line)
-    if TARGET in line or LINK_END in line or LABEL in line:
-        return split_at_links(line.strip())
-    return (SPACES.sub(" ", line) if "  " in line else line).strip(), (), ()
+    return (_SPACES.sub(" ", line) if "  " in line else line).strip()
 
 
 @lru_cache(maxsize=4096)

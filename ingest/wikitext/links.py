@@ -1,5 +1,6 @@
 """Links become their labels, with their targets marked. Files and categories go."""
 
+import html
 import re
 from collections.abc import Mapping
 
@@ -7,9 +8,11 @@ from mwconstants import WIKIPEDIA_LANGUAGES
 
 from polydrift.ingest.dumps.titles import canonical_title
 from polydrift.ingest.wikitext.brackets import contains, outermost, splice
+from polydrift.ingest.wikitext.inline import choose_variants
 from polydrift.ingest.wikitext.markers import (
     BLANK,
     HOLE,
+    JOINT,
     LABEL,
     LINK_END,
     LINK_MARKS,
@@ -17,6 +20,7 @@ from polydrift.ingest.wikitext.markers import (
     annotation,
 )
 from polydrift.ingest.wikitext.namespaces import folded
+from polydrift.ingest.wikitext.tags import resolve_html
 from polydrift.text.blocks import LINK
 
 _LANGUAGES = frozenset(WIKIPEDIA_LANGUAGES)
@@ -36,19 +40,18 @@ _EXTERNAL = re.compile(
     rf"\[((?:{HOLE}(?= \w)|(?i:https?:|ftps?:|ircs?:|git:|telnet:)?//|mailto:|news:|urn:)"
     rf"[^\s\[\]<>\"{TARGET}]*+)[ \t]*+((?:[^\[\]\n]++|\[[^\[\]\n]*+\])*+)\]?"
 )
+# Nearly all links name no namespace or wiki, and have a label that later passes leave as it is.
+_WORDS = rf"[^\[\]|\n<&{{{HOLE}%s]++(?<![\s{JOINT}])"
 _PLAIN = re.compile(
-    rf"\[\[([^\[\]|:\n<{HOLE}#][^\[\]|:\n<{HOLE}]*+)(?:\|([^\[\]|\n{HOLE}]++))?+\]\]"
+    rf"\[\[(?![\s{JOINT}#])({_WORDS % ':'})(?:\|(?![\s{JOINT}])({_WORDS % ''}))?+\]\]"
 )
-SPACES = re.compile(r"  +")
 _UNCLOSED = re.compile(r"\[\[++([^\[\]\n]*+)\]?")
 _NO_TITLE = re.compile(rf"[\[\]{{}}<>\n{HOLE}{LINK_MARKS}]|\A[\s:]*+(?:#|\Z)")
-_OPENING = rf"{TARGET}[^{LINK_MARKS}]*+{LABEL}"
-_STRAY = re.compile(rf"({_OPENING}[^{LINK_MARKS}]*+{LINK_END})|{_OPENING}|[{LINK_MARKS}]")
-_LOOSE = re.compile(rf"({_OPENING})(\s*+)([^{LINK_MARKS}]*+){LINK_END}")
+_MARKUP = re.compile(rf"{TARGET}[^{LINK_MARKS}]*+{LABEL}|[{LINK_MARKS}]")
 
 
 def mark_plain_links(text: str) -> str:
-    """Return the text with marks for the links that name no namespace or wiki: nearly all."""
+    """Return the text with markers for the links that are simple."""
     # Splitting and interleaving need no call into Python for each link.
     pieces = _PLAIN.split(text)
     pieces[2::3] = [
@@ -59,31 +62,9 @@ def mark_plain_links(text: str) -> str:
     return "".join(marked)
 
 
-def split_at_links(line: str) -> tuple[str, list[str], list[str]]:
-    """Return a line without marks or extra spaces, its links' targets, and its pieces.
-
-    The pieces are its text, cut before and after each label.
-    """
-    # This takes half the time of a pattern.
-    pieces = line.replace(LABEL, TARGET).replace(LINK_END, TARGET).split(TARGET)
-    targets = pieces[1::3]
-    is_whole = len(pieces) % 3 == 1 and (not targets or line[len(pieces[0])] == TARGET)
-    del pieces[1::3]
-    text = "".join(pieces)
-    if not (is_whole and all(pieces[1::2])) or "  " in text or len(text.strip()) < len(text):
-        if "  " in line:  # by far the commonest cause
-            return split_at_links(SPACES.sub(" ", line))
-        # A pass has cut a link in two, or left its label empty or padded.
-        whole = _STRAY.sub(lambda mark: mark[1] or "", line)
-        if (tidy := _LOOSE.sub(_tightened, whole).strip()) != line:
-            return split_at_links(tidy)
-    return text, targets, pieces
-
-
-def _tightened(link: re.Match[str]) -> str:
-    """Move the spaces at a label's ends out of the link."""
-    label = link[3].rstrip()
-    return link[2] + (label and link[1] + label + LINK_END) + link[3][len(label) :]
+def without_targets(text: str) -> str:
+    """Return the text with only the labels of its marked links."""
+    return _MARKUP.sub("", text)
 
 
 def title_of(target: str, capitalizes: bool) -> str:
@@ -117,10 +98,15 @@ class Links:
 
     def _link(self, link: str) -> str:
         label = self._label(link)
-        if not label.strip(BLANK) or TARGET in label or "\n" in label:
+        if not label.strip(BLANK) or TARGET in label or "\n" in label or "[[" in label:
             return label
         target = self._target(link.partition("|")[0])
-        return TARGET + target + LABEL + label + LINK_END if target else label
+        core = label.strip(BLANK)
+        # Markers around nothing, or around a space, would keep the last pass from tidying up.
+        shown = html.unescape(resolve_html(choose_variants(core))).strip(HOLE + JOINT)
+        if not (target and shown and shown == shown.strip()):
+            return label
+        return label.replace(core, TARGET + target + LABEL + core + LINK_END, 1)
 
     def _target(self, written: str) -> str:
         """The article that a link names, as ":en:Title" if it is of another wiki, or else ""."""

@@ -1,4 +1,4 @@
-"""An article's blocks and links. A dump has thousands in a megabyte, so none is an object."""
+"""An article's blocks in the making. A dump has thousands in a megabyte, so none is an object."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -7,10 +7,9 @@ from itertools import accumulate, chain
 import numpy as np
 import pyarrow as pa
 
-from polydrift.ingest.wikitext.links import title_of
+from polydrift.ingest.wikitext.unmarking import Unmarked
 from polydrift.text import blocks
 from polydrift.text.block_column import BLOCKS
-from polydrift.text.wikilinks import WIKILINKS
 
 _KINDS = (blocks.PARAGRAPH, blocks.ITEM, blocks.HEADING, blocks.CODE)
 PARAGRAPH, ITEM, HEADING, CODE = range(len(_KINDS))
@@ -24,34 +23,19 @@ class Outline:
     # Each with the index of its block: a literal's kind and text, and code with its language.
     literals: list[tuple[int, str, str]] = field(default_factory=list)
     listings: list[tuple[int, str, str | None]] = field(default_factory=list)
-    # The target of each link as it was marked, and the start and end of each label in turn.
-    targets: list[str] = field(default_factory=list)
-    edges: list[int] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.numbers) // WIDTH
 
 
-def links_column(outlines: Sequence[Outline], capitalizes: bool) -> pa.Array:
-    """Return the column `links`, in which no target's document is known yet."""
-    firsts = list(accumulate((len(own.targets) for own in outlines), initial=0))
-    targets = pa.array([target for own in outlines for target in own.targets], pa.string())
-    targets = targets.dictionary_encode()
-    titles = [title_of(target, capitalizes) for target in targets.dictionary.to_pylist()]
-    edges = np.fromiter(chain.from_iterable(own.edges for own in outlines), np.int32)
-    members = [pa.array(titles, pa.string()).take(targets.indices), edges[::2], edges[1::2]]
-    links = pa.StructArray.from_arrays(
-        [*members, pa.nulls(len(targets), pa.string())], fields=list(WIKILINKS.value_type)
-    )
-    return pa.ListArray.from_arrays(pa.array(firsts, pa.int32()), links)
-
-
-def blocks_column(outlines: Sequence[Outline]) -> pa.Array:
-    """Return the column `blocks`."""
+def blocks_column(outlines: Sequence[Outline], texts: Unmarked) -> pa.Array:
+    """Return the column `blocks`, with offsets into the texts without their markers."""
     firsts = list(accumulate(map(len, outlines), initial=0))
     count = firsts[-1]
     numbers = np.fromiter(chain.from_iterable(own.numbers for own in outlines), np.int32)
     kinds, levels, starts, ends = numbers.reshape(count, WIDTH).T
+    views = np.arange(len(outlines)).repeat(np.diff(firsts))
+    starts, ends = texts.moved(views, starts), texts.moved(views, ends)
     code: list[str | None] = [None] * count
     keys = code.copy()
     owners, literals = [], []

@@ -9,7 +9,7 @@ from polydrift.ingest.wikitext.markers import unmarked
 from polydrift.ingest.wikitext.namespaces import folded
 from polydrift.ingest.wikitext.parse_tree import Nodes, parse
 from polydrift.ingest.wikitext.template_pages import BOX, INFOBOX, REDIRECT
-from polydrift.ingest.wikitext.template_rules import Rule, Rules, names_data
+from polydrift.ingest.wikitext.template_rules import Rule, names_data, rules_of
 
 # From a template's title, without its namespace, to `definition_of` its page if there is one.
 Definitions = Callable[[str], str | None]
@@ -35,7 +35,7 @@ class Template(NamedTuple):
 
 class TemplateRegistry:
     def __init__(self, lang: str, namespaces: Mapping[str, str], definitions: Definitions) -> None:
-        self._rules = Rules(lang)
+        self._rules = rules_of(lang)
         self._definitions = definitions
         self._prefixes = {"subst", "safesubst", "msg"} | {
             prefix for prefix, name in namespaces.items() if name == "Template"

@@ -4,7 +4,7 @@ import fnmatch
 import re
 import tomllib
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from importlib.resources import files
 from typing import Any
 
@@ -18,6 +18,7 @@ Rule = Callable[[Arguments], str]
 _OPTIONAL = re.compile(r"\[([^\[\]]*)\]")
 _FIELD = re.compile(r"\{([^{}]*)\}")
 _LINK_SIGNS = str.maketrans({"⟦": "[[", "⟧": "]]"})
+_NAMES_REMEMBERED = 1 << 15
 _NOTHING = BLANK + "\n"
 # No template in a sentence has more arguments without a name.
 _POSITIONS = [str(position) for position in range(1, 13)]
@@ -75,6 +76,7 @@ class Rules:
         for section in (table["all"], own):
             for pattern, names in section.items():
                 self._add(names, _NAMED.get(pattern) or _compile(pattern, lang))
+        self.find = lru_cache(maxsize=_NAMES_REMEMBERED)(self._find)
 
     def _add(self, names: list[str], rule: Rule) -> None:
         for name in names:
@@ -83,7 +85,7 @@ class Rules:
             else:
                 self._exact[name] = rule
 
-    def find(self, name: str) -> Rule | None:
+    def _find(self, name: str) -> Rule | None:
         """Return the rule for a template's name, if there is one."""
         name = name.replace("_", " ").strip()
         title = name[:1].lower() + name[1:]
@@ -91,6 +93,13 @@ class Rules:
         return self._exact.get(folded(name)) or next(matches, None)
 
 
+@lru_cache(maxsize=64)
+def rules_of(lang: str) -> Rules:
+    """Return a wiki's rules. They outlive a task, since most templates recur in every batch."""
+    return Rules(lang)
+
+
+@lru_cache(maxsize=_NAMES_REMEMBERED)
 def names_data(name: str) -> bool:
     """Return whether a template's folded name says that it fetches data."""
     spaced = f" {name} "

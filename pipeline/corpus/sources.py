@@ -13,7 +13,6 @@ from polydrift.ingest.dumps.files import (
 )
 from polydrift.ingest.pieces import Piece
 from polydrift.ingest.tables import is_table_file, read_links, table_pieces
-from polydrift.ingest.trees import tree_pieces
 from polydrift.pipeline.corpus.dumps import check_dumps
 from polydrift.pipeline.runs.inputs import Inputs
 from polydrift.pipeline.runs.run import MANIFEST, WORK, Run
@@ -139,6 +138,8 @@ def _add_run(corpus: Corpus, run: Run) -> None:
 def _add_tree(
     corpus: Corpus, root: Location, settings: SourceSettings, source_lang: str | None
 ) -> None:
+    from polydrift.ingest.trees import tree_pieces  # slow to load, and dumps do not need it
+
     pieces = tree_pieces(
         root, settings.pattern, settings.exclude, settings.default_lang, source_lang, settings.root
     )

@@ -6,7 +6,7 @@ import pytest
 
 from polydrift.align.bags import bags, view_bags
 from polydrift.align.glossary import empty_glossary
-from polydrift.ingest.wikitext import Cleaner
+from polydrift.ingest.wikitext import Cleaner, without_notes
 from polydrift.pipeline.anchors.wikilinks import early_links, title_pairs
 from polydrift.pipeline.evaluation.faults import plant
 from polydrift.search.signatures import fits, signatures
@@ -17,7 +17,9 @@ from polydrift.text.wikilinks import WIKILINKS
 def views_of(*wikitexts, lang="en"):
     """A link leads to the document that the digits of its title name."""
     cleaner = Cleaner(lang, {})
-    columns = cleaner.columns([cleaner.article(wikitext) for wikitext in wikitexts])
+    columns = cleaner.columns(
+        [cleaner.draft(without_notes(wikitext), "") for wikitext in wikitexts]
+    )
     links = columns["links"].to_pylist()
     for link in (link for own in links for link in own):
         link["doc_id"] = "".join(filter(str.isdigit, link["title"])) or None

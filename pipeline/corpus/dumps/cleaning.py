@@ -70,7 +70,7 @@ def _clean(task: _Task, wikis: Sequence[WikiFacts], folder: Location) -> Batch:
         cleaner = Cleaner(wiki.code, task.namespaces, capitalizes=wiki.capitalizes)
     views = read_arrow(folder / "wikitext" / name)
     texts = (str(cell.as_buffer(), "utf-8") for cell in views["text"])
-    articles = list(map(cleaner.finish, texts, views["title"].to_pylist()))
+    articles = list(map(cleaner.draft, texts, views["title"].to_pylist()))
     columns = cleaner.columns(articles)
     views = views.set_column(views.column_names.index("text"), "text", columns.pop("text"))
     text_bytes = views.nbytes

@@ -1,16 +1,17 @@
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from polydrift.ingest.wikitext import Cleaner
+from polydrift.ingest.wikitext.unmarking import Unmarked
 from tests.ingest.wikitext.test_properties import PIECES
 
 
 def links_in(wikitext, lang="en", **options):
-    cleaner = Cleaner(lang, {}, **options)
-    article = cleaner.article(wikitext)
-    [links] = cleaner.columns([article])["links"].to_pylist()
-    return article.text, [(own["title"], article.text[own["start"] : own["end"]]) for own in links]
+    article = Cleaner(lang, {}, **options).article(wikitext)
+    return article.text, [(own.title, article.text[own.start : own.end]) for own in article.links]
 
 
 @pytest.mark.parametrize(
@@ -47,6 +48,19 @@ def test_a_link_to_another_wiki_stands_in_for_a_missing_article():
 @given(st.lists(PIECES | st.text(max_size=2), max_size=30).map("".join))
 def test_links_lie_in_order_in_any_text(wikitext):
     article = Cleaner("en", {}).article(wikitext)
-    edges = [0, *article.outline.edges, len(article.text)]
+    edges = [0, *(edge for link in article.links for edge in link[1:3]), len(article.text)]
     assert edges == sorted(edges)
     assert all(title and label for title, label in links_in(wikitext)[1])
+
+
+@given(st.lists(st.text("\x10\x11\x12aé𝔸", max_size=12), max_size=4))
+def test_unmarking_equals_a_pattern(texts):
+    def plain(text):
+        return re.sub("\x10[^\x10-\x12]*\x11|[\x10-\x12]", "", text)
+
+    found = Unmarked(texts)
+    assert found.texts.to_pylist() == list(map(plain, texts))
+    for text, links in zip(texts, found.links(False).to_pylist(), strict=True):
+        whole = re.finditer("\x10([^\x10-\x12]+)\x11[^\x10-\x12]+\x12", text)
+        expected = [(m[1], *(len(plain(text[:edge])) for edge in m.span())) for m in whole]
+        assert [tuple(link.values())[:3] for link in links] == expected
