@@ -1,6 +1,7 @@
 """Where in a translation each edit of its source belongs, and whether it was followed there."""
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -75,13 +76,16 @@ def _partners(
         free = [n for n in window if n in then.edited or n in then.spare]
         candidates = [translation.new[n] for n in free]
         now = _by_source(align(part(source.new, new), candidates)) if free else []
-        position = window.start
+        position, sharers = window.start, Counter(now)
         for step in edits:
             found = now[step.new.start - new.start] if step.new and free else range(0)
             own = range(free[found.start], free[found[-1]] + 1) if found else range(0)
             is_edited = not then.edited.isdisjoint(own)
-            if step.old and not is_edited:
-                own, is_edited = then.partner(step.old)
+            before = then.partner(step.old) if step.old else None
+            # A block that answers another edit too does not stand in for one that is still there.
+            is_shared = is_edited and sharers[found] > len(step.new)
+            if before and (not is_edited or (is_shared and before[0] and not before[1])):
+                own, is_edited = before
             elif not own:
                 own = range(position, position)
             position = max(position, own.stop)

@@ -13,6 +13,7 @@ from polydrift.checks.translation.presence import Presence
 from polydrift.ingest.structure import blocks_of
 from polydrift.ingest.trees import TreePiece, tree_pieces
 from polydrift.ingest.trees.files import checked_langs, paired
+from polydrift.ingest.trees.git import repository_of
 from polydrift.ingest.trees.reading import TreeFile
 from polydrift.pipeline.corpus.history import with_history
 from polydrift.pipeline.encoder import with_encoder
@@ -76,7 +77,7 @@ class WholeTree:
         """Yield these documents, or all. With `history`, git is asked too if it can answer."""
         pieces: Sequence[TreePiece] = self._pieces(doc_ids)
         has_history = False
-        if history and pieces:
+        if history and pieces and self._is_in_git():
             try:
                 pieces, provenance = with_history(pieces, self.langs[0], [], self._settings)
                 for warning in provenance.warnings:
@@ -89,6 +90,11 @@ class WholeTree:
         for piece in pieces:
             for views in piece.read(Counter()):
                 yield Batch(views, self.langs, partial(_differences, self.langs, options))
+
+    def _is_in_git(self) -> bool:
+        root = self._piece.root
+        folders = {file.lang: (root / file.path).parent.path for file in self.files}
+        return root.is_local and any(map(repository_of, folders.values()))
 
     def _pieces(self, doc_ids: Collection[str] | None) -> list[TreePiece]:
         documents = defaultdict[str, list[TreeFile]](list)

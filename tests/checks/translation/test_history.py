@@ -215,6 +215,18 @@ def test_spelling_is_listed_and_not_flagged():
     assert differences(EN, base=EN.replace("never", "ever"))[0].flagged
 
 
+def test_a_new_block_does_not_clear_an_edit_of_its_neighbour():
+    old, german = "Lists them all, or so.\n\n# A", "Führt sie auf.\n\n# A"
+    added = "Exporters send their data to backends. For more on how to set them up, see `docs`.\n\n"
+    translated = (
+        "Exporter senden ihre Daten an Backends und andere Ziele. Mehr darüber, wie man sie "
+        "einrichtet, steht in `docs`.\n\n"
+    )
+    source = old.replace(", or so", "").replace("# A", added + "# A")
+    [found] = differences(source, german.replace("# A", translated + "# A"), old, german)
+    assert (found.check, found.line) == ("source_changed", 1)
+
+
 def test_a_new_section_is_one_difference():
     [found] = differences(EN.replace(TROUBLE, f"## Backups\n\n{NEW_EN}- Wait.\n\n{TROUBLE}"))
     assert (found.section, found.reference_line, found.reference_last_line) == ("Backups", 17, 21)
