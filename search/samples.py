@@ -1,4 +1,4 @@
-"""The words of passages from all over each view, which several signals read."""
+"""The words of passages from all over each view, which several checkers read."""
 
 import numpy as np
 

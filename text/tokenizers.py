@@ -72,7 +72,7 @@ def tokenizer(spec: TokenizerSpec) -> Callable[[str], list[str]]:
 
 @cache
 def splitter(lang: str) -> Callable[[str], list[str]]:
-    """Signals need words as they are written, whatever the topic model stems or drops."""
+    """Checks need words as they are written, whatever the topic model stems or drops."""
     return tokenizer(TokenizerSpec(lang))
 
 

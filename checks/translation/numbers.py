@@ -1,6 +1,7 @@
 """Numbers, dates and versions that one of two paired blocks has, and the other has not."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 from polydrift.align.blocks.aligned import Aligned
@@ -63,7 +64,9 @@ def _finding(aligned: Aligned, bead: Bead) -> Finding | None:
     is_like_for_like = len(lost) == len(gained) and not doubts["is_recounted"]
     is_rule = is_like_for_like and aligned.is_sure(bead) and not has_moved
     check = "version" if any(value.kind == VERSION for value in lost) else "number"
-    return change(aligned, check, marked, None if is_rule else doubts)
+    finding = change(aligned, check, marked, None if is_rule else doubts)
+    # One outdated version recurs on many pages, whereas two blocks that lack a 2 are unrelated.
+    return finding if check == "version" else replace(finding, pattern=None)
 
 
 def _may_be_recounted(aligned: Aligned, lost: Sequence[Value], gained: Sequence[Value]) -> bool:

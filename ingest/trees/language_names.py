@@ -20,13 +20,13 @@ from polydrift.text.languages import (
     language_code,
     same_language,
 )
+from polydrift.text.words import WORD
 
 # These make up a quarter or more of English prose, and a few hundredths of Dutch or Polish.
 _ENGLISH = (
     "the and of to is for with this that you are it be from your can on or by not how use a in"
 )
 _COMMON_WORDS, _LEAST_SHARE = len(_ENGLISH.split()), 0.15
-_WORD = re.compile(r"[\u2e80-\u9fff]|[^\W\d_\u2e80-\u9fff]+")
 # One translated page settles it, so mostly just one is read.
 _SAMPLED_FILES, _FEWEST_WORDS, _WORDS_OF_A_TEXT = 20, 3, 20
 # A page that shares so many of its words with its counterpart is a copy, yet to be translated.
@@ -156,7 +156,7 @@ class _Site:
         return {word for word, _ in counts.most_common(_COMMON_WORDS)}
 
     def _words(self, file: TreeFile) -> list[str]:
-        return _WORD.findall(self._prose(file).casefold())
+        return WORD.findall(self._prose(file).casefold())
 
 
 def _is_front_page(doc_id: str) -> bool:

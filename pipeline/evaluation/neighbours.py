@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from polydrift.text.scripts import UNSPACED
+
 # Thai, Lao, Burmese, Khmer, kana and Han put no space between words: pairs of letters stand in.
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[^\W{_UNSPACED}]+")
-_LETTER_PAIR = re.compile(rf"(?=([{_UNSPACED}]{{2}}))")
+_WORD = re.compile(rf"[^\W{UNSPACED}]+")
+_LETTER_PAIR = re.compile(rf"(?=([{UNSPACED}]{{2}}))")
 # Candidates are found through words in at most this many texts, which bounds a query's cost.
 MAX_POSTINGS = 500
 CANDIDATES = 30

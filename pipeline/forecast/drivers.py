@@ -19,7 +19,7 @@ from polydrift.sampler.schedule import measured_sweeps
 
 Amounts = dict[str, float]
 
-# The views of each language that the glossary and the signals learn from, roughly.
+# The views of each language that the glossary and the checkers learn from, roughly.
 _LEARNED_VIEWS = 4000
 
 

@@ -1,1 +1,1 @@
-"""Running each signal over a corpus, and writing what they find."""
+"""Running each checker over a corpus, and writing what they find."""
