@@ -8,6 +8,7 @@ uv run python benchmarks/facts.py [--work DIR] [--workers N] [--sample 50 --seed
 import argparse
 import re
 import tempfile
+import time
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -28,12 +29,13 @@ from polydrift.checks.interface import Evidence
 from polydrift.ingest.structure import blocks_of
 from polydrift.scoring.examination import nothing_learned
 from polydrift.text.documents import Documents
+from polydrift.text.fields import FIELDS
 
 # Model-labelled from two sorted lists of the titles that the countries' capitals, cities,
 # currencies and leaders link to. A line has a subject's English title, and then its other titles.
 TITLES = Path(__file__).with_name("linked_titles.tsv")
 # The fields of the English box that give each fact of `countries-truth.csv`.
-FIELDS = {
+NAMED = {
     "currency_code": "currency code|iso code",
     "population": "population (estimate|census|total)",
     "area": "area (total )?km2",
@@ -83,6 +85,36 @@ def pairing() -> Iterator[Row]:
     yield "F1 of the pairing, all", f"{2 * right / total:.4f}", "at least 0.88"
 
 
+def scaling() -> Iterator[Row]:
+    """The CPU time of learning and checking, for four times the documents or the fields."""
+
+    def seconds(n_documents: int, n_fields: int) -> float:
+        rows = [
+            {"doc_id": f"d{d}", "lang": lang, "text": ""}
+            | {
+                "fields": [
+                    ("box", f"{name} {k}", f"{d * 7919 + k * 31} m", []) for k in range(n_fields)
+                ]
+            }
+            for d in range(n_documents)
+            for lang, name in (("en", "height"), ("de", "höhe"))
+        ]
+        schema = pa.schema(
+            dict.fromkeys(("doc_id", "lang", "text"), pa.string()) | {"fields": FIELDS}
+        )
+        start = time.process_time()
+        evidence_of(pa.Table.from_pylist(rows, schema), nothing_learned(["en", "de"], Options()))
+        return time.process_time() - start
+
+    seconds(2, 2)
+    for what, few, many in ("documents", (50, 20), (200, 20)), ("fields", (4, 250), (4, 1000)):
+        yield (
+            f"Time for four times the {what}",
+            f"{seconds(*many) / seconds(*few):.1f}×",
+            "about 4×",
+        )
+
+
 def write_links(path: Path) -> Path:
     """Write `TITLES` as a table for `--links`."""
     rows = []
@@ -104,7 +136,7 @@ def countries(facts: pd.DataFrame, conflicts: pd.DataFrame) -> Iterator[Row]:
     names = english.str.partition(" = ")[0]
     flagged = {
         (doc_id, fact)
-        for fact, pattern in FIELDS.items()
+        for fact, pattern in NAMED.items()
         for doc_id in conflicts.loc[names.str.fullmatch(pattern), "doc_id"]
     }
     truth["flagged"] = [key in flagged for key in zip(truth["doc_id"], truth["fact"], strict=True)]
@@ -143,7 +175,7 @@ def main() -> None:
         links = write_links(Path(scratch) / "links.parquet")
         runs = [run_on(corpus("countries"), work / "countries", workers=workers, links=links)]
         rows = list(countries(pd.read_parquet(runs[0] / "facts"), field_conflicts(runs[0])))
-        print(markdown_table(("", "Found", "Goal"), [*pairing(), *rows]))
+        print(markdown_table(("", "Found", "Goal"), [*pairing(), *rows, *scaling()]))
         if arguments.sample:
             runs.append(run_on(corpus("infoboxes"), work / "infoboxes", workers=workers))
             for run in runs:

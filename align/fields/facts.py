@@ -32,7 +32,7 @@ _YEAR_IN_NAME = re.compile(r"[(（][^()（）]*\d{4}[^()（）]*[)）]|(?<!\d)(?
 _SLOT_NUMBER = re.compile(r" \d\d?$")
 _NAME_PART = re.compile(rf"{WORD.pattern}|\d+")
 # What precedes digits that are part of a name or an exponent: A320, km2.
-_NOT_A_VALUE = re.compile(r"(?:[A-Za-z_^#]|[A-Z]-)\Z")
+_NOT_A_VALUE = re.compile(r"(?:[A-Za-z_^#]|[A-Z]-|[a-z]/)\Z")
 _ERROR_BAR = re.compile(r" ?(?:±|\+/?[-−]) ?")
 
 

@@ -36,7 +36,7 @@ def is_news(change: Change) -> bool:
 
 def changed_langs(change: Change) -> set[str]:
     """Return the versions that got better or worse, which need not be those that were edited."""
-    langs = {difference.lang for difference in change.differences}
+    langs = {lang for difference in change.differences for lang in stored.langs_of(difference)}
     return langs or set([change.outlier_lang] if change.outlier_lang else change.changed_langs)
 
 

@@ -58,17 +58,6 @@ def langs_of(difference: Difference) -> tuple[str, ...]:
     return (difference.lang, difference.reference_lang)[: 1 + is_disputed]
 
 
-def from_each_side(difference: Difference) -> list[Difference]:
-    """Return it as each of `langs_of` sees it. Both have one id, and so one verdict."""
-    if len(langs_of(difference)) == 1:
-        return [difference]
-    own = vars(difference)
-    swapped = {"lost": difference.gained, "gained": difference.lost}
-    for name in ("lang", "text", "start", "end", "file", "line", "last_line"):
-        swapped |= {name: own[f"reference_{name}"], f"reference_{name}": own[name]}
-    return [difference, Difference(**own | swapped)]
-
-
 def is_fault(difference: Difference) -> bool:
     """Whether it flags its version."""
     return difference.flagged and difference.kind not in PAGE_KINDS

@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from anyascii import anyascii
 from rapidfuzz import fuzz
+from rapidfuzz.distance import LCSseq
 
 from polydrift.align.fields.facts import Fact, Figure
 from polydrift.align.fields.terms import LONGEST_VALUE
 from polydrift.checks.article.conflicts.claims import may_conflict
 from polydrift.text.links import Target
 from polydrift.text.spelling import digits
-from polydrift.text.values import agree
+from polydrift.text.values import YEAR, agree
 from polydrift.text.values.units import conversion
 from polydrift.text.wikilinks import Wikilink
 
@@ -42,6 +43,9 @@ _MOST_LINKS = 4
 _OTHER_SIZES = 150
 # In percent: two labels or titles that are so alike are spellings of one name.
 _SAME_NAME = 85
+_LONGEST_ACRONYM = 4
+# A year that follows so many letters dates a name, as in "Cygnus Bechstein, 1803".
+_LONGEST_LEAD = 12
 
 Span = tuple[int, int]
 
@@ -99,11 +103,13 @@ def _is_one_code(one: str, other: str) -> bool:
 
 
 def _is_one_site(one: str, other: str) -> bool:
-    """An owner may have its name under several countries' domains, and pages below it."""
+    """An owner may have its name under several countries' domains, in a longer or shorter form."""
     hosts = (Target.of("//" + a.replace(" ", "").rpartition("//")[2]).host for a in (one, other))
-    ours, theirs = ([label for label in host.split(".")[:-1] if label] for host in hosts)
-    names = (max(labels, key=len, default="") for labels in (ours, theirs))
-    return fuzz.partial_ratio(*names) >= _SAME_NAME
+    names = (max(host.split(".")[:-1], key=len, default="") for host in hosts)
+    short, long = sorted(names, key=len)
+    is_shortened = LCSseq.similarity(short, long) == len(short)
+    is_acronym = len(short) <= _LONGEST_ACRONYM and len(long) > 2 * len(short)
+    return is_shortened or is_acronym or fuzz.partial_ratio(short, long) >= _SAME_NAME
 
 
 def _compare_quantities(a: Fact, b: Fact, langs: Sequence[str]) -> Outcome | None:
@@ -196,7 +202,10 @@ def _is_one_name(one: str, other: str) -> bool:
 
 
 def _is_qualified(fact: Fact, figure: Figure) -> bool:
-    return bool(_QUALIFIER.match(fact.field.value, figure.value.end))
+    """Return whether the words around a figure say that it is of something in particular."""
+    text, value = fact.field.value, figure.value
+    lead = text[: fact.dates[0].value.start] if value.kind == YEAR else ""
+    return sum(map(str.isalpha, lead)) >= _LONGEST_LEAD or bool(_QUALIFIER.match(text, value.end))
 
 
 def _has_prefix(fact: Fact, other: Fact) -> bool:

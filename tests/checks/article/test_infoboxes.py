@@ -124,6 +124,7 @@ def test_a_fact_with_two_values_is_listed_once(knowledge, changes, values):
         {"website": "http://de.mirogov.de/start"},
         {"currency": "MIR, EUR"},
         {"currency": "MR"},
+        {"website": "mgv.org"},
         {"lowest": "-44 ± 5 m"},
         {"capital": link("Миро", "capital20")},
         {"capital": link("Mirò City", "a_duplicate")},
