@@ -27,6 +27,9 @@ from polydrift.storage.errors import InputError
 from polydrift.storage.location import Location
 from polydrift.text.languages import language_code
 
+# So that a small dump keeps a laptop's cores busy, if it has so many batches.
+_FEWEST_PIECES = 16
+
 
 @dataclass(frozen=True)
 class DumpPiece:
@@ -92,8 +95,9 @@ def dump_pieces(job: Job, files: Sequence[Location], settings: SourceSettings) -
             job.warn(f"{source.part.dump.packed.file} is cut off. Its whole pages are kept.")
 
     batches = clean_pages(job, list(zip(sources, parsed, strict=True)), facts, folder)
-    listings = (batch for batch in batches if batch.kind == Listing.__name__)
-    pieces = runs_of(listings, lambda batch: batch.text_bytes / PIECE_BYTES)
+    listings = [batch for batch in batches if batch.kind == Listing.__name__]
+    piece_bytes = min(PIECE_BYTES, sum(batch.text_bytes for batch in listings) / _FEWEST_PIECES + 1)
+    pieces = runs_of(listings, lambda batch: batch.text_bytes / piece_bytes)
     if not pieces:
         account(job, parsed)
         return []
