@@ -90,14 +90,14 @@ class Aligned:
         return Vocabulary.of(self.source.blocks, self.translation.blocks)
 
 
-def aligner(knowledge: Knowledge) -> Callable[[Pair], Aligned]:
+def aligner(knowledge: Knowledge, always_sentences: bool = False) -> Callable[[Pair], Aligned]:
     """Return a function that aligns a translation. It reads a source once for all in a row."""
     terms = lru_cache(maxsize=4)(partial(_terms, knowledge))
     teams = cache(lambda lang: Team(knowledge.learned(TABLES, lang)))
 
     def aligned(pair: Pair) -> Aligned:
         views, team = (pair.reference, pair.view), teams(pair.view.lang)
-        in_sentences = all(is_flat(view.blocks) for view in views)
+        in_sentences = always_sentences or all(is_flat(view.blocks) for view in views)
         echoes = Echoes(*(terms(view, in_sentences) for view in views))
         return Aligned(pair, Pairing(echoes, *team.proportion), team)
 

@@ -27,7 +27,9 @@ class WordTranslations(Checker):
         rows = [
             {"lang": lang, "reference_lang": other, **translation._asdict()}
             for other, own in groupby(matches, lambda found: found[0].reference.lang)
-            for translation in word_translations((m, p.view.text, p.reference.text) for p, m in own)
+            for translation in word_translations(
+                ((m, p.view.text, p.reference.text) for p, m in own), (lang, other)
+            )
         ]
         return {self.name: pa.Table.from_pylist(rows, GLOSSARY)}
 

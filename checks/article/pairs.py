@@ -2,15 +2,16 @@
 
 from collections import defaultdict
 
+import numpy as np
 import pyarrow as pa
 from scipy.special import expit, logsumexp
 
 from polydrift.align.blocks.team import TABLES, Team
 from polydrift.align.equivalence import Segment, judge
 from polydrift.align.knowledge import Knowledge, Options
-from polydrift.align.sentence_pairs import sentence_pairs
+from polydrift.align.sentence_pairs import Extent, sentence_pairs
 from polydrift.checks.interface import Checker, Evidence
-from polydrift.text.documents import Documents
+from polydrift.text.documents import Documents, Pair
 
 _SIDE = {"text": pa.string(), "start": pa.int64(), "end": pa.int64()}
 PAIRS = pa.schema(
@@ -19,9 +20,8 @@ PAIRS = pa.schema(
     | {f"reference_{name}": kind for name, kind in _SIDE.items()}
     | {"equivalence": pa.float64()}
 )
-# A finding must be sure, and a pair for a corpus need only be doubtful to be left out. Sentences
-# of independent articles are less often equivalent still. Both add to the log odds of a fault.
-_OF_TRANSLATIONS, _OF_ARTICLES = 1.0, 3.0
+# Less likely pairs are mostly wrong partners. A translation's only pair is kept whatever its odds.
+_LEAST_LOG_ODDS = -2.5
 
 
 class Pairs(Checker):
@@ -32,20 +32,48 @@ class Pairs(Checker):
         return options.pairs
 
     def measure(self, documents: Documents, knowledge: Knowledge) -> Evidence:
-        rows: list[dict[str, object]] = []
-        by_langs: defaultdict[tuple[str, str], dict[int, Segment]] = defaultdict(dict)
-        for _, pair in documents.distinct_pairs():
-            view, reference, _ = pair
-            proportion = Team(knowledge.learned(TABLES, view.lang)).proportion[0]
-            for here, there in sentence_pairs(pair, knowledge):
-                text, source = view.text[slice(*here)], reference.text[slice(*there)]
-                segment = Segment(source, text, view.fold, proportion)
-                by_langs[reference.lang, view.lang][len(rows)] = segment
-                cells = view.doc_id, view.lang, reference.lang, text, *here, source, *there
-                rows.append(dict(zip(PAIRS.names, cells, strict=False)))
-        prior = _OF_TRANSLATIONS if knowledge.options.source_lang else _OF_ARTICLES
-        for langs, segments in by_langs.items():
-            log_odds = logsumexp(judge([*segments.values()], langs, knowledge).log_odds, axis=0)
-            for row, equivalence in zip(segments, expit(-log_odds - prior).round(4), strict=True):
-                rows[row]["equivalence"] = equivalence
+        pairs = [pair for _, pair in documents.distinct_pairs()]
+        proposed = [sentence_pairs(pair, knowledge) for pair in pairs]
+        by_langs: defaultdict[tuple[str, str], list[Segment]] = defaultdict(list)
+        for (view, reference, _), extents in zip(pairs, proposed, strict=True):
+            facts = view.fold, Team(knowledge.learned(TABLES, view.lang)).proportion[0]
+            by_langs[reference.lang, view.lang] += (
+                Segment(reference.text[c:d], view.text[a:b], *facts) for a, b, c, d in extents
+            )
+        faults = {
+            langs: iter(logsumexp(judge(segments, langs, knowledge).log_odds, axis=0).tolist())
+            for langs, segments in by_langs.items()
+            if segments
+        }
+        rows = []
+        for pair, extents in zip(pairs, proposed, strict=True):
+            own = faults.get((pair.reference.lang, pair.view.lang), iter(()))
+            rows += _rows(pair, {extent: prior - next(own) for extent, prior in extents.items()})
         return Evidence(tables={"pairs": pa.Table.from_pylist(rows, PAIRS)})
+
+
+def _rows(pair: Pair, log_odds: dict[Extent, float]) -> list[dict[str, object]]:
+    """Return the pairs in the view's order. Of those that share a sentence, the likeliest stays."""
+    view, reference, _ = pair
+    here, there = np.zeros(len(view.text), bool), np.zeros(len(reference.text), bool)
+    kept, is_only_pair = [], pair.is_translation and len(log_odds) == 1
+    for a, b, c, d in sorted(log_odds, key=log_odds.__getitem__, reverse=True):
+        is_aligned = log_odds[a, b, c, d] > _LEAST_LOG_ODDS or is_only_pair
+        if is_aligned and not (here[a:b].any() or there[c:d].any()):
+            here[a:b] = there[c:d] = True
+            kept.append((a, b, c, d))
+    names = view.doc_id, view.lang, reference.lang
+    cells = (
+        (
+            *names,
+            view.text[a:b],
+            a,
+            b,
+            reference.text[c:d],
+            c,
+            d,
+            expit(log_odds[a, b, c, d]).round(4),
+        )
+        for a, b, c, d in sorted(kept)
+    )
+    return [dict(zip(PAIRS.names, row, strict=True)) for row in cells]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -16,15 +16,16 @@ from polydrift.pipeline.execution.progress import log
 from polydrift.pipeline.execution.shuffle import Bucket, Spill, buckets, scatter
 from polydrift.pipeline.runs import tables
 from polydrift.pipeline.topics.plans import as_begun
-from polydrift.pipeline.topics.rounds import States
 from polydrift.pipeline.topics.shards import Shards
-from polydrift.pipeline.topics.shared_model import Synced
 from polydrift.pipeline.topics.stored_model import write_model, write_no_topics
-from polydrift.pipeline.topics.training import train
 from polydrift.pipeline.topics.vocabulary import Vocabulary
 from polydrift.sampler.estimates import LEAST_SHARE, MAIN_TOPICS
 from polydrift.storage.location import Location
 from polydrift.text.tokenizers import TokenizerSpec
+
+if TYPE_CHECKING:
+    from polydrift.pipeline.topics.rounds import States
+    from polydrift.pipeline.topics.shared_model import Synced
 
 _SCHEMAS = {
     "documents": pa.schema(
@@ -91,6 +92,9 @@ def fit_and_estimate(
     specs: dict[str, TokenizerSpec],
 ) -> list[EstimatesFile]:
     """Train, write the model, and leave each part's estimates."""
+    # It loads Dask, of which those who only read a model have no need.
+    from polydrift.pipeline.topics.training import train
+
     folder, plan = job.work / "estimates", as_begun(job, plan)
 
     def estimate() -> _Estimated:
@@ -139,8 +143,8 @@ def without_topics(
 def _estimate_group(
     shards: Shards,
     indexes: range,
-    states: States,
-    synced: Synced,
+    states: "States",
+    synced: "Synced",
     plan: sampler.Plan,
     folder: Location,
 ) -> dict[str, Spill]:
