@@ -7,9 +7,10 @@ import re
 import sys
 import threading
 import zlib
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
-from importlib.util import find_spec
+from importlib import import_module
 from pathlib import Path
 from typing import TypeVar
 
@@ -76,10 +77,7 @@ def _try(pinned: str) -> None:
 
 @cache
 def _load(pinned: str) -> Encoder:
-    # In a checkout, `transformers` would take polydrift's folder for the library of that name.
-    found = find_spec("kernels")
-    if found and found.origin and Path(found.origin).with_name("sparse_rows.py").exists():
-        sys.modules["kernels"] = None  # type: ignore[assignment]
+    _import_the_library_kernels()
     import_extra("torch", "encoder", "--encoder")
     import_extra("transformers", "encoder", "--encoder")
     from polydrift.pipeline.encoder.network import Network
@@ -93,6 +91,17 @@ def _load(pinned: str) -> Encoder:
             "Put the same model at that path on every worker."
         )
     return Network(name, None)
+
+
+def _import_the_library_kernels() -> None:
+    """`transformers` needs it, and in a checkout polydrift's own folder of that name hides it."""
+    paths = sys.path.copy()
+    sys.path[:] = [path for path in paths if not Path(path, "kernels", "sparse_rows.py").exists()]
+    try:
+        with suppress(ImportError):
+            import_module("kernels")
+    finally:
+        sys.path[:] = paths
 
 
 def _version(pinned: str) -> str:

@@ -43,6 +43,7 @@ class Network:
             self._model, loading = AutoModel.from_pretrained(
                 name,
                 use_safetensors=True,
+                use_kernels=False,
                 dtype=torch.float32,
                 output_loading_info=True,
                 ignore_mismatched_sizes=True,
