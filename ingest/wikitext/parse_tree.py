@@ -136,7 +136,8 @@ class _Unmasker:
     def _default(self, code: Wikicode) -> Nodes:
         """MediaWiki ends a default at a further pipe, and the library does not."""
         self._take(1)
-        end, found = self._position + len(str(code)), []
+        end = self._position + len(str(code))
+        found: Nodes = []
         for node in code.nodes:
             if isinstance(node, Text) and "|" in node.value:
                 found.append(self._take(node.value.index("|")))

@@ -132,7 +132,7 @@ def _titles(table: pa.Table, case_sensitive: frozenset[str]) -> pa.Table:
     rank = 0 if "text" in names else 1 if "redirect" in names else 2
     redirects = keys("redirect") if rank == 1 else pa.nulls(len(table), pa.string())
     columns = [keys("title"), np.full(len(table), rank, np.int8), table["doc_id"], redirects]
-    return pa.table(columns, schema=_TITLES).filter(columns[0].is_valid())
+    return pa.table(columns, schema=_TITLES).filter(pc.field("key").is_valid())
 
 
 def _with_answers(views: pa.Table, known: pa.Table) -> pa.Table:
