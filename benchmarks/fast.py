@@ -1,4 +1,4 @@
-"""What `--fast` does to detection: the same planted faults, with it and without."""
+"""What the schedule does to detection: the same planted faults, with each of three."""
 
 import argparse
 import tempfile
@@ -11,6 +11,7 @@ from polydrift.pipeline.execution.connection import connect
 from polydrift.pipeline.settings.execution import ExecutionSettings
 
 FAULTS = {"swap": 0.05, "near_swap": 0.05, "insertion": 0.05}
+SCHEDULES = {"paper": {"sweeps": 1000}, "default": {}, "fast": {"fast": True}}
 
 
 def main() -> None:
@@ -23,12 +24,12 @@ def main() -> None:
         bench.work.mkdir(exist_ok=True)
         for corpus in options.corpora:
             planted = planted_in(corpus, FAULTS, KYOTO_DOCUMENTS if corpus == "kyoto" else None)
-            runs = [bench.run(f"{corpus}-{fast}", planted, fast=fast) for fast in (False, True)]
+            runs = [bench.run(f"{corpus}-{n}", planted, **own) for n, own in SCHEDULES.items()]
             for signal in "priority", "score":
-                pairs = ([area(run, signal, fault)[1] for run in runs] for fault in FAULTS)
-                cells = (f"{default.value:.3f}, {fast.value:.3f}" for default, fast in pairs)
+                areas = ([area(run, signal, fault)[1] for run in runs] for fault in FAULTS)
+                cells = (", ".join(f"{one.value:.3f}" for one in own) for own in areas)
                 rows.append([corpus, f"`{signal}`", *cells])
-    print(markdown_table(["AUC: default, `--fast`", "", *FAULTS], rows))
+    print(markdown_table(["AUC: `--sweeps 1000`, default, `--fast`", "", *FAULTS], rows))
 
 
 if __name__ == "__main__":

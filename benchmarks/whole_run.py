@@ -23,8 +23,8 @@ from polydrift.sampler import local
 from polydrift.sampler.head_start import SAMPLE_TOKENS, head_start
 
 CORPORA = {"simple-vi": ("fulltext", ["simple", "vi"]), "kyoto": ("kyoto", ["en", "ja"])}
-MODES = {"default": [], "fast": ["--fast"]}
 DEFAULTS, PAPER_SWEEPS = RunSettings(), 1000
+MODES = {"default": [], "fast": ["--fast"], "paper": [f"--sweeps={PAPER_SWEEPS}"]}
 
 
 def mallet(train: Bags, home: Path, kept: Path) -> tuple[float, peers.Sample]:
@@ -40,8 +40,9 @@ def sample_of(train: Bags, settings: RunSettings) -> np.ndarray:
     """`run` holds nothing out, so its perplexity comes from the same rounds on MALLET's tokens."""
     n_tokens, n_shards = train.n_tokens, sampler.default_shards(train.n_tokens)
     model = sampler.empty_model(train.lang_starts, settings.topics)
-    model = head_start(train.shards(-(-n_tokens // SAMPLE_TOKENS))[0], model, settings.seed)
     plan = plan_of(settings, settings.topics, n_shards, n_tokens / len(train.documents))
+    if plan.has_head_start:
+        model = head_start(train.shards(-(-n_tokens // SAMPLE_TOKENS))[0], model, settings.seed)
     states, _, _ = local.fit(train.shards(n_shards), model, plan)
     return np.concatenate([state.assignments for state in states])
 
@@ -70,7 +71,8 @@ def main() -> None:
             seconds = polydrift("run", source, "--out", out, *flags).seconds
             manifest = json.loads((out / "_manifest.json").read_text())
             training = manifest["timings"]["sample"], manifest["trace"][-1]["sweep"]
-            drawn = sample_of(train, RunSettings(fast=mode == "fast"))
+            sweeps = PAPER_SWEEPS if mode == "paper" else None
+            drawn = sample_of(train, RunSettings(fast=mode == "fast", sweeps=sweeps))
             label = " ".join(["polydrift run", *MODES[mode]])
             results.append((f"`{label}`", seconds, *training, drawn))
 

@@ -12,7 +12,7 @@ from polydrift.pipeline.evaluation.topic_fit import TrainingShards
 from polydrift.storage.location import Location
 from tests.corpus import QUICK, generated, polydrift, save, table
 
-SETTINGS = QUICK | {"documents": 160, "compare_topics": [3, 24], "shards": 2}
+SETTINGS = {"topics": 24, "documents": 160, "compare_topics": [3, 24], "shards": 2}
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +45,7 @@ def test_swaps_are_found_and_too_few_topics_show(evaluated):
 
 def test_the_command_prints_what_the_function_returned(evaluated, source):
     out, evaluation = evaluated
-    flags = ["--topics", 24, "--sweeps", 60, "--sync-every", 5, "--documents", 160, "--shards", 2]
+    flags = ["--topics", 24, "--documents", 160, "--shards", 2]
     command = ["evaluate", source, "--out", out, *flags, "--compare-topics", "3,24"]
     printed = json.loads(polydrift(*command, "--json").stdout)
     assert printed["topic_fit"] == [vars(fit) for fit in evaluation.topic_fit]
