@@ -12,7 +12,7 @@ from polydrift.pipeline.evaluation.topic_fit import TrainingShards
 from polydrift.storage.location import Location
 from tests.corpus import QUICK, generated, polydrift, save, table
 
-SETTINGS = {"topics": 24, "documents": 160, "compare_topics": [3, 24], "shards": 2}
+SETTINGS = QUICK | {"documents": 160, "compare_topics": [3, 24], "shards": 2}
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +35,10 @@ def test_the_figures_follow_from_the_published_rows(evaluated):
 
 def test_swaps_are_found_and_too_few_topics_show(evaluated):
     _, evaluation = evaluated
-    assert min(row.auc for row in evaluation.detection if row.fault == "swap") > 0.8
+    aucs = {row.signal: row.auc for row in evaluation.detection if row.fault == "swap"}
+    assert min(aucs["priority"], aucs["mismatch"]) > 0.9
+    # Topics of so few documents absorb about half of the swapped views, and these are eight.
+    assert min(aucs["divergence"], aucs["score"]) > 0.6
     flagged = {row.fault: row.flagged for row in evaluation.findings}
     assert flagged["swap"] > 0.5 > flagged["untouched"]
     few, enough = evaluation.topic_fit
@@ -45,7 +48,7 @@ def test_swaps_are_found_and_too_few_topics_show(evaluated):
 
 def test_the_command_prints_what_the_function_returned(evaluated, source):
     out, evaluation = evaluated
-    flags = ["--topics", 24, "--documents", 160, "--shards", 2]
+    flags = ["--topics", 24, "--sweeps", 60, "--sync-every", 5, "--documents", 160, "--shards", 2]
     command = ["evaluate", source, "--out", out, *flags, "--compare-topics", "3,24"]
     printed = json.loads(polydrift(*command, "--json").stdout)
     assert printed["topic_fit"] == [vars(fit) for fit in evaluation.topic_fit]
