@@ -4,7 +4,7 @@ uv run python benchmarks/fit_views.py --work DIR
 uv run --extra encoder python benchmarks/fit_encoder.py --work DIR --cache VECTORS [--ablate]
 
 The shipped weights of all other checkers give the odds to start from, so run it again whenever
-those change. It prints each corpus's figures without the encoder, and with the weights of the others.
+those change. It prints each corpus's figures without the encoder, and with the others' weights.
 """
 
 import argparse
@@ -91,7 +91,7 @@ class Corpus:
 
 
 def fit(views: pd.DataFrame, checker: Checker, *earlier: Weights, without: str = "") -> Weights:
-    """Return weights that add to some earlier ones, and raise as many false alarms as those.
+    """Return weights that add to some earlier ones.
 
     The checker's first measure marks the views that it has read, and takes the bias.
     """
@@ -108,19 +108,32 @@ def fit(views: pd.DataFrame, checker: Checker, *earlier: Weights, without: str =
                 own[read][[*signs]], labels[read], shares[read], offsets, signs, RIDGE
             )
             weights[check] = {mark: fitted.pop(BIAS), **fitted}
-    weights["unrelated"] = weights["namesake"]
-    excess = fit_views.excesses(views, weights, *earlier)
-    return {
-        check: own and own | {mark: own[mark] - excess[check]} for check, own in weights.items()
-    }
+    return weights | {"unrelated": weights["namesake"]}
+
+
+def fit_skimming(views: pd.DataFrame, base: Weights, without: str = "") -> Weights:
+    """Return weights that raise as many false alarms as the base does alone."""
+    weights = fit(views, EmbeddedTexts(), base, without=without)
+    excess = fit_views.excesses(views, weights, base)
+    return {name: own | {"skimmed": own["skimmed"] - excess[name]} for name, own in weights.items()}
+
+
+def fit_rereading(views: pd.DataFrame, base: Weights, skimming: Weights) -> Weights:
+    """Return weights that change nothing at a distance halfway from sound views to faulty ones."""
+    weights = fit(views, EmbeddedOpenings(), base, skimming)
+    for check in filter(weights.get, FAULTS):
+        own, labels, _ = examples(views, check)
+        halfway = own["definition_distance"].groupby(labels).mean().mean()
+        weights[check]["reread"] = -weights[check]["definition_distance"] * halfway
+    return weights | {"unrelated": weights["namesake"]}
 
 
 def held_out(views: pd.DataFrame, base: Weights, without: str = "") -> pd.DataFrame:
     rows = {}
     for name, own in views.groupby("corpus", sort=False):
         others = views[views["corpus"] != name]
-        skimming = fit(others, EmbeddedTexts(), base, without=without)
-        rereading = fit(others, EmbeddedOpenings(), base, skimming)
+        skimming = fit_skimming(others, base, without)
+        rereading = fit_rereading(others, base, skimming)
         rows[name, "without"] = figures(own, odds_of(own, base))
         rows[name, "skimmed"] = figures(own, odds_of(own, base, skimming))
         rows[name, "and reread"] = figures(own, odds_of(own, base, skimming, rereading))
@@ -139,11 +152,11 @@ def main() -> None:
     base = by_check({name: own for name, own in shipped_weights().items() if name != NAME})
 
     views = pd.concat([corpus.skimmed() for corpus in corpora], ignore_index=True)
-    skimming = fit(views, EmbeddedTexts(), base)
+    skimming = fit_skimming(views, base)
     views["priority"] = expit(np.logaddexp.reduce(odds_of(views, base, skimming).to_numpy(), 1))
     reread = [c.reread(views[views["corpus"] == c.name]).assign(corpus=c.name) for c in corpora]
     views = views.merge(pd.concat(reread))
-    rereading = fit(views, EmbeddedOpenings(), base, skimming)
+    rereading = fit_rereading(views, base, skimming)
 
     table = held_out(views, base)
     means = {"mean": table.groupby(level=1, sort=False).mean()}

@@ -22,8 +22,6 @@ _NAME_PIECES, _OPENING_PIECES = 6, 30
 _GIST_BYTES = 400
 # Unrelated pieces reach the first cosine by chance, and translations seldom pass the second.
 _COSINES = 0.2, 0.7
-# It is added to a mean match before a logarithm.
-_CHANCE = 0.02
 # Less of a text than the first share says too little, and more than the second is the text itself.
 _SHARES = 0.22, 0.5
 
@@ -60,10 +58,6 @@ class Aside(NamedTuple):
 
     aside_from_rest: float
     aside_from_other: float
-    # The rest's distance from the other view. If that is far too, the stretch is not to blame.
-    rest_from_other: float
-    # The negative logarithm of how well its pieces match the other view's one by one.
-    aside_misfit: float
     gist: Vectors
 
 
@@ -129,5 +123,4 @@ def _aside(skim: Skim, other: Vectors, matches: Vectors) -> Aside | None:
     from_rest, from_other = 1 - (stretch * rest).sum(axis=1), 1 - stretch @ other
     rest_from_other = 1 - rest @ other
     best = np.argmax(from_rest + from_other - found - (rest_from_other - found_in_rest) / 2)
-    misfit = -np.log(found[best] + _CHANCE)
-    return Aside(from_rest[best], from_other[best], rest_from_other[best], misfit, stretch[best])
+    return Aside(from_rest[best], from_other[best], stretch[best])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polydrift.align.embeddings.encoder import Encoder, Vectors
+from polydrift.align.embeddings.encoder import Encoder
 from polydrift.align.embeddings.neighbours import Neighbours, gist_table
 from polydrift.align.embeddings.piece_frequencies import Usage, piece_counts
 from polydrift.align.embeddings.static_embeddings import (
@@ -20,7 +20,7 @@ from polydrift.align.knowledge import Knowledge, Options, Tables
 from polydrift.checks.interface import Checker, Evidence, Expectation, Measure
 from polydrift.text.documents import Documents, Pair, View
 
-# A namesake has the right name, so names and titles bear only on the other two.
+# A namesake has the right name, so names bear only on the other two.
 _OTHER_NAME = ("misplaced", "subject")
 _SUBJECT, _DIGRESSION = (*_OTHER_NAME, "namesake", "unrelated"), ("digression",)
 # Enough to tell common pieces from rare ones.
@@ -35,7 +35,6 @@ class EmbeddedTexts(Checker):
     measures = (
         # 1 for a view that was read. Its weight stands in for a bias, which would move the others.
         Measure("skimmed", (*_SUBJECT, *_DIGRESSION)),
-        Measure("title_distance", _OTHER_NAME, Expectation(0.55, 0.3), sign=1),
         Measure("name_distance", _OTHER_NAME, Expectation(0.7, 0.17), sign=1),
         Measure("opening_distance", _SUBJECT, Expectation(0.65, 0.15), sign=1),
         Measure("whole_distance", _SUBJECT, Expectation(0.6, 0.14), sign=1),
@@ -43,8 +42,6 @@ class EmbeddedTexts(Checker):
         Measure("aside_fit_elsewhere", _DIGRESSION, Expectation(0.3, 0.08), "length", 1),
         Measure("aside_from_rest", _DIGRESSION, Expectation(0.7, 0.18), "length", 1),
         Measure("aside_from_other", _DIGRESSION, Expectation(0.8, 0.12), "length", 1),
-        Measure("rest_from_other", _DIGRESSION, Expectation(0.6, 0.13), "length", -1),
-        Measure("aside_misfit", _DIGRESSION, Expectation(2.5, 0.4), "length", 1),
     )
     reads = ("has_words",)
     needs_corpus = True
@@ -96,15 +93,12 @@ class _Language(NamedTuple):
 
 class _Reading(NamedTuple):
     skim: Skim
-    # The gist of the title, without a qualifier such as "(river)".
-    title: Vectors
     # Those in its own language.
     neighbours: Neighbours
 
     @classmethod
     def of(cls, view: View, encoder: Encoder, language: _Language) -> "_Reading":
-        title = opening_gist(view.title.partition(" (")[0], encoder, language.usage)
-        return cls(Skim.of(view.prose, encoder, language.usage), title, language.neighbours)
+        return cls(Skim.of(view.prose, encoder, language.usage), language.neighbours)
 
 
 def _measured(own: _Reading, other: _Reading, doc_id: str) -> Iterator[dict[str, float]]:
@@ -112,8 +106,6 @@ def _measured(own: _Reading, other: _Reading, doc_id: str) -> Iterator[dict[str,
     distances, *asides = compared(own.skim, other.skim)
     fits = (b.neighbours.fit(a.skim.opening(), doc_id) for a, b in ((own, other), (other, own)))
     shared = distances._asdict() | {"skimmed": 1.0, "neighbours_fit": sum(fits) / 2}
-    if own.title.any() and other.title.any():
-        shared["title_distance"] = 1 - own.title @ other.title
     for reading, aside in zip((own, other), asides, strict=True):
         of_aside = aside._asdict() if aside else {}
         if aside:

@@ -109,7 +109,7 @@ def test_skimming_tells_another_subject_and_a_digression_with_no_glossary(knowle
     sound, wrong, padded = skim([RU_BEES, RU_TAXES, f"{RU_BEES} {RU_TAXES}"], knowledge).iloc
     for name in ("name_distance", "opening_distance", "whole_distance"):
         assert wrong[name] > sound[name] + 0.1
-    for name in ("aside_from_rest", "aside_from_other", "aside_misfit"):
+    for name in ("aside_from_rest", "aside_from_other"):
         assert padded[name] > sound[name] + 0.05
 
 
@@ -120,21 +120,6 @@ def test_neighbours_are_the_three_nearest_of_other_documents():
     assert neighbours.fit(gist, "new") == pytest.approx(2 / 3)
     for few in gist_table([], []), gist_table(list("abc"), list(gists[:3])), None:
         assert np.isnan(Neighbours.of(few).fit(gist, "a"))
-
-
-def test_titles_are_compared_where_both_views_have_one(knowledge):
-    rows = [
-        {"doc_id": str(n), "lang": lang, "title": title, "text": text}
-        for n, own in enumerate(["Пчела (насекомое)", "Налог", ""])
-        for lang, title, text in (("en", "Bee", BEES), ("ru", own, RU_BEES))
-    ]
-    measured = {"has_words": np.ones(len(rows))}
-    documents = Documents.of(pa.Table.from_pylist(rows), blocks_of, ["en", "ru"], None, measured)
-    same, other, none = (
-        EmbeddedTexts().measure(documents, knowledge).measures["title_distance"][1::2]
-    )
-    assert same < other
-    assert np.isnan(none)
 
 
 def test_a_view_is_skimmed_alike_in_any_company_and_one_of_no_pieces_is_not(knowledge):
