@@ -30,8 +30,9 @@ def test_a_run_is_appended_once_with_its_id_and_date(undisturbed, tmp_path):
     first = json.loads(polydrift("publish", undisturbed, lake, "--corpus=wiki", "--json").stdout)
     again = jobs.publish(undisturbed, lake)
     assert (first["appended"], again.appended, again.version) == (True, False, first["version"])
-    assert (len(first["appended_beside"]), again.appended_beside) == (2, [])
+    assert (len(first["appended_beside"]), again.appended_beside) == (3, [])
     manifest = json.loads((undisturbed / "_manifest.json").read_text())
+    assert len(read(again.facts_table)) == len(table(undisturbed, "facts")) > 0
     pages = table(undisturbed, "views").set_index(["doc_id", "lang"])
     for name, suffix in SUFFIXES.items():
         rows = read(f"{lake}{suffix}").to_pandas()

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from polydrift.checks.interface import Finding
 from polydrift.text.documents import Pair, Place, View
+from polydrift.text.quoting import quoted
 from polydrift.text.values import Value
 from polydrift.text.values.notation import cldr_language
 
@@ -30,6 +31,8 @@ class Quote(NamedTuple):
     written: str
     # None for a link, a code or an address.
     figure: Value | None
+    # The name of its field, if it is in an infobox.
+    field: str | None = None
 
 
 class Conflict(NamedTuple):
@@ -56,6 +59,9 @@ class Conflict(NamedTuple):
         language = cldr_language(own.view.lang)
         familiar = (q for q in self.theirs if cldr_language(q.view.lang) == language != "root")
         advice = "This version is the odd one." if self.is_settled else "Check which is right."
+        if own.field and other.field:
+            names = f"{quoted(own.field)} in {own.view.lang}, and {quoted(other.field)}"
+            advice = f"The field is {names} in {other.view.lang}. {advice}"
         message = (
             f"The {_saying(self.ours)} {own.written}, "
             f"and the {_saying(self.theirs)} {next(familiar, other).written}. {advice}"

@@ -61,4 +61,4 @@ def _quote(box: Infobox, fact: Fact, span: Span) -> Quote:
     # "capital" means nothing to a reader who does not see the box.
     is_pointer = fact.links and not fact.field.links
     written = fact.links[0].title if is_pointer else " ".join(place.marked[0].split())
-    return Quote(box.view, place, written, figure)
+    return Quote(box.view, place, written, figure, fact.field.name)

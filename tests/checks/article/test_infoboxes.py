@@ -144,7 +144,7 @@ def test_a_value_that_names_another_field_has_that_fields_link(knowledge):
     same = {"largest": "Miro City"}
     assert conflicts(knowledge, {"largest": "capital"}, de=same) == []
     (found,) = conflicts(knowledge, {"largest": "capital"}, de={})
-    assert "the en version gives Miro City." in found.message
+    assert "gives Miro City. The field is “de largest” in de, and “largest” in en." in found.message
 
 
 def test_of_two_years_the_earlier_is_older(knowledge):
