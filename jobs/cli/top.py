@@ -95,7 +95,8 @@ def command(
 def _print_floods_once(run: str, asked: TopSettings, settings: dict[str, Any]) -> None:
     """A difference that recurs takes one place in the list, and is counted beyond its limit."""
     limit = asked.limit or (None if asked.lang else SCREENFUL)
-    rows = jobs.top(run, **settings | {"limit": limit and max(limit, _MOST_COUNTED)})
+    wider: dict[str, Any] = settings | {"limit": limit and max(limit, _MOST_COUNTED)}
+    rows = jobs.top(run, **wider)
     names = [field.name for field in fields(Difference)]
     groups = recurrences(Difference(**{name: row[name] for name in names}) for row in rows)
     print_differences(chain.from_iterable(groups[:limit]))
