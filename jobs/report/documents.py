@@ -2,7 +2,6 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -174,14 +173,10 @@ class DocumentReader:
         return [*lists, "unflagged"] if is_open and is_compared else lists
 
 
-def _in_each_version(d: Difference, tables: _Tables) -> Iterator[Difference]:
-    """Yield a difference and, if it flags its reference too, the same as that version sees it."""
-    yield d
+def _in_each_version(d: Difference, tables: _Tables) -> list[Difference]:
+    """Return a difference and, if it flags its reference too, the same as that version sees it."""
     other = tables.versions.get((d.doc_id, d.reference_lang))
-    if d.flagged and d.reference_lang in stored.langs_of(d) and other and other["flagged"]:
-        names = [name for name in vars(d) if hasattr(d, f"reference_{name}")]
-        pairs = [("lost", "gained"), *((name, f"reference_{name}") for name in names)]
-        yield replace(d, **{a: getattr(d, b) for pair in pairs for a, b in (pair, pair[::-1])})
+    return stored.from_each_side(d) if d.flagged and other and other["flagged"] else [d]
 
 
 def _worth_of_a_gap(d: Difference) -> tuple[bool, float]:

@@ -22,7 +22,7 @@ from polydrift.jobs.report.records import Json, clipped
 from polydrift.pipeline.review.stored import PAGE_KINDS
 from polydrift.scoring.differences import Difference
 from polydrift.text.blocks import CODE, CONTEXT_END, ENTRY, FUZZY, ROW, Block
-from polydrift.text.documents import Pair, Spans, View
+from polydrift.text.documents import Pair, Place, Spans, View
 
 _MOST_CODES, _MOST_WORDS = 30, 100
 # A row is taken to have as many cells as the fullest of so many above it.
@@ -87,35 +87,19 @@ class Layout:
         }
 
     def _places(self, d: Difference) -> list[Json | None]:
-        both = [side.extents(place) for side, place in zip(self.sides, places_of(d), strict=True)]
-        found: list[Json | None] = []
-        for side, place, own, words in zip(
-            self.sides, places_of(d), both, self._words(d, both), strict=True
-        ):
-            links = list(side.link_words(place, own))
-            record = {
-                "words": [*words, *links][:_MOST_WORDS],
-                "link_texts": [clipped(side.blocks[n].text[start:end]) for n, start, end in links],
-            }
-            found.append(
-                record | {"from": own[0][:2], "to": (own[-1].block, own[-1].end)} if own else None
-            )
-        return found
+        places = places_of(d)
+        both = [side.extents(place) for side, place in zip(self.sides, places, strict=True)]
+        guesses = [[], []] if any(place.spans for place in places) else self._guesses(d, both)
+        return list(map(_place_record, self.sides, places, both, guesses))
 
-    def _words(self, d: Difference, both: list[list[Extent]]) -> list[list[Extent]]:
+    def _guesses(self, d: Difference, both: list[list[Extent]]) -> list[list[Extent]]:
+        """Return the words of a reworded passage that seem to have no counterpart."""
         blocks = [
             [side.blocks[x.block] for x in own] for side, own in zip(self.sides, both, strict=True)
         ]
-        places = places_of(d)
-        if any(place.spans for place in places):
-            return [
-                list(side.marks(place, own))
-                for side, place, own in zip(self.sides, places, both, strict=True)
-            ]
-        is_prose = all(any(x.start < x.end for x in own) for own in both) and any(
-            block.kind != CODE for own in blocks for block in own
-        )
-        if not (is_prose and d.kind in ("changed", "missing", "extra") and self.pair.is_of_pages):
+        has_text = all(any(x.start < x.end for x in own) for own in both)
+        is_prose = self.pair.is_of_pages and any(b.kind != CODE for own in blocks for b in own)
+        if not (has_text and is_prose and d.kind in ("changed", "missing", "extra")):
             return [[], []]
         # A version that says less has no word too many, and one that says more lacks none.
         new = self._new_words[1] * (d.kind != "extra"), self._new_words[0] * (d.kind != "missing")
@@ -124,6 +108,21 @@ class Layout:
     @cached_property
     def _new_words(self) -> tuple[Spans, Spans]:
         return new_passages(self.pair, self.knowledge)
+
+
+def _place_record(
+    side: Locator, place: Place, extents: list[Extent], guesses: list[Extent]
+) -> Json | None:
+    if not extents:
+        return None
+    links = list(side.link_words(place, extents))
+    return {
+        "from": extents[0][:2],
+        "to": (extents[-1].block, extents[-1].end),
+        "words": [*side.marks(place, extents), *links][:_MOST_WORDS],
+        "guesses": guesses[:_MOST_WORDS],
+        "link_texts": [clipped(side.blocks[n].text[start:end]) for n, start, end in links],
+    }
 
 
 def _runs(rows: Sequence[Bead]) -> Iterator[list[int]]:

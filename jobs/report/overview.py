@@ -12,6 +12,7 @@ from polydrift.jobs.report.coverage import languages, largest_langs
 from polydrift.jobs.report.records import Json, clipped
 from polydrift.pipeline.review.changes import Change
 from polydrift.pipeline.review.queue import Review
+from polydrift.pipeline.review.stored import PAGE_KINDS
 from polydrift.pipeline.runs.run import Run
 from polydrift.pipeline.settings.reading import ReportSettings
 
@@ -81,9 +82,17 @@ def _overview(run: Run) -> Json:
         "warnings": [clipped(warning, 500) for warning in manifest.warnings],
         # Counted from the end, so that the last point is among them.
         "trace": trace[::-step][::-1],
+        "faults": _faults(run),
         **_distributions(run),
         "heat_map": _heat_map(run, largest_langs(run)[:_MAPPED_LANGS]),
     }
+
+
+def _faults(run: Run) -> Counter[str]:
+    """Return the number of flagged differences in each language."""
+    is_fault = pc.field("flagged") & ~pc.field("kind").isin(PAGE_KINDS)
+    parts = run.parts("differences", ["lang"], is_fault)
+    return Counter(lang for part in parts for lang in part["lang"].to_pylist())
 
 
 def _distributions(run: Run) -> dict[str, Any]:

@@ -36,6 +36,8 @@ def test_every_input_and_output_in_a_bucket(store, dumps, source, undisturbed, c
     assert jobs.status(out, **storage).state == "done"
     assert jobs.top(out, **storage) == jobs.top(undisturbed)
     assert jobs.diff(undisturbed, out, **storage) == []
+    _, site = (jobs.report(out, "s3://lake/site", **storage) for _ in range(2))
+    assert (site.out, site.size) == ("s3://lake/site/index.html", store.fs.du("lake/site"))
     scored = jobs.score(
         "s3://lake/in/views.parquet", "s3://lake/scored", model=out, client=client, **storage
     )

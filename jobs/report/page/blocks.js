@@ -3,11 +3,11 @@
 const BULLET = /^(?:[-*•]|\d+[.)]) /;
 // Lines of code that stay in sight around a marked one, and at the top of a block with none.
 const CODE_CONTEXT = 3;
-// Marks say nothing once they cover both so many characters and this share of a block.
+// Guessed words say nothing once they cover both so many characters and this share of a block.
 const LONGEST_MARKS = 80;
 const MOST_MARKED = 0.7;
 // The element for each role of a span, from the innermost.
-const ROLES = { word: "mark", code: "code", place: "span.place" };
+const ROLES = { word: "mark", guess: "mark", code: "code", place: "span.place" };
 
 /** The attribute that names the differences to which some spans belong. */
 const ownedBy = (spans) => ({
@@ -62,9 +62,11 @@ function drawBlock([kind, text, line, detail, codes = []], { lang, file }, marks
   if (kind === "code") return drawCode(characters, line, file, marks, part);
   const isWhole = ([start, end, role]) => role === "place" && !start && end >= characters.length;
   const tone = marks.spans.some(isWhole) ? ".differs" : marks.spans.length ? ".touched" : "";
-  const marked = total(marks.spans, ([start, end, role]) => (role === "word" ? end - start : 0));
+  const marked = total(marks.spans, ([start, end, role]) => (role === "guess" ? end - start : 0));
   const isFlooded = marked > LONGEST_MARKS && marked > MOST_MARKED * characters.length;
-  const telling = marks.spans.filter((span) => !isWhole(span) && !isFlooded);
+  const telling = marks.spans.filter(
+    (span) => !isWhole(span) && !(isFlooded && span[2] === "guess"),
+  );
   const spans = [...telling, ...codeSpans(text, codes)];
   const cell = (bounds) => element("span", {}, markedText(characters, spans, ...bounds));
   const content =

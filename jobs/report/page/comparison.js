@@ -88,6 +88,7 @@ function marksOf(differences, { placesOf }, side) {
       add(block, start, block === place.to[0] ? place.to[1] : Infinity, "place");
     }
     for (const [block, start, end] of place?.words ?? []) add(block, start, end, "word");
+    for (const [block, start, end] of place?.guesses ?? []) add(block, start, end, "guess");
   }
   const lacking = differences
     .filter((difference) => difference.is_literal && !difference.sides[side].quote)

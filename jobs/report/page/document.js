@@ -82,8 +82,7 @@ function documentHeader(version, nHints) {
         "p.byline",
         {},
         element("span.path", {}, isolated(path)),
-        version.title !== titleOf(version) &&
-          element("span.fact", {}, isolated(version.title, lang)),
+        hasOtherTitle(version) && element("span.fact", {}, isolated(version.title, lang)),
         priority !== undefined && element("span.fact", {}, `Priority ${decimal(priority)}`),
         change && kindTag("new", CHANGES[change]),
       ),

@@ -23,11 +23,13 @@ function figuresOf(row) {
 }
 
 /** The least that a language's share of flagged versions is likely to be (Wilson's bound), so that
- * one page in two does not outrank fifty in a hundred and ten. */
-function badness({ flagged, documents }) {
+ * one page in two does not outrank fifty in a hundred and ten. Differences break a tie. */
+function badness({ lang, flagged, documents }) {
   const spread = 2 * Math.sqrt((flagged * (documents - flagged)) / documents + 1);
-  return flagged ? (flagged + 2 - spread) / (documents + 4) : 0;
+  return flagged ? (flagged + 2 - spread) / (documents + 4) + 1e-9 * faultsIn(lang) : 0;
 }
+
+const faultsIn = (lang) => data.run.faults[lang] ?? 0;
 
 function worstLanguage(rows) {
   const [worst] = rows.toSorted((a, b) => badness(b) - badness(a));
@@ -40,7 +42,8 @@ function worstLanguage(rows) {
     element("a", { href: addressOf({ lang }) }, languageName(lang)),
     ` is in the worst state: ${integer(flagged)} of its ${whole} ${flagged > 1 ? "are" : "is"} `,
     `flagged (${percent(flagged / documents)})`,
-    absent > 0 ? `, and it lacks ${integer(absent)} more.` : ".",
+    faultsIn(lang) > 0 && `, with ${counted(faultsIn(lang), "difference")} to fix`,
+    absent > 0 ? `. It lacks ${counted(absent, "page")} besides.` : ".",
   );
 }
 

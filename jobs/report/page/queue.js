@@ -123,7 +123,7 @@ function drawEntry(entry) {
       "span.path",
       {},
       isolated(pathOf(version)),
-      !version.file && version.title !== titleOf(version) && [" · ", isolated(version.title)],
+      !version.file && hasOtherTitle(version) && [" · ", isolated(version.title)],
     ),
     element(
       "span.summary",

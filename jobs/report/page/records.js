@@ -54,6 +54,7 @@ function titleOf({ titles, title, doc_id }) {
   return titles[lang] || title || Object.values(titles)[0] || doc_id;
 }
 
+const hasOtherTitle = (version) => version.title && version.title !== titleOf(version);
 const pathOf = (version) => version.file ?? version.doc_id;
 
 const PAGE_KINDS = ["absent", "orphan"];

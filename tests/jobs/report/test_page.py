@@ -353,7 +353,10 @@ def test_the_overview_has_each_languages_state_and_checklist(page, files, size):
     page.expect(".coverage td.number", ["11", "3", "1+1", "1", "9", "1+1", "3+1", "0"])
     page.expect(".coverage .edits", ["1 worse, 1 better", "1 worse"])
     assert page.run("return document.documentElement.scrollWidth") <= size[0]
-    page.expect(".worst", "German is in the worst state: 3 of its 12 pages are flagged (25%)")
+    page.expect(
+        ".worst",
+        "German is in the worst state: 3 of its 12 pages are flagged (25%), with 7 differences",
+    )
     page.click(".coverage thead button", "Absent")
     page.expect(".coverage tbody th a", ["Arabic", "German"])
     page.click(".coverage thead button", "Absent")
