@@ -122,7 +122,7 @@ class DocumentReader:
             usual = [self._source_lang] if self._source_lang in views else others[:1]
             kept = {*langs, *usual, *(d.reference_lang for d in differences)}
             views = {lang: view for lang, view in views.items() if lang in kept}
-        versions = {
+        versions: dict[str, Json] = {
             lang: self._version(view, tables, standing)
             | {"fingerprint": version_fingerprint(doc_id, lang, hashes, self._source_lang)}
             for lang, view in views.items()
