@@ -48,9 +48,11 @@ _LOST, _GAINED = (
     [f"{side}_{n}" for n in ("pieces", "phrase", "in_all")] for side in ("lost", "gained")
 )
 ENCODED = {OMITTED: _LOST, ADDED: _GAINED, REPLACED: _LOST + _GAINED}
-# The share of valid pairs that each check may flag, and of otel's current pages that all may.
-# About 1% of those pages have real omissions.
-FALSE_PAIRS, FALSE_PAGES = {OMITTED: 0.004, ADDED: 0.002, REPLACED: 0.008}, 0.015
+# The share of valid pairs that each check may flag.
+FALSE_PAIRS = {OMITTED: 0.004, ADDED: 0.002, REPLACED: 0.008}
+# The weight of the logarithm of a page's pairs. With a weaker one, more than a few of otel's
+# current pages are flagged by these checks alone.
+PAGE = {"page": -1.2}
 _WORD = re.compile(r"[\u3000-\u9fff]{1,2}|\S+\s*")
 
 
@@ -109,8 +111,8 @@ def crawled(name: str, work: Path, rng: np.random.Generator) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True)
 
 
-def paged(work: Path, rng: np.random.Generator) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Return cases from otel's current pages, and all those pages' pairs with their `file`."""
+def paged(work: Path, rng: np.random.Generator) -> pd.DataFrame:
+    """Return cases from otel's current pages."""
     otel = drift_corpora.site("otel", work)
     documents, labels = otel.documents(), otel.labels["label"]
     is_wanted = [
@@ -119,16 +121,14 @@ def paged(work: Path, rng: np.random.Generator) -> tuple[pd.DataFrame, pd.DataFr
     ]
     documents = replace(documents, references=np.where(is_wanted, documents.references, -1))
     pages = [page for own in aligned_documents(documents, otel.knowledge) for page in own]
-    fitted, whole = [], []
+    fitted = []
     for lang in OTEL_LANGS:
         units = [unit for page in pages if page.lang == lang for unit in units_of(page)]
         sound = [(unit.segment, VALID) for unit in units]
-        files = [unit.pair.view.file for unit in units] * 2
-        whole.append(cases(sound, ("en", lang), otel.knowledge).assign(file=files))
         some = [sound[n] for n in rng.permutation(len(sound))[:700]]
         faults = planted([segment for segment, _ in some], rng)
         fitted.append(cases([*some, *faults], ("en", lang), otel.knowledge).assign(is_read=False))
-    return pd.concat(fitted, ignore_index=True), pd.concat(whole, ignore_index=True)
+    return pd.concat(fitted, ignore_index=True)
 
 
 def fitted(table: pd.DataFrame, fault: str, signs: dict[str, int]) -> dict[str, float]:
@@ -146,36 +146,24 @@ def fitted(table: pd.DataFrame, fault: str, signs: dict[str, int]) -> dict[str, 
     return weights
 
 
-def page_weight(pages: pd.DataFrame, weights: dict[str, dict[str, float]]) -> float:
-    """Return the weakest discount by a page's number of pairs that spares enough sound pages."""
-    worst = pd.concat([log_odds(pages, own) for own in weights.values()], axis=1).max(axis=1)
-    for weight in np.arange(0, -2, -0.05):
-        is_flagged = worst + weight * pages["page"] >= 0
-        shares = is_flagged.groupby([pages["is_unlearned"], pages["file"]]).any().groupby(level=0)
-        if shares.mean().max() <= FALSE_PAGES:
-            break
-    return float(weight)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--work", type=Path, required=True, help="A folder that keeps the runs.")
     parser.add_argument("--cache", type=Path, required=True, help="One that keeps the vectors.")
     arguments, rng = parser.parse_args(), np.random.default_rng(0)
     tables = [crawled(name, arguments.work, rng) for name in FITTED_ON]
-    of_pages, pages = paged(arguments.work, rng)
+    of_pages = paged(arguments.work, rng)
     table = pd.concat([*tables, of_pages], ignore_index=True)
     weights = {fault: fitted(table, fault, signs) for fault, signs in CHEAP.items()}
-    page = page_weight(pages, weights)
 
     read = table[table["is_read"]]
     read = read.assign(
         **encoded_features(list(read["texts"]), CachedEncoder(LABSE, arguments.cache))[0]
     )
     for fault, own in weights.items():
-        more = fitted(read, fault, CHEAP[fault] | dict.fromkeys(ENCODED[fault], 1)) | {"page": page}
+        more = fitted(read, fault, CHEAP[fault] | dict.fromkeys(ENCODED[fault], 1))
         more[BIAS] -= own[BIAS]
-        own |= {"page": page} | {READ + name: weight for name, weight in more.items()}
+        own |= PAGE | {READ + name: weight for name, weight in (more | PAGE).items()}
     write_weights("sentences", 1, [*FITTED_ON, "otel"], weights)
 
 

@@ -15,7 +15,7 @@ CHECKS = (
 # In letters. Labels are translated by what they do, and not by their words.
 _SHORTEST = 25
 # An entry is weighed like a block on a page of so many, however many of its file's are read.
-_AS_ONE_OF = 30
+_AS_ONE_OF = 2
 _TOLD = {
     OMITTED: "seems to leave out {lost}. Translate it.",
     ADDED: "seems to add {gained}. Remove it.",

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -27,8 +28,8 @@ from polydrift.text.quoting import quoted
 
 # Usual matches are learned from so many bytes of a language.
 _SAMPLE_BYTES = 1_000_000
-# Below this, only a page's likeliest finding adds to its priority.
-_LEAST_LOG_ODDS = LISTED - 2
+# In characters. On a page, a shorter source is a label or a lead-in, which translators spell out.
+_SHORTEST = 20
 
 
 class Unit(NamedTuple):
@@ -68,7 +69,8 @@ class Sentences(Checker):
             judgement = judge([unit.segment for unit in units], langs, knowledge)
             rows = np.array([row_of[unit.pair.view] for unit in units])
             np.fmax.at(worst, rows, judgement.log_odds.T)
-            is_wanted = judgement.log_odds.max(0) >= np.minimum(worst[rows].max(1), _LEAST_LOG_ODDS)
+            is_alone = np.array([unit.segment.n_on_page == 1 for unit in units])
+            is_wanted = is_alone | (judgement.log_odds.max(axis=0) >= LISTED)
             findings += [_finding(units[n], judgement, n) for n in np.flatnonzero(is_wanted)]
         names = (measure.name for measure in self.measures)
         return Evidence(dict(zip(names, worst.T, strict=True)), findings=findings)
@@ -77,6 +79,8 @@ class Sentences(Checker):
 def units_of(page: Aligned) -> list[Unit]:
     """Return a page's pairs of prose, but for copies, which are another check's."""
     texts = [(a, b) for a, b in _places(page) if a.text and b.text and a.text != b.text]
+    if len(texts) > 1:
+        texts = [(a, b) for a, b in texts if len(a.text or "") >= _SHORTEST]
     facts = page.pair.view.fold, page.pairing.proportion, len(texts)
     return [Unit(page.pair, a, b, Segment(a.text or "", b.text or "", *facts)) for a, b in texts]
 
@@ -102,11 +106,12 @@ def _finding(unit: Unit, judgement: Judgement, n: int) -> Finding:
             unit[1:3], judgement.stretches, (ADDED, OMITTED), strict=True
         )
     )
+    finding = Finding.at(unit.pair, fault, _message(fault, unit.pair, there, here), here, there)
+    if unit.segment.n_on_page > 1:
+        # Other checks weigh the same lengths, so on a page its hints are not to add to theirs.
+        return replace(finding, log_odds=float(judgement.log_odds[:, n].max()), yields=True)
     features = {name: float(x) for name, own in judgement.features.items() if (x := own[n]) == x}
-    message = _message(fault, unit.pair, there, here)
-    pair = unit.pair
-    names = pair.view.doc_id, pair.view.lang, pair.reference.lang
-    return Finding(fault, *names, message, here, there, features, yields=True)
+    return replace(finding, features=features, yields=True)
 
 
 def _message(fault: str, pair: Pair, there: Place, here: Place) -> str:
