@@ -2,6 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -176,7 +177,11 @@ class DocumentReader:
 def _in_each_version(d: Difference, tables: _Tables) -> list[Difference]:
     """Return a difference and, if it flags its reference too, the same as that version sees it."""
     other = tables.versions.get((d.doc_id, d.reference_lang))
-    return stored.from_each_side(d) if d.flagged and other and other["flagged"] else [d]
+    if not (d.flagged and d.reference_lang in stored.langs_of(d) and other and other["flagged"]):
+        return [d]
+    names = [name for name in vars(d) if hasattr(d, f"reference_{name}")]
+    pairs = [("lost", "gained"), *((name, f"reference_{name}") for name in names)]
+    return [d, replace(d, **{a: getattr(d, b) for pair in pairs for a, b in (pair, pair[::-1])})]
 
 
 def _worth_of_a_gap(d: Difference) -> tuple[bool, float]:
