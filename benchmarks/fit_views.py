@@ -58,9 +58,9 @@ RATE = 0.002
 # The share of sound documents that each check may flag, which is read from the highest `TAIL`.
 FALSE_ALARMS = {"namesake": 18e-4, "unrelated": 1e-4, "misplaced": 6e-4, "subject": 1e-4}
 FALSE_ALARMS |= {"digression": 15e-4}
-# It multiplies log odds, and so moves no flag. Below the cut-off, it ranks a likely near swap above
-# a faint sign of a digression.
-SLOPES = {"digression": 1.2}
+# They multiply log odds, and so leave each cut-off in place. Below it, they rank a likely near swap
+# above a faint sign of a digression.
+SLOPES = {"subject": 0.75, "misplaced": 0.9, "digression": 1.2}
 TAIL, SEED, RIDGE = 0.01, 1, 3.0
 Weights = dict[str, dict[str, float]]
 

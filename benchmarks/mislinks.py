@@ -87,7 +87,7 @@ CASES = {
     "en-vi": (real, ["en", "vi"], "≥ 10"),
     "hidden": (hidden,),
     "planted-en-vi": (planted, "en-vi", "≥ 0.99", "≥ 0.99"),
-    "planted-en-de": (planted, "en-de", "≥ 0.986", "≥ 0.945"),
+    "planted-en-de": (planted, "en-de", "≥ 0.988", "≥ 0.946"),
 }
 
 
