@@ -6,7 +6,8 @@ from polydrift.text.values.value import Value
 
 # A dash after a word or a figure joins them, as in "F-16" and "10 – 20". A currency may follow.
 _MINUS = re.compile(
-    r"(?:^|(?<=[\n(（:：=,，、$€£¥▲▼])|(?<=[^\d%°)] )|(?<=[A-Z])(?=−))(?:[-－]|[−–] ?)(?:[A-Z]{0,2}[$€£¥])?\Z"
+    r"(?:^|(?<=[\n(（:：=,，、$€£¥▲▼])|(?<=[^\d%°)] )|(?<=[A-Z])(?=−))"
+    r"(?:[-－]|[−–] ?)(?:[A-Z]{0,2}[$€£¥])?\Z"
 )
 _REACH = 5
 
