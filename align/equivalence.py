@@ -70,7 +70,7 @@ def judge(segments: Sequence[Segment], langs: tuple[str, str], knowledge: Knowle
     # With no glossary, lengths alone clear nothing.
     is_cleared = (worst < _CLEARED + _RISE * features["page"]) & (features["is_unlearned"] == 0)
     rows = np.flatnonzero(~is_cleared & (worst < _CERTAIN))
-    more, finer = encoded_features([segments[row][:2] for row in rows], knowledge.encoder())
+    more, finer = encoded_features([segments[n][:2] for n in rows.tolist()], knowledge.encoder())
     for coarse, fine in zip(stretches, finer, strict=True):
         for column, values in zip(coarse, fine, strict=True):
             column[rows] = values

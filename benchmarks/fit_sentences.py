@@ -52,7 +52,7 @@ ENCODED = {OMITTED: _LOST, ADDED: _GAINED, REPLACED: _LOST + _GAINED}
 FALSE_PAIRS = {OMITTED: 0.004, ADDED: 0.002, REPLACED: 0.008}
 # The weight of the logarithm of a page's pairs. With a weaker one, more than a few of otel's
 # current pages are flagged by these checks alone.
-PAGE = {"page": -1.2}
+PAGE = {"page": -1.5}
 _WORD = re.compile(r"[\u3000-\u9fff]{1,2}|\S+\s*")
 
 

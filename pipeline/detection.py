@@ -29,6 +29,7 @@ from polydrift.pipeline.topics.stored_model import StoredModel
 from polydrift.pipeline.topics.vocabulary import Vocabulary, build_vocabulary, empty_vocabulary
 from polydrift.storage.errors import InputError
 from polydrift.storage.location import Location
+from polydrift.text.tokenizers import TokenizerSpec
 
 # Below the first, no topics are learned, and below the second they are rough. docs/detection.md has
 # the quality at several sizes.
@@ -66,7 +67,7 @@ def _train(
     job: Job,
     shards: Shards,
     vocabulary: Vocabulary,
-    specs: Specs,
+    specs: dict[str, TokenizerSpec],
     settings: ModelSettings,
     start: StoredModel | None,
 ) -> list[EstimatesFile]:

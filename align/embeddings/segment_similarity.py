@@ -37,7 +37,7 @@ def encoded_features(
         ids = [own.ids for pair in pieces[first : first + _PAIRS_AT_ONCE] for own in pair]
         vectors = encoder.for_matching(ids)
         matches += map(_best_matches, vectors[::2], vectors[1::2])
-    chance, features, stretches = _chance(encoder), {}, []
+    chance, features, stretches = _chance(encoder), dict[str, Floats](), []
     for side, name in enumerate(("lost", "gained")):
         own = [(pair[side] - chance) / (1 - chance) for pair in matches]
         found = _stretches(own, [pair[side] for pair in pieces])
@@ -76,7 +76,7 @@ def _worst_mean(values: Floats, n: int) -> float:
 def _stretches(matches: Sequence[Floats], pieces: Sequence[Pieces]) -> Stretches:
     none = np.empty(0, np.int64)
     return strongest_stretches(
-        _MATCHED - np.concatenate([none, *matches]),
+        _MATCHED - np.concatenate([np.empty(0), *matches]),
         starts_of([len(own) for own in matches]),
         np.concatenate([none, *(own.starts for own in pieces)]),
         np.concatenate([none, *(own.ends for own in pieces)]),

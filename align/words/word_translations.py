@@ -105,7 +105,8 @@ def _texts(match: Match, text: str, other_text: str, langs: tuple[str, str]) -> 
     is_clear = match.partners.similarity >= _LEAST_SIMILARITY
     pairs = SentencePairs(*(column[is_clear] for column in match.partners))
     claims, own, other = claims_in(match, pairs), match.own.text, match.other.text
-    ours, theirs, _, weights = (column[claims.strengths >= _LEAST_STRENGTH] for column in claims)
+    kept = claims.strengths >= _LEAST_STRENGTH
+    ours, theirs, weights = claims.ours[kept], claims.theirs[kept], claims.weights[kept]
     forward = _choices(ours, theirs, weights, len(own.terms))
     backward = _choices(theirs, ours, weights, len(other.terms))
     mutual = [

@@ -71,7 +71,8 @@ class Sentences(Checker):
             np.fmax.at(worst, rows, judgement.log_odds.T)
             is_alone = np.array([unit.segment.n_on_page == 1 for unit in units])
             is_wanted = is_alone | (judgement.log_odds.max(axis=0) >= LISTED)
-            findings += [_finding(units[n], judgement, n) for n in np.flatnonzero(is_wanted)]
+            wanted = np.flatnonzero(is_wanted).tolist()
+            findings += [_finding(units[n], judgement, n) for n in wanted]
         names = (measure.name for measure in self.measures)
         return Evidence(dict(zip(names, worst.T, strict=True)), findings=findings)
 

@@ -165,7 +165,8 @@ def _yaml_entries(text: str, first: int) -> Iterator[Entry]:
         path = within.path if within.key is None else (*within.path, within.key)
         if within.keys is not None and within.key is None:
             if value and value != "<<" and value in within.keys:
-                raise yaml.MarkedYAMLError(None, None, f"{value} is given twice", event.start_mark)
+                mark: Any = event.start_mark
+                raise yaml.MarkedYAMLError(None, None, f"{value} is given twice", mark)
             within.keys.add(value)
             within.key = value
         else:

@@ -8,7 +8,7 @@ import torch
 _STEPS, _ZERO = 63, 64
 
 
-class QuantisedLinear(torch.nn.Module):
+class QuantisedLinear(torch.nn.Module):  # type: ignore[misc]
     """Each token has a scale of its own.
 
     PyTorch's dynamic layers have one for a whole batch. A token's result then depends on its batch,

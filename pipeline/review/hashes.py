@@ -22,7 +22,7 @@ def text_hashes(run: Run, doc_ids: Collection[str]) -> defaultdict[str, Hashes]:
 
 def judged_hashes(run: Run, doc_ids: Collection[str]) -> dict[str, list[Hashes]]:
     """Return each document's hashes, and then the others that a verdict on it may hold."""
-    found = {}
+    found: dict[str, list[Hashes]] = {}
     for batch in stored.batches(doc_ids):
         each = [text_hashes(run, batch), *map(_by_document, upgrade.former_hashes(run, batch))]
         found |= {doc_id: [own[doc_id] for own in each] for doc_id in batch}
