@@ -53,7 +53,8 @@ def _ranked(reader: DocumentReader) -> list[str]:
     else:
         # The page sorts for itself, and has a filter for kinds.
         queue = review_queue(review, reader.news, warns_of_floods=False)
-    flagged = [row["doc_id"] for row in queue if row["flagged"]]
+    # Where verdicts have reordered the queue, its order counts for more than the run's flags.
+    flagged = [row["doc_id"] for row in queue if row["flagged"] or review.order.refit]
     # A suggested partner is needed to judge the suggestion.
     partners = [row["suggested_doc_id"] for row in stored.versions(review.run, flagged).values()]
     # No gap is of any kind that a filter can name.

@@ -165,6 +165,8 @@ def test_a_site_opens_from_a_host_and_names_a_file_that_is_missing(page, files, 
         page.press("/", "a")
         page.expect("#missing", "titles/keys.js")
         server.shutdown()
+    # Firefox says so in its console too.
+    page.faults[:] = [fault for fault in page.faults if "titles/keys.js" not in fault]
 
 
 @one_browser
