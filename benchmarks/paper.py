@@ -1,4 +1,4 @@
-"""Figures 2 to 5 and Tables 1 and 2 of the paper, on the corpora at hand. See docs/evaluation.md.
+"""Figures 2 to 5 and Tables 1 and 2 of the paper, on the corpora at hand. See docs/accuracy.md.
 
 The sizes default to the paper's, which take many hours. A rerun of the same size into the same
 folder keeps the rows of results.csv that it finds.

@@ -56,7 +56,7 @@ language alone:
 disable = ["copied", "link:de"]
 ```
 
-To silence one place, [pass over it](sources.md#passing-over-a-difference) instead.
+To silence one place, [pass over it](translations.md#silence-what-is-meant) instead.
 """
 FAMILIES = {
     "translation": "Translated pages",

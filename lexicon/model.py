@@ -1,4 +1,39 @@
-"""Fit one language by any method, and score its views."""
+"""Fit one language by any method, and score its views.
+
+A true mixture needs a latent component z for each view. Split a view into its lexicon words x and
+its domain words w, let w depend on z alone, and let the class be independent of z. Then rₖ = P(z =
+k | w) needs no label, and
+
+    log odds = log Σₖ rₖ Λₖ(x | positive) − log Σₖ rₖ Λₖ(x | negative)
+
+Using Λ in the likelihood's place leaves the choice of component to the domain words alone.
+
+1. Cluster. Domain words are the 5,000 most widespread outside the lexicons that are in at least 5
+   views and under 20% of them. Each counts once in a view. A component is a multinomial φₖ over
+   them with a Dirichlet(1) prior. Variational inference alternates rₖ ∝ exp(E log πₖ + Σ E log
+   φₖᵥ) with the posteriors below, in which nₖ = Σ rₖ. The bound is then the log marginal
+   likelihood of the expected counts plus the entropy of r. The best of three starts wins, each run
+   until the bound changes by under 10⁻⁶ of itself, or 100 times.
+
+- `mixture`: Dirichlet(1); Dirichlet(1 + n).
+- `dp`: πₖ = vₖ (1 − v₁) … (1 − vₖ₋₁), with vₖ from Beta(1, 1), cut at 20 (Eq. 18); vₖ from Beta(1
+  + nₖ, 1 + the later components' n).
+- `hdp`: Dirichlet(5β) for each group g, with β from such sticks; Dirichlet(5β + n_g). β is the
+  sticks' mean given the expected numbers of tables, Σ_g 5βₖ [ψ(5βₖ + n_gk) − ψ(5βₖ)].
+
+2. Cluster again without tone. Components would otherwise split by sentiment and swallow the
+   signal. A domain word goes if the views that hold it differ from their component's mean
+   `bayeslex` tone by 1.5 standard errors or more. Components with n < 1 are dropped.
+3. Fit one γ⁰. Each component's μ is smoothed with 2,000 tokens of the pooled one. Words meet by
+   chance within components, so μᵢM becomes Σₖ sₖ μₖᵢ Mₖ / s, with sₖ = Σ rₖ N(N − 1).
+4. Refine γ three times. With p a view's probability of being positive, a word has dₖ = ± Σ rₖ (2p
+   − 1) x and mₖ = Σ rₖ x, whose ratio estimates γₖ. It is shrunk twice: G = (Σ d + 20 γ⁰) / (Σ m +
+   20), then γₖ = clip((dₖ + 50 G) / (mₖ + 50)). Each component is balanced under its own μ. A word
+   can fade in a domain, but cannot change sides.
+
+Every step needs only sums over views. Their terms are rounded to 16 binary places, so that they
+add exactly in any order, and a view's random start comes from a hash of the seed and its `doc_id`.
+"""
 
 from functools import partial
 from typing import NamedTuple

@@ -1,4 +1,30 @@
-"""Decision rules: from a view's lexicon words to the log odds that it is positive."""
+"""Decision rules: from a view's lexicon words to the log odds that it is positive.
+
+Λ(x | y) is the likelihood of class y over that at γ = 0. With t = +γᵢ for a word of class y and
+−γᵢ for one of the other, word i adds to log Λ
+
+    multinomial:         xᵢ log(1 + t)
+    Dirichlet-compound:  f(τ μᵢ (1 + t)) − f(τ μᵢ),  where f(a) = ln Γ(xᵢ + a) − ln Γ(a)
+
+The compound's normaliser is a product of gamma functions, where Eq. 11 prints a sum. Its terms in
+τ and N cancel because the sides balance. Its variance, Nμ(1 − μ)(N + τ) / (1 + τ), gives τ by
+moments:
+
+    τ = Σ u (μ S₂ − q) / Σ u (q − μ² (S₂ − S₁) − μ S₁)
+
+Here u = μ(1 − μ), q = Σ x², S₁ = Σ N and S₂ = Σ N², and the sums cover the lexicon and the 20,000
+most widespread other words. Text that is no burstier than a multinomial gets the multinomial rule.
+`count` is the multinomial rule with every weight ±1 (Eq. 1 and 7).
+
+Eq. 14 does not hold. Write aₖ for component k's term πₖPₖ(x | y). The draft's identity gives
+log(a₁ + a₂) = log a₁ + log(1 + a₂/a₁), and Eq. 14 adds log a₂ to that. With a₁ = a₂ = ½ its left
+side is 0 and its right side −log 2. Nor does the remainder L(x, y) cancel between the classes: it
+holds ratios of likelihoods, which depend on both x and y.
+
+So the sum of log odds in Eq. 16 belongs to the product Πₖ Pₖ(x | y), a product of experts, and to
+no mixture. It is still a sound way to join lexicons, and is what a repeated `--lexicon` does: each
+is fitted apart, and their log odds are added. A word in several lexicons counts in each.
+"""
 
 import math
 from typing import NamedTuple

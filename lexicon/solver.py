@@ -1,4 +1,21 @@
-"""Eq. 9: the predictiveness γ that best explains how seldom opposite words meet."""
+"""Eq. 9: the predictiveness γ that best explains how seldom opposite words meet.
+
+Take i and j from opposite sides. In either class, two tokens are i and j with probability μᵢμⱼ(1 −
+γᵢγⱼ), so no label is needed. With s = Σ N(N − 1) over views and M the opposite side's total μ, the
+cross count of Eq. 8 has
+
+    E[cᵢ] = s μᵢ (M − γᵢ A)
+
+Let bᵢ = μᵢM − cᵢ/s. Eq. 9 becomes: minimise Σ (A μᵢγᵢ − bᵢ)², with μ·γ = A on each side and 0 ≤ γ
+≤ 0.9. For a fixed A that is a projection, with one multiplier λ for each side:
+
+    γᵢ = clip((bᵢ / A + λ) / μᵢ)
+
+A root search finds λ. In the variables Aμᵢγᵢ and A² the problem is convex, so a search along A
+finds the global minimum. Only words with b > 0 take part, tested once against the whole lexicon
+and again against the survivors. A word seen n times then has its γ shrunk by n / (n + 10), and the
+stronger side is scaled down to balance.
+"""
 
 import numpy as np
 from scipy.optimize import brentq, minimize_scalar

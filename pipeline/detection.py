@@ -31,8 +31,7 @@ from polydrift.storage.errors import InputError
 from polydrift.storage.location import Location
 from polydrift.text.tokenizers import TokenizerSpec
 
-# Below the first, no topics are learned, and below the second they are rough. docs/detection.md has
-# the quality at several sizes.
+# Below the first, no topics are learned, and below the second they are rough.
 _FEWEST_DOCUMENTS, _FEW_DOCUMENTS = 10, 100
 
 

@@ -1,4 +1,4 @@
-"""The robust multi-view topic model on arrays. No I/O and no Dask; docs/model.md has the equations.
+"""The robust multi-view topic model on arrays. No I/O and no Dask; docs/model.md describes it.
 
 Every function is pure, and shards, states, models and updates are named tuples of arrays.
 """

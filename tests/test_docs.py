@@ -18,6 +18,7 @@ from polydrift.ingest.structure import blocks_of
 from polydrift.jobs.cli import app
 from polydrift.jobs.demo.dump_writer import write_dump
 from polydrift.jobs.demo.wiki import generate_wiki
+from polydrift.pipeline.settings.signals import IgnoreSettings
 from polydrift.scoring.examination import examine, nothing_learned
 from polydrift.storage.location import Location
 from polydrift.text import documents
@@ -76,18 +77,18 @@ def test_every_column_of_a_run_is_described(demo_run):
         ] == []
 
 
-def test_the_wikipedia_walk_through(client, tmp_path, monkeypatch):
+def test_the_guide_to_wikipedias(client, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     pages = generate_wiki().pages
     for code, lang in (("fo", "de"), ("is", "es")):
         write_dump(Location.of("published"), code, "20260101", pages[lang])
     with serve() as mirror:
         mirror.publish_folder(tmp_path / "published")
-        follow("walkthrough-wikipedia.md", client, fetch=["--mirror", mirror.url])
+        follow("wikipedia.md", client, fetch=["--mirror", mirror.url])
     assert (tmp_path / "report.html").exists()
 
 
-def test_the_documentation_walk_through(client, tmp_path, monkeypatch):
+def test_the_guide_to_translations(client, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     views = generated()[0]
     translated = views.groupby("doc_id").size().idxmax()
@@ -95,10 +96,12 @@ def test_the_documentation_walk_through(client, tmp_path, monkeypatch):
         file = Path("site/content", view.lang, "guide", f"{view.doc_id}.md")
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(f"---\ntitle: {view.title}\n---\n{view.text}")
-    Path("polydrift.toml").write_text(blocks(ROOT / "docs" / "walkthrough-docs.md", "toml")[0])
     site = Repository(Path("site"))
     site.git("branch", "origin/main", site.commit({}))
-    follow("walkthrough-docs.md", client)
+    site.commit({"NOTICE": "An edit that leaves no translation behind."})
+    follow("translations.md", client)
+    Path("quiet.toml").write_text(blocks(ROOT / "docs" / "translations.md", "toml")[0])
+    assert IgnoreSettings.load(config="quiet.toml").options("en").is_disabled("link", "de")
     assert (tmp_path / "runs" / "change" / "_manifest.json").exists()
 
 

@@ -95,7 +95,8 @@ class Subject(Checker):
         return Evidence(
             measures,
             {
-                "namesake": suspects & shares_name,
+                # A translation is paired by its path, and so never by a name alone.
+                "namesake": suspects & shares_name & ~documents.is_translation,
                 "unrelated": suspects & ~shares_name,
                 "misplaced": suspects & may_move,
                 "subject": suspects,

@@ -80,6 +80,8 @@ def _finding(
         "is_in_string": bare[0] == bare[1],
         "is_prose": aligned.source.blocks[bead.source.start].key in _PROSE_FENCES,
     }
+    # That many words differ says nothing if they were translated.
+    doubts["size"] *= not doubts["is_translated"]
     is_excused = any(value for name, value in doubts.items() if name != "size")
     # No flag, figure or real address is translated, wherever it stands.
     is_certain = any(

@@ -61,7 +61,9 @@ def _finding(aligned: Aligned, bead: Bead) -> Finding | None:
     # In flat text, a sentence's figures often move to the translation of its neighbour.
     has_moved = doubts["is_flat"] and doubts["is_nearby"]
     doubts["is_recounted"] = _may_be_recounted(aligned, lost, gained)
-    is_like_for_like = len(lost) == len(gained) and not doubts["is_recounted"]
+    is_like_for_like = (
+        len({len(set(place.marked)) for place in marked}) == 1 and not doubts["is_recounted"]
+    )
     is_rule = is_like_for_like and aligned.is_sure(bead) and not has_moved
     check = "version" if any(value.kind == VERSION for value in lost) else "number"
     finding = change(aligned, check, marked, None if is_rule else doubts)

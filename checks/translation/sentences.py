@@ -23,13 +23,15 @@ from polydrift.align.passages import learn_matches
 from polydrift.checks.interface import LISTED, Check, Checker, Evidence, Finding, Measure
 from polydrift.checks.translation import CHANGED, EXTRA, MISSING
 from polydrift.text.blocks import CODE
-from polydrift.text.documents import Documents, Pair, Place
+from polydrift.text.documents import Documents, Pair, Place, View
 from polydrift.text.quoting import quoted
 
 # Usual matches are learned from so many bytes of a language.
 _SAMPLE_BYTES = 1_000_000
 # In characters. On a page, a shorter source is a label or a lead-in, which translators spell out.
 _SHORTEST = 20
+# A longer text with no line break is a page, whose sentences are paired first.
+_LONGEST = 600
 
 
 class Unit(NamedTuple):
@@ -89,12 +91,16 @@ def units_of(page: Aligned) -> list[Unit]:
 def _places(page: Aligned) -> Iterator[tuple[Place, Place]]:
     views = page.pair.reference, page.pair.view
     # Such texts stand for each other, however their sentences were paired.
-    if all(len(view.blocks) == 1 and view.blocks[0].kind != CODE for view in views):
+    if all(_is_one_paragraph(view) for view in views):
         yield views[0].place_of_blocks(0, 0), views[1].place_of_blocks(0, 0)
         return
     for bead in page.prose_pairs:
         if all(skeleton.text(blocks).strip() for skeleton, blocks in page.sides(bead)):
             yield page.places(bead)
+
+
+def _is_one_paragraph(view: View) -> bool:
+    return len(view.blocks) == 1 and view.blocks[0].kind != CODE and len(view.text) <= _LONGEST
 
 
 def _finding(unit: Unit, judgement: Judgement, n: int) -> Finding:

@@ -1,4 +1,24 @@
-"""One round of training as Dask tasks, all of them pure."""
+"""One round of training as Dask tasks, all of them pure.
+
+The topic-word table is cut into *slices* of about 25 MB. Workers form *teams*, in each of which
+every slice has one holder, and the teams form a tree with eight branches. A small cluster is one
+team, and a small table one slice.
+
+1. One task for each group of shards joins its team's slices, runs the round's sweeps on copies of
+   the shards' topic assignments, and returns new states and one sparse update.
+2. Each worker adds up its own updates, and cuts the sum into slices.
+3. Each holder sums its slice of its teammates' updates and of the teams below.
+4. In the team at the top, each holder applies that sum to its slice. The new slices go back down
+   the tree, from holder to holder.
+5. One task learns α and β from histograms of the slices' counts.
+
+So a worker moves about one table and one update a round, however many workers there are.
+
+There are as few groups as keep each worker thread busy and each task within an eighth of a
+worker's memory, so the model reaches each worker once a round, and Dask can spill whole groups of
+a corpus that is larger than memory. Tasks change none of their inputs and prefer a worker without
+being bound to it, so Dask may rerun any of them. A round goes to the scheduler as one graph.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
