@@ -188,6 +188,8 @@ def _replacement(syntax: re.Pattern[str], match: re.Match[str]) -> str:
             words = words or term(match[0])
             if re.search(r"\btext=(?!true|false)|glossary_tooltip", match[0]):
                 return words  # A term within a sentence, even on a line of its own.
+            if words and not _stands_alone(match) and _opens_with_a_title(match):
+                return f"{words}\n\n"
             return _EDGE * _stands_alone(match) + (f"{words} " if words else _target(match))
     return ""
 
@@ -197,6 +199,12 @@ def _target(match: re.Match[str]) -> str:
     is_target = _BEFORE_TARGET.search(match.string, max(0, match.start() - 200), match.start())
     arguments = re.findall(r"""[^\s"'{}<>%=]++""", match[0]) if is_target else []
     return target_mark(arguments[-1]) if arguments and match.lastgroup == "shortcode" else ""
+
+
+def _opens_with_a_title(match: re.Match[str]) -> bool:
+    """Return whether a tag with a title opens a paragraph, as a card does before its text."""
+    is_first = match.string.endswith("\n\n", 0, match.start())
+    return is_first and re.search(r"\stitle\s*=", match[0]) is not None and match[0][-2:] != "/>"
 
 
 def _stands_alone(match: re.Match[str]) -> bool:

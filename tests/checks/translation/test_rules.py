@@ -171,3 +171,10 @@ def test_the_pages_that_stand_for_faults_on_real_sites(data, tmp_path):
             assert any(expected["holds"] in quote for quote in quotes), case["id"]
         else:
             assert found == [], case["id"]
+
+
+def test_a_cards_text_may_follow_its_title_on_the_same_line():
+    card = '\n{{{{< card title="{}" >}}}}{}{}{{{{< /card >}}}}\n'
+    source = card.format("Support for many languages", "\n", "Use the one that you like best.")
+    german = card.format("Viele Sprachen sind dabei", "", "Nehmen Sie die, die Sie mögen.")
+    assert differences(en=SOURCE + source, de=GERMAN + german) == []
