@@ -61,6 +61,8 @@ def test_the_pinned_versions_install_without_a_compiler(python, platform):
         *(needs.program("uv"), "pip", "compile", "pyproject.toml", "--only-binary", ":all:"),
         *("--constraints", "constraints.txt", "--python", sys.executable),
         *("--python-version", python, "--python-platform", platform),
+        # Its makers publish no wheel for 3.14, as docs/dumps.md says.
+        *(["--no-binary", "mwparserfromhell"] if python == "3.14" else []),
         *(f"--extra={extra}" for extra in ("delta", "s3", "stem", "xlsx")),
         cwd=ROOT,
     )

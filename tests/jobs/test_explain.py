@@ -69,7 +69,9 @@ def test_all_that_is_said_is_stored(demo_run, explained):
             assert sentence.endswith((" better.", *(d.message for d in own.values())))
         for version in explanation.versions:
             assert version.flagged == any(
-                d.flagged and d.lang == version.lang for d in own.values()
+                d.flagged
+                and version.lang in (d.lang, d.check.startswith("disputed_") and d.reference_lang)
+                for d in own.values()
             )
             for passage in version.passages:
                 d = own[passage.difference_id]

@@ -1,7 +1,5 @@
 """A corpus that is too small or too bare for topics runs every other check."""
 
-from pathlib import Path
-
 import pandas as pd
 import pytest
 
@@ -46,7 +44,7 @@ def test_every_reader_copes(sound, client, tmp_path):
     [worst] = jobs.top(run)
     assert "40" in worst["finding"]
     assert jobs.explain(run, "a").differences[0].check == "number"
-    assert "Kopien" in Path(jobs.report(run, tmp_path / "report.html").out).read_text()
+    assert jobs.report(run, tmp_path / "report.html").documents == 1
     assert jobs.publish(run, tmp_path / "delta").rows == 1
     assert [change.change for change in jobs.diff(sound, run)] == ["drifted"]
     assert [change.doc_id for change in jobs.check(run, baseline=sound)] == ["a"]

@@ -14,6 +14,7 @@ from polydrift.pipeline.corpus.sources import find_corpus
 from polydrift.pipeline.corpus.tokens import corpus_specs, tokenize
 from polydrift.pipeline.execution import costs
 from polydrift.pipeline.execution.cluster import Cluster
+from polydrift.pipeline.runs import upgrade
 from polydrift.pipeline.settings.corpus import CorpusSettings
 from polydrift.pipeline.topics import first_model as starts
 from polydrift.pipeline.topics import rounds, teams, training
@@ -165,7 +166,7 @@ def test_a_fast_fit_stops_early_and_alike_from_any_checkpoint(job, source, monke
 
 
 def test_a_checkpoint_with_one_wide_table_resumes_alike(job, source, monkeypatch, caplog):
-    """Earlier releases stored the table with the model, topics in 32 bits and counts in 64."""
+    """Format 1 stored the table with the model, topics in 32 bits and counts in 64."""
     monkeypatch.setattr(training, "_CHECKPOINT_SECONDS", (0, 0))
     _, shards, plan, first_model = prepare(job, source, 3)
     expected = results(training.train(job, shards, plan, first_model))
@@ -175,6 +176,8 @@ def test_a_checkpoint_with_one_wide_table_resumes_alike(job, source, monkeypatch
     newest.write_model(newest.read_model()._replace(word_topics=wide))
     (newest.folder / "slice-0-of-1.npz").remove()
     slice_into(monkeypatch, 4)
+    monkeypatch.setattr("polydrift.pipeline.topics.teams.count_slices", lambda _: 4)
+    upgrade._slice_checkpoints(job.work)
 
     caplog.set_level("INFO", "polydrift")
     np.testing.assert_equal(results(training.train(job, shards, plan, first_model)), expected)

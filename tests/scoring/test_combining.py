@@ -8,6 +8,7 @@ import pytest
 from scipy.special import expit
 
 from polydrift.align import passages
+from polydrift.align.fields import pairing
 from polydrift.align.knowledge import Options
 from polydrift.checks.interface import Check, Checker, Evidence, Finding, Measure
 from polydrift.checks.registry import CHECKERS
@@ -15,6 +16,7 @@ from polydrift.ingest.structure import blocks_of
 from polydrift.scoring.examination import examine, nothing_learned
 from polydrift.scoring.features import feature_names
 from polydrift.scoring.weights import by_check, shipped_weights
+from polydrift.search.partners import PARTNER
 from polydrift.text.documents import Documents, Place
 
 
@@ -130,7 +132,8 @@ def test_names_are_unique_and_weights_are_of_known_measures():
     assert len({measure.name for measure in measures}) == len(measures)
     assert {name for measure in measures for name in measure.bears_on} <= set(ids)
     weights = by_check(shipped_weights())
-    assert set(weights) <= {*ids, passages.LEARNED, passages.UNLEARNED, passages.ENCODED}
+    aligners = {passages.LEARNED, passages.UNLEARNED, passages.ENCODED, pairing.WEIGHTS}
+    assert set(weights) <= {*ids, *aligners, PARTNER}
     assert all(fitted.fitted_on for fitted in shipped_weights().values())
     for check in checks:
         if check.is_of_view:

@@ -15,7 +15,10 @@ _WALK = (Path(__file__).parent / "walk.js").read_text()
 _FOLLOW = """const [addresses, done] = arguments, dead = [];
 (async () => {
   for (const address of addresses) {
-    location.hash = address;
+    if (new URL(address, location).href !== location.href) {
+      location.hash = address;
+      await new Promise((resolve) => addEventListener("hashchange", resolve, { once: true }));
+    }
     do await new Promise((resolve) => setTimeout(resolve));
     while (document.querySelector("[aria-busy]"));
     const wanted = address.startsWith("#queue/") ? ".comparison .line"
