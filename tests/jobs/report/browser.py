@@ -26,6 +26,8 @@ def _chromium(downloads):
     # Its sandbox does not start in a container.
     for flag in ("--headless", "--no-sandbox", "--disable-dev-shm-usage", "--disable-gpu"):
         options.add_argument(flag)
+    # It would ignore a change of address after 200 in ten seconds, and the tests are that quick.
+    options.add_argument("--disable-ipc-flooding-protection")
     options.add_experimental_option("prefs", {"download.default_directory": str(downloads)})
     return webdriver.Chrome(options, webdriver.ChromeService(needs.program("chromedriver")))
 
