@@ -51,11 +51,12 @@ class Check(NamedTuple):
 
 
 class Expectation(NamedTuple):
-    """What is usual for a measure among freely written articles. No corpus is judged much more
-    strictly than this, however alike most of its versions are."""
+    """What is usual for a measure among freely written articles."""
 
     centre: float
     spread: float
+    # Whether a corpus's median is held near `centre`, however alike most of its versions are.
+    bounds_centre: bool = True
 
 
 class Measure(NamedTuple):

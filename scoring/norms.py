@@ -3,7 +3,7 @@
 Faults lie on one side, and may be many. So the spread is read from the other side alone.
 
 A corpus may mix close translations with freely written documents. What is usual among the former
-would make faults of the latter, so a norm is never much stricter than its measure's `Expectation`.
+would make faults of the latter, so a norm is kept near its measure's `Expectation`.
 """
 
 from dataclasses import dataclass
@@ -41,7 +41,8 @@ def expected_norm(expectation: Expectation) -> Norm:
 
 def learn_norm(values: Floats, lengths: Floats, expectation: Expectation, sign: int) -> Norm:
     """Return the norm of some values. `sign` is 1 if faults can only raise them."""
-    lowest = expectation.centre - _STRICTEST * expectation.spread if sign > 0 else -np.inf
+    is_bounded = sign > 0 and expectation.bounds_centre
+    lowest = expectation.centre - _STRICTEST * expectation.spread if is_bounded else -np.inf
     norm = Norm([], [], [])
     n_bands = min(max(len(values) // _VIEWS_A_BAND, 1), _BANDS, len(np.unique(lengths)))
     for band in np.array_split(np.argsort(lengths, kind="stable"), n_bands):

@@ -24,14 +24,15 @@ class Digression(Checker):
         ),
     )
     reads = ("has_words", "same_date")
-    # Expectations are the medians and spreads of sound articles in the fitting corpora.
+    # Expectations are the medians and spreads of sound articles in the fitting corpora. A
+    # bound on the medians would hide digressions among close versions, and spares no false alarm.
     measures = tuple(
-        Measure(name, ("digression",), expectation, "length", sign=1)
-        for name, expectation in {
-            "straying": Expectation(0.8, 0.5),
-            "stretch_odds": Expectation(-0.3, 0.9),
-            "stretch_contrast": Expectation(0.7, 0.35),
-            "stretch_cohesion": Expectation(0.0, 0.1),
+        Measure(name, ("digression",), Expectation(*usual, bounds_centre=False), "length", sign=1)
+        for name, usual in {
+            "straying": (0.8, 0.5),
+            "stretch_odds": (-0.3, 0.9),
+            "stretch_contrast": (0.7, 0.35),
+            "stretch_cohesion": (0.0, 0.1),
         }.items()
     )
     needs_corpus = True
