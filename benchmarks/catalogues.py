@@ -22,7 +22,7 @@ import catalogue_corpora as corpora
 import catalogue_faults as faults
 from catalogue_corpora import Catalogue
 from icu4py.messageformat import MessageFormat
-from markdown_table import markdown_table
+from markdown_table import markdown_table, share, share_of
 
 from polydrift import jobs
 from polydrift.text.languages import same_language
@@ -105,12 +105,6 @@ def _planted(damaged: Iterable[tuple[Catalogue, set[int]]]) -> tuple[list[Catalo
     return [own for own, _ in damaged], {(n, m) for n, (_, own) in enumerate(damaged) for m in own}
 
 
-def _share(found: set, of: set | int) -> str:
-    total = of if isinstance(of, int) else len(of)
-    count = len(found if isinstance(of, int) else found & of)
-    return f"{count:,} ({count / total:.{2 if isinstance(of, int) else 1}%})" if total else "0"
-
-
 def _show(title: str, entries: set[Entry], catalogues: Sequence[Catalogue], judged: Judged) -> None:
     for n, m in sorted(entries):
         own, found = catalogues[n], judged.flagged.get((n, m))
@@ -138,9 +132,12 @@ def formats(options: argparse.Namespace) -> None:
             [
                 name,
                 f"{len(after.msgfmt):,}",
-                *(_share(own, after.msgfmt) for own in (set(after.flagged), after.pofilter)),
+                *(
+                    share_of(e in own for e in after.msgfmt)
+                    for own in (after.flagged, after.pofilter)
+                ),
                 f"{accepted:,}",
-                *(_share(own, accepted) for own in (alarms, before.pofilter - before.msgfmt)),
+                *(share(len(own), accepted) for own in (alarms, before.pofilter - before.msgfmt)),
                 "{:.1f}, {:.1f}".format(*before.seconds),
             ]
         )
@@ -173,9 +170,9 @@ def icu(options: argparse.Namespace) -> None:
             found = jobs.compare(*files, langs="en,fr").differences
             flagged.append({d.line - 2 for d in found if d.flagged and d.check in FORMAT_CHECKS})
     rows = [
-        ["Refused by ICU", len(refused), _share(flagged[0], refused)],
-        ["Printed without an argument", len(lossy), _share(flagged[0], lossy)],
-        ["Untouched", len(sound), _share(flagged[1], len(sound))],
+        ["Refused by ICU", len(refused), share_of(n in flagged[0] for n in refused)],
+        ["Printed without an argument", len(lossy), share_of(n in flagged[0] for n in lossy)],
+        ["Untouched", len(sound), share(len(flagged[1]), len(sound))],
     ]
     print(markdown_table(["ICU messages", "Number", "polydrift flags"], rows), end="\n\n")
     for n in sorted((refused | lossy) - flagged[0] | flagged[1]) * options.show:
@@ -204,24 +201,19 @@ def meaning(options: argparse.Namespace) -> None:
         sound = [own for own in whole if len(own.messages) >= 30][:: options.every]
         before, size = judge(sound, tests), sum(len(own.messages) for own in sound)
         alarms = before.by(MEANING_CHECKS)
-        row = [name, f"{size:,}", _share(alarms, size), _share(before.pofilter, size)]
+        row = [name, f"{size:,}", share(len(alarms), size), share(len(before.pofilter), size)]
         for length in (5, 20):
             damaged, planted = _planted(faults.with_shift(own, length, rng) for own in sound)
             after = judge(damaged, tests * (length == 20))
-            row.append(
-                _share(
-                    after.by({"shifted_entry"}) | after.flagged.keys() - before.flagged.keys(),
-                    planted,
-                )
-            )
-        row.append(_share(after.pofilter, planted))
+            found = after.by({"shifted_entry"}) | after.flagged.keys() - before.flagged.keys()
+            row.append(share(len(found & planted), len(planted)))
+        row.append(share(len(after.pofilter & planted), len(planted)))
         damaged, planted = _planted(
             faults.with_foreign_entries(own, _other_languages(own, whole), rng) for own in sound
         )
         after = judge(damaged, tests)
-        rows.append(
-            [*row, _share(after.by({"foreign_entry"}), planted), _share(after.pofilter, planted)]
-        )
+        finds = after.by({"foreign_entry"}), after.pofilter
+        rows.append([*row, *(share(len(found & planted), len(planted)) for found in finds)])
         if options.show:
             print(name, Counter(found.check for found in before.flagged.values()))
             _show(

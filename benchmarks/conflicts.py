@@ -5,16 +5,15 @@ uv run python benchmarks/conflicts.py [--work DIR] [--workers N] [--sample 50 --
 `--sample` also lists so many flagged conflicts of the untouched articles and leads, to be read.
 """
 
-import argparse
 import re
-import tempfile
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from conflict_corpora import DOCUMENTS, KNOWN_CONFLICTS, is_for_fitting, run_on, views_of
-from markdown_table import markdown_table
+from markdown_table import markdown_table, share
+from options import command_line
 
 from polydrift.align.knowledge import Options
 from polydrift.checks.article.conflicts import Conflicts
@@ -86,10 +85,6 @@ def planted_figures(corpus: str, run: Path) -> pd.DataFrame:
     return labels.assign(corpus=corpus).merge(pd.read_csv(READINGS), "left")
 
 
-def share(part: int, whole: int) -> str:
-    return f"{part} of {whole:,} ({part / whole:.1%})"
-
-
 def figures(runs: dict[str, Path], flagged: dict[str, pd.DataFrame]) -> list[tuple[str, str, str]]:
     conflicts, lives = flagged["fulltext"], agreeing_biographies(views_of("fulltext"))
     openings = conflicts[conflicts["check"].str.endswith("opening")]
@@ -125,17 +120,14 @@ def figures(runs: dict[str, Path], flagged: dict[str, pd.DataFrame]) -> list[tup
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--work", type=Path, help="keep the runs here, and reuse those it holds")
-    parser.add_argument("--workers", type=int)
+    parser = command_line(__doc__, has_workers=True)
     parser.add_argument("--sample", type=int, default=0)
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        work, workers = arguments.work or Path(scratch), arguments.workers
-        runs = {name: run_on(views_of(name), work / name, workers=workers) for name in DOCUMENTS}
-        flagged = {name: flagged_conflicts(views_of(name), run) for name, run in runs.items()}
-        print(markdown_table(("", "Found", "Goal"), figures(runs, flagged)))
+    work, workers = arguments.work, arguments.workers
+    runs = {name: run_on(views_of(name), work / name, workers=workers) for name in DOCUMENTS}
+    flagged = {name: flagged_conflicts(views_of(name), run) for name, run in runs.items()}
+    print(markdown_table(("", "Found", "Goal"), figures(runs, flagged)))
     independent = pd.concat([flagged["fulltext"], flagged["leads"]])
     for row in independent.sample(arguments.sample, random_state=arguments.seed).itertuples():
         print(f"\n{row.doc_id} ({row.confidence:.2f}): {row.message}")

@@ -17,6 +17,7 @@ FILES = {
     "fulltext": "aligned/wiki_fulltext_multi.parquet",
     "leads": "aligned/wiki_leads_6lang.parquet",
 }
+SITE_PATTERN = "{lang}/{path}.md"
 
 
 def data_folder() -> Path:
@@ -24,6 +25,17 @@ def data_folder() -> Path:
     if not folder or not Path(folder).is_dir():
         sys.exit("Set POLYDRIFT_DATA to the folder of real corpora (docs/data.md).")
     return Path(folder)
+
+
+def write_site(name: str, tree: Path, documents: int | None = None) -> Path:
+    """Return `tree`, filled with the pages of otel or course, or with the most translated ones."""
+    pages = pq.read_table(data_folder() / f"drift/{name}.parquet").to_pandas()
+    chosen = pages["path"].value_counts().index[:documents]
+    for page in pages[pages["path"].isin(chosen)].itertuples():
+        file = tree / SITE_PATTERN.format(lang=page.lang, path=page.path)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(page.markdown)
+    return tree
 
 
 def real_mislinks() -> set[tuple[str, str]]:

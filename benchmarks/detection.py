@@ -3,8 +3,6 @@
 uv run python benchmarks/detection.py [CASE...] [--work DIR] [--workers N] [--sweeps N]
 """
 
-import argparse
-import tempfile
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -18,6 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from markdown_table import markdown_table
+from options import command_line
 
 from polydrift import jobs
 from polydrift.jobs.demo.dump_writer import DumpEntry, write_dump
@@ -271,21 +270,15 @@ def verdict(value: float, goal: str) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = command_line(__doc__, has_workers=True)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"of {', '.join(CASES)}")
-    parser.add_argument("--work", type=Path, help="keep the runs here, and reuse those it holds")
-    parser.add_argument("--workers", type=int)
     parser.add_argument("--sweeps", type=int, help="fewer save time, and hardly move `priority`")
     arguments = parser.parse_args()
     if unknown := set(arguments.cases) - set(CASES):
         parser.error(f"no such case: {', '.join(sorted(unknown))}")
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        connect(ExecutionSettings(workers=arguments.workers)) as cluster,
-    ):
+    with connect(ExecutionSettings(workers=arguments.workers)) as cluster:
         settings = {"sweeps": arguments.sweeps} if arguments.sweeps else {}
-        bench = Bench(arguments.work or Path(scratch), cluster.client, settings)
-        bench.work.mkdir(parents=True, exist_ok=True)
+        bench = Bench(arguments.work, cluster.client, settings)
         for name in arguments.cases or CASES:
             case, *details = CASES[name]
             rows = [

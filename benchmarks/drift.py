@@ -25,13 +25,12 @@ from drift_corpora import (
     kyoto,
     overlaps,
     page_findings,
-    parser,
     site,
-    work_folder,
 )
 from fit_alignment import WEIGHTS, Weights, fit, planted
 from fitting import log_odds
 from markdown_table import markdown_table
+from options import command_line
 from scipy.special import expit
 
 from polydrift.align.knowledge import Options
@@ -180,12 +179,11 @@ def speed(work: Path) -> Iterator[str]:
 PARTS = {"sites": sites, "ablation": ablation, "flat": flat, "speed": speed, "gate": gate.tables}
 
 if __name__ == "__main__":
-    command = parser(__doc__)
+    command = command_line(__doc__)
     command.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}")
     arguments = command.parse_args()
     if unknown := set(arguments.parts) - set(PARTS):
         command.error(f"no such part: {', '.join(sorted(unknown))}")
-    with work_folder(arguments.work) as folder:
-        for part in arguments.parts or PARTS:
-            for table in PARTS[part](folder):
-                print(table, end="\n\n", flush=True)
+    for part in arguments.parts or PARTS:
+        for table in PARTS[part](arguments.work):
+            print(table, end="\n\n", flush=True)

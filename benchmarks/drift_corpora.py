@@ -3,10 +3,7 @@
 Two documentation sites have really gone stale. Kyoto is flat text, with planted faults.
 """
 
-import argparse
-import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -105,13 +102,9 @@ def page_findings(documents: Documents, knowledge: Knowledge) -> list[Finding]:
 @cache
 def site(name: str, work: Path) -> Labelled:
     pages = pd.read_parquet(corpora.data_folder() / "drift" / f"{name}.parquet")
-    tree = work / f"{name}-tree"
     if not (work / name / "_manifest.json").exists():
-        for page in pages.itertuples():
-            file = tree / page.lang / f"{page.path}.md"
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_text(page.markdown)
-        jobs.run(tree, work / name, pattern="{lang}/{path}.md", source_lang="en", **_QUICK)
+        tree = corpora.write_site(name, work / f"{name}-tree")
+        jobs.run(tree, work / name, pattern=corpora.SITE_PATTERN, source_lang="en", **_QUICK)
     views = pd.read_parquet(work / name / "views", columns=[*VERSION, "file"])
     pages["file"] = pages["lang"] + "/" + pages["path"] + ".md"
     labels = views.merge(pages.query("lang != 'en'")[["file", "label", "edits"]]).set_index(VERSION)
@@ -155,17 +148,3 @@ def is_on_edit(row: Any) -> bool:
 
 def overlaps(place: Place, edit: dict) -> bool:
     return edit["line"] <= (place.last_line or place.line) and place.line <= edit["last_line"]
-
-
-def parser(description: str) -> argparse.ArgumentParser:
-    own = argparse.ArgumentParser(description=description)
-    own.add_argument("--work", type=Path, help="keep the runs here, and reuse those it holds")
-    return own
-
-
-@contextmanager
-def work_folder(given: Path | None) -> Iterator[Path]:
-    with tempfile.TemporaryDirectory() as scratch:
-        work = given or Path(scratch)
-        work.mkdir(parents=True, exist_ok=True)
-        yield work

@@ -5,9 +5,7 @@ uv run python benchmarks/facts.py [--work DIR] [--workers N] [--sample 50 --seed
 `--sample` also lists so many flagged field conflicts of each corpus, to be read.
 """
 
-import argparse
 import re
-import tempfile
 import time
 from collections.abc import Iterator
 from dataclasses import replace
@@ -20,7 +18,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from conflict_corpora import run_on
 from corpora import data_folder
-from markdown_table import markdown_table
+from markdown_table import markdown_table, share_of
+from options import command_line
 
 from polydrift.align.fields.pairing import WEIGHTS
 from polydrift.align.knowledge import Knowledge, Options
@@ -147,8 +146,12 @@ def countries(facts: pd.DataFrame, conflicts: pd.DataFrame) -> Iterator[Row]:
         ("names", NAMES, 20),
     ):
         differing = truth.loc[truth["fact"].isin(own) & (truth["verdict"] == "differ"), "flagged"]
-        yield f"Differing {what} flagged", _share(differing), f"at least {goal}"
-    yield "Other labelled facts flagged", _share(truth.query("verdict != 'differ'")["flagged"]), ""
+        yield f"Differing {what} flagged", share_of(differing), f"at least {goal}"
+    yield (
+        "Other labelled facts flagged",
+        share_of(truth.query("verdict != 'differ'")["flagged"]),
+        "",
+    )
     statuses = facts[facts["field"] == "人口値"].set_index("doc_id")["status"]
     is_named = []
     for row in truth.query("verdict == 'different-year'").itertuples():
@@ -156,36 +159,25 @@ def countries(facts: pd.DataFrame, conflicts: pd.DataFrame) -> Iterator[Row]:
         if all(years):
             older = int(years[0][1]) < int(years[1][1])
             is_named.append(statuses.get(row.doc_id) == ("older" if older else "newer"))
-    yield "Outdated side named, where both give a year", _share(pd.Series(is_named)), "at least 90%"
-
-
-def _share(found: pd.Series) -> str:
-    return f"{found.sum()} of {len(found):,} ({found.mean():.1%})"
+    yield "Outdated side named, where both give a year", share_of(is_named), "at least 90%"
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--work", type=Path, help="keep the runs here, and reuse those it holds")
-    parser.add_argument("--workers", type=int)
+    parser = command_line(__doc__, has_workers=True)
     parser.add_argument("--sample", type=int, default=0)
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        work, workers = arguments.work or Path(scratch), arguments.workers
-        links = write_links(Path(scratch) / "links.parquet")
-        runs = [run_on(corpus("countries"), work / "countries", workers=workers, links=links)]
-        rows = list(countries(pd.read_parquet(runs[0] / "facts"), field_conflicts(runs[0])))
-        print(markdown_table(("", "Found", "Goal"), [*pairing(), *rows, *scaling()]))
-        if arguments.sample:
-            runs.append(run_on(corpus("infoboxes"), work / "infoboxes", workers=workers))
-            for run in runs:
-                print(f"\n{run.name}: {len(conflicts := field_conflicts(run))} are flagged.")
-                for row in conflicts.sample(
-                    arguments.sample, random_state=arguments.seed
-                ).itertuples():
-                    print(
-                        f"{row.doc_id} ({row.confidence:.2f}) {row.text!r} {row.reference_text!r}"
-                    )
+    work, workers = arguments.work, arguments.workers
+    links = write_links(work / "links.parquet")
+    runs = [run_on(corpus("countries"), work / "countries", workers=workers, links=links)]
+    rows = list(countries(pd.read_parquet(runs[0] / "facts"), field_conflicts(runs[0])))
+    print(markdown_table(("", "Found", "Goal"), [*pairing(), *rows, *scaling()]))
+    if arguments.sample:
+        runs.append(run_on(corpus("infoboxes"), work / "infoboxes", workers=workers))
+        for run in runs:
+            print(f"\n{run.name}: {len(conflicts := field_conflicts(run))} are flagged.")
+            for row in conflicts.sample(arguments.sample, random_state=arguments.seed).itertuples():
+                print(f"{row.doc_id} ({row.confidence:.2f}) {row.text!r} {row.reference_text!r}")
 
 
 if __name__ == "__main__":

@@ -1,11 +1,8 @@
 """What the schedule does to detection: the same planted faults, with each of three."""
 
-import argparse
-import tempfile
-from pathlib import Path
-
 from detection import CORPORA, KYOTO_DOCUMENTS, Bench, area, planted_in
 from markdown_table import markdown_table
+from options import command_line
 
 from polydrift.pipeline.execution.connection import connect
 from polydrift.pipeline.settings.execution import ExecutionSettings
@@ -15,13 +12,11 @@ SCHEDULES = {"paper": {"sweeps": 1000}, "default": {}, "fast": {"fast": True}}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = command_line(__doc__)
     parser.add_argument("--corpora", nargs="+", choices=CORPORA, default=["simple-vi", "kyoto"])
-    parser.add_argument("--work", type=Path, help="keep the runs here, and reuse them")
     options, rows = parser.parse_args(), []
-    with tempfile.TemporaryDirectory() as name, connect(ExecutionSettings(workers=2)) as cluster:
-        bench = Bench(options.work or Path(name), cluster.client, {})
-        bench.work.mkdir(exist_ok=True)
+    with connect(ExecutionSettings(workers=2)) as cluster:
+        bench = Bench(options.work, cluster.client, {})
         for corpus in options.corpora:
             planted = planted_in(corpus, FAULTS, KYOTO_DOCUMENTS if corpus == "kyoto" else None)
             runs = [bench.run(f"{corpus}-{n}", planted, **own) for n, own in SCHEDULES.items()]

@@ -13,8 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from drift_corpora import SITES, VERSION, Labelled, is_on_edit, kyoto, parser, site, work_folder
+from drift_corpora import SITES, VERSION, Labelled, is_on_edit, kyoto, site
 from fitting import write_weights
+from options import command_line
 from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit
@@ -140,6 +141,6 @@ def planted(work: Path) -> list[Labelled]:
 
 
 if __name__ == "__main__":
-    with work_folder(parser(__doc__).parse_args().work) as folder:
-        fitted = fit([*(site(name, folder) for name in SITES), *planted(folder)])
+    folder = command_line(__doc__).parse_args().work
+    fitted = fit([*(site(name, folder) for name in SITES), *planted(folder)])
     write_weights("alignment", 2, [*SITES, "kyoto"], fitted)

@@ -7,8 +7,6 @@ dispute over it is a conflict, and every other is taken to be none, though a few
 counted, and need no weights.
 """
 
-import argparse
-import tempfile
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from pathlib import Path
@@ -18,6 +16,7 @@ import pandas as pd
 import pyarrow as pa
 from conflict_corpora import is_for_fitting, run_on, views_of
 from fitting import log_odds, logistic, write_weights
+from options import command_line
 from scipy.special import expit
 
 from polydrift.align.knowledge import Options
@@ -128,19 +127,13 @@ def fit(rows: pd.DataFrame) -> dict[str, dict[str, float]]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--work", type=Path, help="keep the runs here, and reuse those it holds")
-    parser.add_argument("--workers", type=int)
-    arguments = parser.parse_args()
+    arguments = command_line(__doc__, has_workers=True).parse_args()
     rows = []
-    with tempfile.TemporaryDirectory() as scratch:
-        for corpus in CORPORA:
-            views = views_of(corpus)
-            run = run_on(
-                views, (arguments.work or Path(scratch)) / corpus, workers=arguments.workers
-            )
-            views = views.filter(list(map(is_for_fitting, views["doc_id"].to_pylist())))
-            rows += [*sentence_examples(run, views), *opening_examples(views)]
+    for corpus in CORPORA:
+        views = views_of(corpus)
+        run = run_on(views, arguments.work / corpus, workers=arguments.workers)
+        views = views.filter(list(map(is_for_fitting, views["doc_id"].to_pylist())))
+        rows += [*sentence_examples(run, views), *opening_examples(views)]
     fitted_on = [f"half of {corpus}, with changed figures" for corpus in CORPORA]
     write_weights("conflicts", VERSION, fitted_on, fit(pd.DataFrame(rows)))
 

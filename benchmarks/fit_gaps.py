@@ -11,8 +11,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 from fitting import log_odds, logistic, write_weights
-from gap_corpora import bench, countries, documents_of, manuals, share
-from markdown_table import markdown_table
+from gap_corpora import bench, countries, documents_of, manuals
+from markdown_table import markdown_table, share_of
 
 from polydrift.align.knowledge import Options
 from polydrift.checks.article.gaps.headings import Headings
@@ -128,7 +128,7 @@ def held_out(rows: pd.DataFrame) -> str:
         ["Corpus", "The version has headings", "Removed and named", "Present and named"],
         [
             [corpus, "yes" if has_headings else "no"]
-            + [share(is_named[own.index[own.is_gap == is_gap]]) for is_gap in (True, False)]
+            + [share_of(is_named[own.index[own.is_gap == is_gap]]) for is_gap in (True, False)]
             for (corpus, has_headings), own in rows.groupby(["corpus", "has_headings"])
         ],
     )

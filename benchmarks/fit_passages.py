@@ -5,15 +5,13 @@ uv run python benchmarks/fit_passages.py [--work DIR] [--workers N]
 `passages.py` reports on the other two thirds.
 """
 
-import argparse
-import tempfile
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from fitting import log_odds, logistic, write_weights
 from labelled_words import SETS, SWISSGOV, XPARADE, at_tokens, f1, labelled_tokens
+from options import command_line
 from passages import documents_of, run_on
 
 from polydrift.align.knowledge import Knowledge
@@ -55,19 +53,15 @@ def fit(tokens: pd.DataFrame) -> dict[str, float]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--work", type=Path, help="keep the runs here, and reuse those it holds")
-    parser.add_argument("--workers", type=int)
-    arguments = parser.parse_args()
+    arguments = command_line(__doc__, has_workers=True).parse_args()
     tokens: dict[str, list[pd.DataFrame]] = {LEARNED: [], UNLEARNED: []}
-    with tempfile.TemporaryDirectory() as scratch:
-        for name in SETS:
-            run = run_on(name, arguments.work or Path(scratch), workers=arguments.workers)
-            documents, knowledge = documents_of(run)
-            pairs = [pair for _, pair in documents.distinct_pairs()]
-            tokens[LEARNED].append(features(name, pairs, knowledge))
-            glossary_only = replace(knowledge, learned=lambda signal, lang: {})
-            tokens[UNLEARNED].append(features(name, pairs, glossary_only))
+    for name in SETS:
+        run = run_on(name, arguments.work, workers=arguments.workers)
+        documents, knowledge = documents_of(run)
+        pairs = [pair for _, pair in documents.distinct_pairs()]
+        tokens[LEARNED].append(features(name, pairs, knowledge))
+        glossary_only = replace(knowledge, learned=lambda signal, lang: {})
+        tokens[UNLEARNED].append(features(name, pairs, glossary_only))
     weights = {kind: fit(pd.concat(own, ignore_index=True)) for kind, own in tokens.items()}
     write_weights("passages", VERSION, [f"a third of {name}" for name in SETS], weights)
 

@@ -6,8 +6,6 @@ It prints each corpus's figures with the weights of the others. It also fits how
 partner is, on language links that it hides.
 """
 
-import argparse
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -18,6 +16,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from fitting import log_odds, logistic, write_weights
 from markdown_table import markdown_table
+from options import command_line
 
 from polydrift import jobs
 from polydrift.align.knowledge import Options
@@ -189,18 +188,12 @@ def fit_partners(views: pd.DataFrame) -> Weights:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--work", type=Path, help="keep the runs here, and reuse those it holds")
-    parser.add_argument("--workers", type=int)
+    parser = command_line(__doc__, has_workers=True)
     parser.add_argument("--ablate", action="store_true", help="leave out each measure in turn")
     parser.add_argument("--dry-run", action="store_true", help="write no weights")
     arguments = parser.parse_args()
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        connect(ExecutionSettings(workers=arguments.workers)) as cluster,
-    ):
-        work = arguments.work or Path(scratch)
-        work.mkdir(parents=True, exist_ok=True)
+    with connect(ExecutionSettings(workers=arguments.workers)) as cluster:
+        work = arguments.work
         views = pd.concat([evidence(n, work, client=cluster.client) for n in CORPORA])
     report(views.reset_index(drop=True), arguments.ablate, arguments.dry_run)
 

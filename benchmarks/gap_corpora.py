@@ -1,20 +1,18 @@
 """Corpora in which it is known that a section is present, for `fit_gaps.py` and `gaps.py`."""
 
-import argparse
 import gzip
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import corpora
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 from distributed import Client
+from options import command_line
 
 from polydrift import jobs
 from polydrift.ingest.structure import blocks_in, blocks_of
@@ -40,17 +38,9 @@ class Bench(NamedTuple):
 
 @contextmanager
 def bench(description: str) -> Iterator[Bench]:
-    parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--work", type=Path, help="keep the runs here, and reuse those it holds")
-    parser.add_argument("--workers", type=int)
-    options = parser.parse_args()
-    with (
-        TemporaryDirectory() as scratch,
-        connect(ExecutionSettings(workers=options.workers)) as cluster,
-    ):
-        work = options.work or Path(scratch)
-        work.mkdir(parents=True, exist_ok=True)
-        yield Bench(work, cluster.client)
+    options = command_line(description, has_workers=True).parse_args()
+    with connect(ExecutionSettings(workers=options.workers)) as cluster:
+        yield Bench(options.work, cluster.client)
 
 
 def documents_of(views: pa.Table) -> dict[str, dict[str, View]]:
@@ -87,7 +77,3 @@ def manuals() -> pa.Table:
         views.append(pd.concat([sources, current]).assign(doc_id=f"{site}/" + pages.path))
     table = pd.concat(views).rename(columns={"markdown": "text"})[["doc_id", "lang", "text"]]
     return pa.Table.from_pandas(table, preserve_index=False)
-
-
-def share(hits: Sequence[bool]) -> str:
-    return f"{np.mean(hits):.1%} of {len(hits):,}"

@@ -9,8 +9,8 @@ from pathlib import Path
 import corpora
 import pandas as pd
 import pyarrow.parquet as pq
-from gap_corpora import Bench, bench, countries, documents_of, share
-from markdown_table import markdown_table
+from gap_corpora import Bench, bench, countries, documents_of
+from markdown_table import markdown_table, share_of
 
 from polydrift.checks.article.gaps.sections import SHORTEST, sections_of
 from polydrift.pipeline.evaluation.faults import plant
@@ -63,16 +63,16 @@ def translations(bench: Bench) -> Iterator[Figure]:
             and (view.lang == label.lang or not set(gone).intersection(section.blocks))
         ]
     removed = pd.DataFrame(rows, columns=["is_full", "is_named", "doc_id"])
-    yield "Removed from a full article, and named", share(removed.is_named[removed.is_full])
-    yield "Removed from a shorter one, and named", share(removed.is_named[~removed.is_full])
-    yield "Present in those articles, and named", share(others)
+    yield "Removed from a full article, and named", share_of(removed.is_named[removed.is_full])
+    yield "Removed from a shorter one, and named", share_of(removed.is_named[~removed.is_full])
+    yield "Present in those articles, and named", share_of(others)
     untouched = planted.labels.to_pandas().query("fault == 'untouched'").doc_id
-    yield "Untouched documents with a gap", share(untouched.isin(gaps.doc_id))
-    yield "Gaps that are flagged", share(gaps.flagged)
+    yield "Untouched documents with a gap", share_of(untouched.isin(gaps.doc_id))
+    yield "Gaps that are flagged", share_of(gaps.flagged)
     before = pd.read_parquet(bench.run("kyoto-whole", views) / "scores").set_index("doc_id").flagged
     full = removed.doc_id[removed.is_full]
-    yield "Those full articles flagged for anything, after", share(flagged[full].fillna(False))
-    yield "The same before the removal", share(before[full].fillna(False))
+    yield "Those full articles flagged for anything, after", share_of(flagged[full].fillna(False))
+    yield "The same before the removal", share_of(before[full].fillna(False))
 
 
 def independent(bench: Bench) -> Iterator[Figure]:
@@ -90,7 +90,7 @@ def independent(bench: Bench) -> Iterator[Figure]:
             for section in sections_of(views["ja"].blocks)
             if section.name in THEMES and section.size >= SHORTEST
         ]
-        yield name, share(named)
+        yield name, share_of(named)
 
 
 def main() -> None:

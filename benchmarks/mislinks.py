@@ -5,8 +5,6 @@ uv run python benchmarks/mislinks.py [CASE...] [--work DIR] [--workers N] [--enc
 No fit has seen the real mislinks, and `fit_views.py` sees only half of the other documents.
 """
 
-import argparse
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -17,6 +15,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from detection import Bench, area, flagged, planted_in, verdict
 from markdown_table import markdown_table
+from options import command_line
 
 from polydrift import jobs
 from polydrift.pipeline.execution.connection import connect
@@ -92,21 +91,15 @@ CASES = {
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = command_line(__doc__, has_workers=True)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"of {', '.join(CASES)}")
-    parser.add_argument("--work", type=Path, help="keep the runs here, and reuse those it holds")
-    parser.add_argument("--workers", type=int)
     parser.add_argument("--encoder", help="a sentence encoder for every run")
     arguments = parser.parse_args()
     if unknown := set(arguments.cases) - set(CASES):
         parser.error(f"no such case: {', '.join(sorted(unknown))}")
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        connect(ExecutionSettings(workers=arguments.workers)) as cluster,
-    ):
+    with connect(ExecutionSettings(workers=arguments.workers)) as cluster:
         settings = {"encoder": arguments.encoder}
-        bench = Bench(arguments.work or Path(scratch), cluster.client, settings)
-        bench.work.mkdir(parents=True, exist_ok=True)
+        bench = Bench(arguments.work, cluster.client, settings)
         for name in arguments.cases or CASES:
             case, *details = CASES[name]
             rows = [

@@ -5,8 +5,6 @@ uv run python benchmarks/passages.py [--work DIR] [--workers N] [--vectors DIR]
 With `--vectors` the words are judged with a sentence encoder, in this process.
 """
 
-import argparse
-import tempfile
 import time
 from collections.abc import Collection
 from pathlib import Path
@@ -16,6 +14,7 @@ import pyarrow.parquet as pq
 from cached_encoder import MODEL, CachedEncoder
 from labelled_words import SETS, SWISSGOV, at_tokens, figures, labelled_tokens, unlabelled
 from markdown_table import markdown_table
+from options import command_line
 
 from polydrift import jobs
 from polydrift.align.knowledge import Knowledge, Options
@@ -31,7 +30,6 @@ SWEEPS = 12
 
 def run_on(name: str, work: Path, **settings: object) -> Path:
     """A run that is in `work` is not repeated."""
-    work.mkdir(parents=True, exist_ok=True)
     jobs.run(unlabelled(name, work), work / name, passages=True, sweeps=SWEEPS, **settings)
     return work / name
 
@@ -57,25 +55,22 @@ def encoded_passages(run: Path, doc_ids: Collection[str], encoder: CachedEncoder
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--work", type=Path, help="keep the runs here, and reuse those it holds")
-    parser.add_argument("--workers", type=int)
+    parser = command_line(__doc__, has_workers=True)
     parser.add_argument("--vectors", type=Path, help="a folder for what the encoder has read")
     arguments = parser.parse_args()
     rows = []
-    with tempfile.TemporaryDirectory() as scratch:
-        for name in SETS:
-            run = run_on(name, arguments.work or Path(scratch), workers=arguments.workers)
-            tokens = labelled_tokens(name).query("not for_fitting")
-            if arguments.vectors:
-                encoder = CachedEncoder(MODEL, arguments.vectors)
-                passages, speed = encoded_passages(run, set(tokens["doc_id"]), encoder), ""
-            else:
-                passages, speed = pd.read_parquet(run / "passages"), f"{words_a_second(run):,.0f}"
-            found = figures(name, at_tokens(tokens, passages))
-            mean, metric = found.pop("mean"), "Spearman's ρ" if name == SWISSGOV else "F1"
-            each = ", ".join(f"{lang} {value:.3f}" for lang, value in found.items())
-            rows.append([name, metric, f"{mean:.3f}", each, speed])
+    for name in SETS:
+        run = run_on(name, arguments.work, workers=arguments.workers)
+        tokens = labelled_tokens(name).query("not for_fitting")
+        if arguments.vectors:
+            encoder = CachedEncoder(MODEL, arguments.vectors)
+            passages, speed = encoded_passages(run, set(tokens["doc_id"]), encoder), ""
+        else:
+            passages, speed = pd.read_parquet(run / "passages"), f"{words_a_second(run):,.0f}"
+        found = figures(name, at_tokens(tokens, passages))
+        mean, metric = found.pop("mean"), "Spearman's ρ" if name == SWISSGOV else "F1"
+        each = ", ".join(f"{lang} {value:.3f}" for lang, value in found.items())
+        rows.append([name, metric, f"{mean:.3f}", each, speed])
     print(markdown_table(["Set", "Metric", "Mean", "By language", "Words a CPU second"], rows))
 
 

@@ -13,8 +13,9 @@ from pathlib import Path
 
 import corpora
 import pandas as pd
-from drift_corpora import PAGE_CHECKERS, parser, site, work_folder
+from drift_corpora import PAGE_CHECKERS, site
 from markdown_table import markdown_table
+from options import command_line
 
 from polydrift import jobs
 from polydrift.align.knowledge import Knowledge, Options
@@ -164,9 +165,8 @@ def main(work: Path, sample: int, seed: int) -> None:
 
 
 if __name__ == "__main__":
-    command = parser(__doc__)
+    command = command_line(__doc__)
     command.add_argument("--sample", type=int, default=0)
     command.add_argument("--seed", type=int, default=0)
     arguments = command.parse_args()
-    with work_folder(arguments.work) as folder:
-        main(folder, arguments.sample, arguments.seed)
+    main(arguments.work, arguments.sample, arguments.seed)

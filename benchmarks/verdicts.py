@@ -12,8 +12,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from drift_corpora import SITES, VERSION, Labelled, overlaps, parser, site, work_folder
+from drift_corpora import SITES, VERSION, Labelled, overlaps, site
 from markdown_table import markdown_table
+from options import command_line
 
 from polydrift.pipeline.execution.progress import log
 from polydrift.pipeline.review.order import Order
@@ -96,11 +97,10 @@ def table(name: str, work: Path) -> str:
 
 
 if __name__ == "__main__":
-    command = parser(__doc__)
+    command = command_line(__doc__)
     command.add_argument("sites", nargs="*", metavar="SITE", help=f"of {', '.join(SITES)}")
     arguments = command.parse_args()
     # These verdicts have no fingerprints, and need none.
     log.setLevel(logging.ERROR)
-    with work_folder(arguments.work) as folder:
-        for own in arguments.sites or SITES:
-            print(table(own, folder), end="\n\n", flush=True)
+    for own in arguments.sites or SITES:
+        print(table(own, arguments.work), end="\n\n", flush=True)

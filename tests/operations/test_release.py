@@ -4,40 +4,31 @@ import json
 import os
 import signal
 import subprocess
-import sys
 import time
 from pathlib import Path
 
 import pandas as pd
 import pytest
+from release import RELEASES, Release
 
 from polydrift import jobs
 from tests import needs
 from tests.corpus import QUICK, generated, save, table
 
-RELEASES = {1: "3b54a1c", 2: "0ff45f4"}
-ROOT = Path(__file__).parents[2]
-
 
 @pytest.fixture(scope="module", params=RELEASES.values())
 def release(request, tmp_path_factory):
     """Starts that release's command."""
-    folder = tmp_path_factory.mktemp("release")
-    (folder / "polydrift").mkdir()
-    git = [needs.program("git"), "-C", ROOT, "archive", request.param]
-    archive = subprocess.run(git, capture_output=True, check=False)
-    if archive.returncode:
+    needs.program("git")
+    try:
+        own = Release.checked_out(tmp_path_factory.mktemp("release"), request.param)
+    except subprocess.CalledProcessError:
         needs.missing(f"this checkout's history lacks the commit {request.param}")
-    subprocess.run(["tar", "-x", "-C", folder / "polydrift"], input=archive.stdout, check=True)
 
     def start(*arguments, **settings):
         flags = [f"--{name.replace('_', '-')}={value}" for name, value in settings.items()]
-        return subprocess.Popen(
-            [sys.executable, "-m", "polydrift.jobs.cli", *arguments, *flags, "--workers=1"],
-            env=os.environ | {"PYTHONPATH": str(folder)},
-            cwd=folder,
-            start_new_session=True,
-        )
+        command = own.command(*arguments, *flags, "--workers=1")
+        return subprocess.Popen(command, cwd=own.folder, start_new_session=True)
 
     return start
 
