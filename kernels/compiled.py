@@ -1,77 +1,63 @@
-"""The numba options of every kernel, and the random generator that kernels draw from."""
+"""The decorators of every kernel, and the random generator that kernels draw from.
 
-import hashlib
-from collections.abc import Callable, Mapping
-from contextlib import suppress
-from inspect import getfile, getmodule, ismodule
-from pathlib import Path
-from pickle import UnpicklingError
+numba takes longer to import than most commands take to run, so the first call imports it.
+"""
+
+import time
+from collections.abc import Callable
+from functools import update_wrapper
 from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
-from numba.core.caching import FunctionCache
-from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Value = TypeVar("Value")
 Stream = NDArray[np.uint64]
 
-# No fastmath: it lets the compiler order a sum by the CPU's vector width, and a cluster of mixed
-# machines would then draw different samples.
-_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-# A cache that is full, read-only or cut off by a power cut only costs a compilation.
-_UNUSABLE = (OSError, EOFError, UnpicklingError)
+# The parts of kernels that numba has not yet been told of.
+_new_parts: list[Callable[..., Any]] = []
 
 
-class _Cache(FunctionCache):  # type: ignore[misc]
-    """numba's own cache notices only edits to the kernel's file, and would run stale code."""
+class Kernel:
+    """A function that stands in for numba's dispatcher, and makes it when it is first needed."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        files = sorted(_sources(function.__globals__, set()))
-        sources = (Path(file).read_bytes() for file in files)
-        # The version is checked before the index is unpickled, which fails if it names an
-        # argument's class that an upgrade has renamed.
-        self._cache_file._version += hashlib.sha256(b"".join(sources)).hexdigest()
+        update_wrapper(self, function)
+        self.py_func, self._defined_at = function, time.time()
+        self._made: list[Any] = []
 
-    def load_overload(self, *key: Any) -> Any:
-        try:
-            return super().load_overload(*key)
-        except _UNUSABLE:
-            with suppress(OSError):
-                self.flush()
-            return None
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        return self.dispatcher(*arguments, **named)
 
-    def save_overload(self, *entry: Any) -> None:
-        with suppress(*_UNUSABLE):
-            super().save_overload(*entry)
+    @property
+    def dispatcher(self) -> Any:
+        # Of two that threads make at once, the first is kept. A lock could cross the compiler's.
+        if not self._made:
+            from polydrift.kernels import machine_code
 
+            machine_code.register_parts(_new_parts)
+            self._made.append(machine_code.dispatcher(self.py_func, self._defined_at))
+        return self._made[0]
 
-def _sources(names: Mapping[str, Any], found: set[str]) -> set[str]:
-    """Return the files of the modules of ours whose functions these names lead to."""
-    for value in names.values():
-        module = getmodule(value) if callable(value) or ismodule(value) else None
-        if module and module.__name__.startswith("polydrift.") and getfile(module) not in found:
-            found.add(getfile(module))
-            if not hasattr(module, "__path__"):
-                _sources(vars(module), found)
-    return found
+    @property
+    def _numba_type_(self) -> Any:
+        """numba asks for this when one kernel calls another."""
+        return self.dispatcher._numba_type_
+
+    def __reduce__(self) -> str:
+        return self.py_func.__qualname__
 
 
 def compiled(function: Function) -> Function:
     """Compile a kernel that Python calls. It is cached on disk and releases the GIL."""
-    kernel = numba.njit(**_OPTIONS)(function)
-    with suppress(RuntimeError):  # numba has found no folder that it may write to
-        kernel._cache = _Cache(function)
-    return cast(Function, kernel)
+    return cast(Function, Kernel(function))
 
 
 def inlined(function: Function) -> Function:
     """Compile a part of a kernel. It counts no references, and so cannot allocate arrays."""
-    part = register_jitable(forceinline=True, no_cpython_wrapper=True, _nrt=False, **_OPTIONS)
-    return cast(Function, part(function))
+    _new_parts.append(function)
+    return function
 
 
 def read_only(value: Value) -> Value:

@@ -3,6 +3,7 @@
 import importlib
 import shutil
 import sys
+import time
 
 import numba
 import pytest
@@ -61,7 +62,7 @@ def test_a_cut_off_file_is_replaced(kernel, tmp_path, ending):
     file.write_bytes(file.read_bytes()[:100])
     for hits in (0, 1):
         double = kernel()
-        assert (double(2), double.stats.cache_hits.total()) == (4, hits)
+        assert (double(2), double.dispatcher.stats.cache_hits.total()) == (4, hits)
 
 
 def test_an_edit_to_an_imported_part_is_noticed(kernel, tmp_path, monkeypatch):
@@ -72,3 +73,10 @@ def test_an_edit_to_an_imported_part_is_noticed(kernel, tmp_path, monkeypatch):
         (tmp_path / "part.py").write_text(PART.format(factor))
         monkeypatch.delitem(sys.modules, "polydrift.part", raising=False)
         assert kernel()(1) == factor
+
+
+def test_old_code_is_not_stored_for_a_file_that_changed_after_its_import(kernel, tmp_path):
+    old = kernel()
+    time.sleep(0.02)  # a file's clock is coarse
+    (tmp_path / "kernel.py").write_text(KERNEL.replace("2 * x", "30 * x"))
+    assert (old(1), kernel()(1)) == (2, 30)
