@@ -20,10 +20,12 @@ def match_anchors(
     estimates: Sequence[EstimatesFile],
     options: Options,
     trained: Location | None,
+    corpus: Views | None = None,
 ) -> tuple[Search, list[Bucket]]:
     """Return the search, and for each part the signatures that it is to be compared with.
 
-    `aligned` counts each language's views in documents that have several.
+    `aligned` counts each language's views in documents that have several. If the views are some of
+    a `corpus`, only those of the trained model's documents that it still has are rivals.
     """
     if trained:
         model = AnchorModel.open(trained)
@@ -36,4 +38,4 @@ def match_anchors(
         contents = Contents(langs=langs, n_parts=views.n_parts, n_views=sum(views.langs.values()))
         model = AnchorModel(job.out / "model" / "anchors", contents)
         model = read_and_learn(job, views, model, aligned, estimates)
-    return search_rivals(job, views, model, trained is not None, options)
+    return search_rivals(job, views, model, trained is not None, options, corpus)

@@ -80,6 +80,8 @@ class Search:
     suggests_links: bool
     n_buckets: int
     is_exhaustive: bool
+    # The corpus of which the views are some, if it has taken the place of the model's.
+    corpus: Views | None = None
 
     @property
     def n_parts(self) -> int:
@@ -95,7 +97,7 @@ class Search:
         if part >= self.views.n_parts:
             return self.model.signatures(part - self.views.n_parts)
         if self.is_trained:
-            return part_file(self.work / "signatures", part)
+            return part_file(self.work.parent / "signatures", part)  # which outlasts the search
         return self.model.signatures(part)
 
     def with_langs(self, keys: Rows, langs: Ints) -> Ints:
@@ -112,13 +114,18 @@ class _Sought(NamedTuple):
 
 
 def search_rivals(
-    job: Job, views: Views, model: AnchorModel, is_trained: bool, options: Options
+    job: Job,
+    views: Views,
+    model: AnchorModel,
+    is_trained: bool,
+    options: Options,
+    corpus: Views | None = None,
 ) -> tuple[Search, list[Bucket]]:
     """For each part, the signatures on its shortlists. Read them with `best_rivals`."""
     n_views = sum(views.langs.values()) + is_trained * model.contents.n_views
     sizes = ceil(n_views / _VIEWS_A_BUCKET), n_views <= EXHAUSTIVE_VIEWS
     modes = is_trained, options.source_lang is not None, options.suggest_links
-    search = Search(views, model, job.work / "anchors", *modes, *sizes)
+    search = Search(views, model, job.work / "anchors", *modes, *sizes, corpus)
 
     spills = job.map("sign views", _sign_part, range(views.n_parts), search)
     spills += job.map("post known views", _post_known, range(views.n_parts, search.n_parts), search)
@@ -209,15 +216,22 @@ def _sign_part(part: int, search: Search) -> Spill:
 
 
 def _post_known(part: int, search: Search) -> Spill:
-    """Offer the model's views as rivals, but for documents of which there is a new version."""
+    """Offer the model's views as rivals, but for documents that are gone or have a new version."""
     known = read_parquet(search.signatures(part))
-    is_new = np.zeros(len(known), bool)
-    for new_part in np.unique(bucket_of(known["doc_id"], search.views.n_parts)).tolist():
-        new = read_parquet(search.views.part(new_part), ["doc_id"])["doc_id"]
-        is_new |= np.asarray(pc.is_in(known["doc_id"], new.combine_chunks()), bool)
+    is_current = ~_are_in(known["doc_id"], search.views)
+    if search.corpus:
+        is_current &= _are_in(known["doc_id"], search.corpus)
     keys, langs = _keys(known), search.model.lang_numbers(known["lang"])
-    keys = where(keys, ~is_new[row_numbers(keys)])
+    keys = where(keys, is_current[row_numbers(keys)])
     return _post(keys, langs, np.empty(0, np.int64), part, search)
+
+
+def _are_in(doc_ids: pa.ChunkedArray, views: Views) -> Ints:
+    found = np.zeros(len(doc_ids), bool)
+    for part in np.unique(bucket_of(doc_ids, views.n_parts)).tolist():
+        own = read_parquet(views.part(part), ["doc_id"])["doc_id"]
+        found |= np.asarray(pc.is_in(doc_ids, own.combine_chunks()), bool)
+    return found
 
 
 def _keys(stored: pa.Table) -> Rows:

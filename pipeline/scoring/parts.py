@@ -23,6 +23,13 @@ from polydrift.text.documents import Documents
 # What the topic model and the anchors say of each view, before any checker; and what the
 # checkers have measured at their first look.
 GIVEN, MEASURED = "given", "measured"
+# The columns of `views/` that checkers are given. An update measures a document again only if one
+# of these has changed.
+CHECKED_COLUMNS = (
+    *("doc_id", "lang", "title", "text", "blocks", "links", "fields", "url"),
+    *("file", "file_text", "include_lines", "front_matter_fault", "lock_lines"),
+    *("source_blocks", "base_blocks", "base_title", "earlier_blocks", "earlier_title"),
+)
 # Decoded, a view takes several times the memory that it does in Arrow.
 _VIEWS_AT_ONCE = 500
 _FINDINGS = TypeAdapter(list[Finding], config=ConfigDict(ser_json_inf_nan="constants"))
@@ -62,7 +69,7 @@ class Parts:
 
     def documents(self, part: int, measured: Columns, knowledge: Knowledge) -> Iterator[Documents]:
         """A few hundred views at a time."""
-        views = read_parquet(self.views.part(part))
+        views = read_parquet(self.views.part(part), CHECKED_COLUMNS)
         starts = document_starts(views)
         cuts = starts[np.searchsorted(starts, np.arange(0, len(views), _VIEWS_AT_ONCE))]
         # An empty part gives one empty batch, from which its tables get their columns.
