@@ -30,6 +30,7 @@ SWEEPS = 12
 
 def run_on(name: str, work: Path, **settings: object) -> Path:
     """A run that is in `work` is not repeated."""
+    work.mkdir(parents=True, exist_ok=True)
     jobs.run(unlabelled(name, work), work / name, passages=True, sweeps=SWEEPS, **settings)
     return work / name
 
