@@ -4,9 +4,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from polydrift.align.bags import MENTION
+from polydrift.kernels import sparse
 from polydrift.kernels.arrays import Floats, Ints, starts_of
 from polydrift.kernels.sparse_rows import (
     Rows,

@@ -20,6 +20,7 @@ from polydrift.jobs.keywords import keywords
 from polydrift.pipeline.execution.progress import Progress, log
 from polydrift.pipeline.settings.base import Url
 from polydrift.pipeline.settings.fetch import USUAL_AGE_DAYS, FetchSettings
+from polydrift.storage.cache import cache_folder
 from polydrift.storage.errors import InputError
 from polydrift.storage.location import Location, redact
 from polydrift.text.languages import language_code
@@ -122,8 +123,7 @@ def _check_writable(folder: Location) -> None:
 def _drafts_for(store: Location, stack: ExitStack) -> Path:
     """An object cannot grow, so drafts lie in the user's cache, if there is one to write to."""
     try:
-        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-        drafts = cache / "polydrift" / f"drafts-{zlib.crc32(str(store).encode()):08x}"
+        drafts = cache_folder() / f"drafts-{zlib.crc32(str(store).encode()):08x}"
         _check_writable(Location.of(drafts))
     except (InputError, OSError, RuntimeError):
         return Path(stack.enter_context(TemporaryDirectory(prefix="polydrift-")))

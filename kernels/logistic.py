@@ -20,6 +20,18 @@ def log_odds_of(weights: Coefficients, features: Mapping[str, Any]) -> Any:
     return sum((weight * _or_zero(value) for weight, value in known), weights.get(BIAS, 0.0))
 
 
+def expit(log_odds: Any) -> Any:
+    """Return the probability that log odds stand for. SciPy's takes 0.2 s to import."""
+    with np.errstate(over="ignore"):
+        return 1 / (1 + np.exp(np.negative(log_odds)))
+
+
+def logit(probability: Any) -> Any:
+    """Return the log odds of a probability."""
+    with np.errstate(divide="ignore"):
+        return np.log(np.divide(probability, 1 - probability))
+
+
 def _or_zero(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         return np.nan_to_num(value)

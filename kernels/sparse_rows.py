@@ -5,9 +5,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
-from polydrift.kernels import sparse_loops
+from polydrift.kernels import sparse, sparse_loops
 from polydrift.kernels.arrays import Ints
 from polydrift.kernels.compiled import read_only
 
@@ -37,7 +36,7 @@ def spread(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
 
 def row_numbers(matrix: Rows) -> Ints:
     """The row of each entry."""
-    return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+    return np.repeat(np.arange(len(matrix.indptr) - 1), np.diff(matrix.indptr))
 
 
 def where(matrix: Rows, keep: NDArray[np.bool_]) -> Rows:

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
 
 from polydrift.align.knowledge import Knowledge
 from polydrift.checks.interface import LISTED, Check, Finding
+from polydrift.kernels.logistic import expit
 from polydrift.scoring.combining import Combined, Weighed, is_passed_over
 from polydrift.scoring.differences import Difference, difference_of
 from polydrift.text.documents import Documents, Place

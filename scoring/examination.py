@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import pyarrow as pa
-from scipy.special import expit
 
 from polydrift.align.glossary import empty_glossary
 from polydrift.align.knowledge import Knowledge, Options
 from polydrift.checks.interface import IS_STRAY, PRIORITY, Checker, Finding
 from polydrift.checks.registry import checkers_for
+from polydrift.kernels.logistic import expit
 from polydrift.scoring.combining import Combined, combine, suspects_column
 from polydrift.scoring.conclusions import Conclusions, conclude
 from polydrift.scoring.features import Columns, Norms, robust_z_scores

@@ -8,8 +8,8 @@ and only the shortlist's signatures have to be fetched.
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
+from polydrift.kernels import sparse
 from polydrift.kernels.arrays import Floats, Ints
 from polydrift.kernels.sparse_rows import Rows, heaviest, ranks, row_numbers, where
 

@@ -8,9 +8,9 @@ subject's name is left out, since namesakes share it.
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy import sparse
 
 from polydrift.align.glossary import KEYWORDS, UNIT, WordPairs, Worths, paired, weigh
+from polydrift.kernels import sparse
 from polydrift.kernels.arrays import Ints
 from polydrift.kernels.sparse_rows import (
     Rows,

@@ -6,10 +6,10 @@ from itertools import chain, combinations, pairwise
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from polydrift.align.bags import MENTION, count_anchors
 from polydrift.align.glossary import Glossary, weigh
+from polydrift.kernels import sparse
 from polydrift.kernels.arrays import Floats, Ints, starts_of
 from polydrift.kernels.sparse_rows import Rows, products, row_numbers, rows_of, summed
 from polydrift.search.signatures import LENGTH, fits, shared_form

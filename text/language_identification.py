@@ -5,6 +5,7 @@ gives the same scores.
 """
 
 import re
+import threading
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
@@ -12,13 +13,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
+from polydrift.storage.cache import unpacked
 from polydrift.text.languages import base_language
 
 # More of a text seldom changes the answer.
 _MOST_BYTES = 300
 _TEXTS_AT_ONCE = 4000
+# The weights of so many features stay in the CPU's cache.
+_SUMMED_AT_ONCE = 1000
+_LOADING = threading.Lock()
 # A language that the model does not know passes for so many others, told from so many texts.
 _NEAREST, _FEWEST_TEXTS = 5, 8
 # The model's class for numbers, markup and code.
@@ -86,15 +90,21 @@ class Identified(NamedTuple):
     leads: NDArray[np.float32]
 
 
-@cache
-def _model() -> _Model:
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+def load_in_background() -> None:
+    """Begin to load the model. The first time on a machine, unpacking it takes half a second."""
+    threading.Thread(target=_model).start()
 
-    own = LanguageIdentifier.from_model_file(MODEL_FILE)
-    rows, features = np.array(own.tk_row, np.int64) << 8, np.array(own.tk_output, np.int32)
-    return _Model(
-        own.nb_classes, own.nb_pc, own.nb_ptc, rows, np.asarray(own.tk_nextmove), features
-    )
+
+def _model() -> _Model:
+    with _LOADING:
+        return _loaded()
+
+
+@cache
+def _loaded() -> _Model:
+    names = "classes", "pc", "ptc", "nextmove_row", "nextmove", "out_feat"
+    labels, priors, weights, rows, *automaton = unpacked("py3langid", "data/model.npz.xz", names)
+    return _Model(labels.tolist(), priors, weights, rows.astype(np.int64) << 8, *automaton)
 
 
 def labels_of(lang: str) -> tuple[str, ...]:
@@ -144,13 +154,26 @@ def language_scores(texts: Sequence[str]) -> tuple[NDArray[np.float32], NDArray[
     for place, column in enumerate(columns):
         states = model.moves[model.rows[states] + column]
         found[place] = model.features[states]
-    is_found = (found.T >= 0) & (np.arange(len(columns)) < sizes[:, None])
-    features = found.T[is_found]
-    is_used = np.bincount(features, minlength=len(model.weights)) > 0
-    starts = np.append(0, is_found.sum(axis=1).cumsum())
-    entries = np.ones(len(features), np.float32), (is_used.cumsum() - 1)[features], starts
-    # By columns, the repeats of an n-gram lie together, and its weights are read once.
-    counts = sparse.csr_array(entries, (len(texts), int(is_used.sum()))).tocsc()
-    counts.sum_duplicates()
-    scores = counts.log1p() @ model.weights[is_used].astype(np.float32) + model.priors
-    return scores, sizes.clip(1)
+    found[np.arange(len(columns))[:, None] >= sizes] = -1
+    return _weighted_sums(found.T, model.weights) + model.priors, sizes.clip(1)
+
+
+def _weighted_sums(features: NDArray[np.int32], weights: NDArray[np.float16]) -> Any:
+    """Return each text's sum of its features' weights, times the log of one more than their counts.
+
+    A text is a row, with -1 for no feature. It is summed in order, whatever the other rows hold.
+    """
+    features, width = np.sort(features), features.shape[1]
+    # The first of each run of a feature stands for it, and the others count for nothing.
+    firsts = np.flatnonzero(np.diff(features, prepend=np.int32(-2)) != 0)
+    factors = np.zeros(features.shape, np.float32)
+    factors.put(firsts, np.log1p(np.diff(firsts, append=factors.size).astype(np.float32)))
+    factors *= features >= 0
+    is_used = np.zeros(len(weights), np.bool_)
+    is_used[features] = True
+    used, rows = weights[is_used].astype(np.float32), (is_used.cumsum() - 1)[features]
+    sums = np.empty((len(features), weights.shape[1]), np.float32)
+    step = _SUMMED_AT_ONCE // width
+    for batch in (slice(start, start + step) for start in range(0, len(sums), step)):
+        np.einsum("tf,tfl->tl", factors[batch], used.take(rows[batch], 0), out=sums[batch])
+    return sums

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polydrift.align.blocks.aligned import Aligned
-from polydrift.align.blocks.counterparts import Terms
+from polydrift.align.blocks.counterparts import Terms, TermSets
 from polydrift.kernels.arrays import Floats, Ints
-from polydrift.kernels.sparse_rows import Rows, row_numbers
+from polydrift.kernels.sparse_rows import row_numbers
 
 
 class Renderings(NamedTuple):
@@ -42,7 +42,7 @@ def _pair_numbers(n_blocks: int, pairs: Sequence[range]) -> Ints:
     return np.array(numbers, np.int64)
 
 
-def _renderings(own: Terms, pairs: Ints, echoed: Rows, other_pairs: Ints) -> Renderings:
+def _renderings(own: Terms, pairs: Ints, echoed: TermSets, other_pairs: Ints) -> Renderings:
     words = own.skeleton.words
     pairs = pairs[words.sentence_of_words]
     found = np.sort(other_pairs[row_numbers(echoed)] << 32 | echoed.indices)

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from anyascii import anyascii
 from numpy.typing import NDArray
-from scipy import sparse
 
 from polydrift.align.fields.facts import Box
 from polydrift.align.fields.terms import (
@@ -18,6 +17,7 @@ from polydrift.align.fields.terms import (
     name_terms,
     shared_terms,
 )
+from polydrift.kernels import sparse
 from polydrift.kernels.arrays import Floats, Ints, starts_of
 from polydrift.kernels.sparse_rows import Rows, look_up, spread
 

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from polydrift.align.fields.candidates import Boxes, Candidates, Dictionary
 from polydrift.align.fields.facts import Box
@@ -18,6 +17,7 @@ from polydrift.align.fields.pairing import (
     usual,
 )
 from polydrift.align.fields.terms import Idf, Postings
+from polydrift.kernels import sparse
 from polydrift.kernels.arrays import Floats, Ints
 from polydrift.kernels.sparse_rows import ranks
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 from anyascii import anyascii
-from scipy import sparse
 
+from polydrift.kernels import sparse
 from polydrift.kernels.arrays import Floats, Ints
 from polydrift.kernels.sparse_rows import Rows, look_up, spread
 from polydrift.text.scripts import HAN, UNSPACED

@@ -10,15 +10,13 @@ from math import log
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import correlate1d
-from scipy.special import expit
 
 from polydrift.align.words.competitive_linking import won_matches
 from polydrift.align.words.links import Side
 from polydrift.align.words.match import Match
 from polydrift.align.words.sentence_similarity import SentencePairs
 from polydrift.kernels.arrays import Floats, Ints
-from polydrift.kernels.logistic import log_odds_of
+from polydrift.kernels.logistic import expit, log_odds_of
 from polydrift.text.characters import DIGIT
 from polydrift.text.stems import Stemmed
 
@@ -108,7 +106,8 @@ def _nearby(values: Floats, weights: Floats, sentences: Ints, width: int) -> Flo
     places = np.arange(len(values)) + _PAUSE * sentences
     spread = np.zeros((2, places[-1] + 1))
     spread[:, places] = values * weights, weights
-    sums = correlate1d(spread, _WINDOWS[width], mode="constant")[:, places]
+    window = _WINDOWS[width]
+    sums = [np.convolve(row, window)[places + len(window) // 2] for row in spread]
     return np.asarray(sums[0] / sums[1])
 
 

@@ -4,13 +4,13 @@ from collections import defaultdict
 
 import numpy as np
 import pyarrow as pa
-from scipy.special import expit, logsumexp
 
 from polydrift.align.blocks.team import TABLES, Team
 from polydrift.align.equivalence import Segment, judge
 from polydrift.align.knowledge import Knowledge, Options
 from polydrift.align.sentence_pairs import Extent, sentence_pairs
 from polydrift.checks.interface import Checker, Evidence
+from polydrift.kernels.logistic import expit
 from polydrift.text.documents import Documents, Pair
 
 _SIDE = {"text": pa.string(), "start": pa.int64(), "end": pa.int64()}
@@ -41,7 +41,7 @@ class Pairs(Checker):
                 Segment(reference.text[c:d], view.text[a:b], *facts) for a, b, c, d in extents
             )
         faults = {
-            langs: iter(logsumexp(judge(segments, langs, knowledge).log_odds, axis=0).tolist())
+            langs: iter(np.logaddexp.reduce(judge(segments, langs, knowledge).log_odds).tolist())
             for langs, segments in by_langs.items()
             if segments
         }

@@ -11,6 +11,7 @@ from pydantic.fields import FieldInfo
 
 from polydrift.jobs.cli.forkserver import start_forkserver
 from polydrift.jobs.cli.session import session
+from polydrift.jobs.cli.without_pandas import keep_arrow_from_importing_pandas
 from polydrift.pipeline.settings.base import Settings, flag
 
 SourcesArgument = Annotated[
@@ -50,7 +51,9 @@ def with_flags(kind: type[Settings]) -> Callable[[Callable[..., None]], Callable
         def call(*, verbose: bool, quiet: bool, log_json: bool, **values: Any) -> None:
             unset = {name for name in kind.model_fields if values.get(name) in (None, [])}
             with session(verbose=verbose, quiet=quiet, log_json=log_json):
-                if "workers" in values and not (values["scheduler"] or values.get("dry_run")):
+                if "workers" not in values:
+                    keep_arrow_from_importing_pandas()
+                elif not (values["scheduler"] or values.get("dry_run")):
                     start_forkserver(job=command.__module__.rpartition(".")[2])
                 command(**{name: value for name, value in values.items() if name not in unset})
 

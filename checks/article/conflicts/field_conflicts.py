@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
-from scipy.special import logit
-
 from polydrift.align.fields.facts import Fact
 from polydrift.checks.article.conflicts.conflict import FIELD, SUREST, WITNESSES, Conflict, Quote
 from polydrift.checks.article.conflicts.field_matches import FieldMatch
 from polydrift.checks.article.conflicts.field_values import AGREES, CONFLICTS, Span, compare
 from polydrift.checks.article.conflicts.infoboxes import Infobox
+from polydrift.kernels.logistic import logit
 from polydrift.text.documents import Place
 
 # Two conflicts whose log ratios differ by less than this share are one figure in two units.

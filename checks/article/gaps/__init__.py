@@ -10,15 +10,13 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
-from scipy.special import expit
-
 from polydrift.align.knowledge import Knowledge, Options, Tables
 from polydrift.checks.article.gaps.headings import Headings, learn_headings
 from polydrift.checks.article.gaps.outline import Outline
 from polydrift.checks.article.gaps.section_features import Comparison
 from polydrift.checks.article.gaps.sections import Section
 from polydrift.checks.interface import IS_STRAY, Check, Checker, Evidence, Finding
-from polydrift.kernels.logistic import Coefficients, log_odds_of
+from polydrift.kernels.logistic import Coefficients, expit, log_odds_of
 from polydrift.text.blocks import HEADING
 from polydrift.text.documents import Documents, Pair
 

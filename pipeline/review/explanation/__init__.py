@@ -5,9 +5,9 @@ from itertools import groupby, islice
 from operator import itemgetter
 
 import pyarrow as pa
-from scipy.special import logit
 
 from polydrift.align.knowledge import Options
+from polydrift.kernels.logistic import logit
 from polydrift.pipeline.anchors.words import view_anchors
 from polydrift.pipeline.review import stored
 from polydrift.pipeline.review.explanation.folding import FixedTopics, TopicCounts
