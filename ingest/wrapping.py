@@ -9,6 +9,7 @@ from polydrift.text.scripts import HAN, KANA, WIDE_SIGNS
 # A line break between two of these is no space, as in CSS.
 _UNSPACED = f"[{HAN}{KANA}{WIDE_SIGNS}]"
 _UNSPACED_BREAK = re.compile(f"\n(?<={_UNSPACED}\n)(?={_UNSPACED})")
+_HAS_UNSPACED = re.compile(_UNSPACED)
 _AROUND_BREAK = re.compile(r"(?<![ \t])[ \t]*+\n[ \t]*+")
 # Editors wrap at 60 to 120 columns, and a Chinese or Japanese character fills two.
 _WIDTHS = range(30, 121)
@@ -21,7 +22,7 @@ _NEW_ITEM = re.compile(r"(?:[-*•]|\d+[.)]) ")
 
 
 def one_line(text: str) -> str:
-    if "\n" in text and not text.isascii():
+    if "\n" in text and not text.isascii() and _HAS_UNSPACED.search(text):
         text = _UNSPACED_BREAK.sub("", _AROUND_BREAK.sub("\n", text))
     return " ".join(text.split())
 

@@ -3,7 +3,7 @@
 import html
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from polydrift.ingest.malformed import Malformed
@@ -32,6 +32,12 @@ _LISTED_LANGUAGE = re.compile(r"""\W++[\w-]++\s++(?:lang(?:uage)?=)?["']?([\w+#]
 _LANGUAGE_SETTING = re.compile(r"""\blanguage=["']([\w+#]++)""")
 _EXPRESSION = re.compile(r"""\s*+\{\s*+(?:([`"'])(?P<string>.*)\1|[^\s"'`{}]++)\s*+\}\s*+""", re.S)
 _LANGUAGE_CLASS = re.compile(r"\blanguage-([\w+#]++)")
+# A link's definition needs a target, and a variable may have been all of it.
+_EMPTY_DEFINITION = re.compile(
+    r"(\[(?<![^\n]\[)[^\]\n]++\]:)[ \t]*+$(?!\n[ \t]+\S|\n[^\s\[]\S*+$)", re.M
+)
+_ITEM_MARKERS = re.compile(r"(?:(?:[-*+]|\d++[.)])[ ]++)++")
+_FENCE = re.compile(r"`{3,}+(?!.*`)|~{3,}")
 
 
 @dataclass(frozen=True)
@@ -53,12 +59,11 @@ class Plain:
 def plain_markdown(source: str, start: int, mdx: bool) -> Plain:
     """Of what follows the front matter, which ends at `start`."""
     origins, annotations = _rewritten(MDX_SYNTAX if mdx else MARKDOWN_SYNTAX, source, start)
-    lines = _outdent(origins.rewritten)
-    earlier = [n for n, line in enumerate(lines) for _ in range(line.count("\n") + 1)]
+    lines = origins.rewritten.split("\n")
+    lines = _outdent(_without_indents(lines) if mdx else lines)
+    earlier = [n for n, line in enumerate(lines) for _ in line.split("\n")]
     text = "\n".join(lines).replace(_EDGE, "")
-    # A link's definition needs a target, and a variable may have been all of it.
-    text = re.sub(r"(?m)^(\[[^\]\n]++\]:)[ \t]*+$(?!\n[ \t]+\S)", r"\1 #", text)
-    return Plain(text, annotations, origins, earlier)
+    return Plain(_EMPTY_DEFINITION.sub(r"\1 #", text), annotations, origins, earlier)
 
 
 def plain_html(source: str, start: int) -> Plain:
@@ -235,17 +240,48 @@ def _code_block(code: str, language: str) -> str:
     return f'<pre class="language-{_escaped(language.strip())}">{_escaped(code)}</pre>'
 
 
-def _outdent(source: str) -> list[str]:
-    """What is indented below an admonition or a tag is its content, and not a code block.
+def _without_indents(lines: Iterable[str]) -> Iterator[str]:
+    """Yield each line at the margin of its list item, since in MDX no indent makes code."""
+    # The column at which each open item's content starts, as it is written and as it will be.
+    items, shift, fence = [(0, 0)], 0, ""
+    for line in lines:
+        content = line.lstrip(" \t")
+        margin = line[: len(line) - len(content)]
+        if content and not fence:
+            indent = len(margin.expandtabs(4))
+            while indent < items[-1][0]:
+                items.pop()
+            shift = indent - items[-1][1]
+            if markers := _ITEM_MARKERS.match(content):
+                items.append((indent + markers.end(), items[-1][1] + markers.end()))
+        yield _moved(margin, shift) + content
+        fence = _fence_after(content if fence else content.lstrip("-*+0123456789.) "), fence)
 
-    Gives what becomes of each line.
+
+def _moved(margin: str, shift: int) -> str:
+    """Return a margin that is narrower by so many columns."""
+    is_of_spaces = margin[:shift] == " " * shift
+    return margin[shift:] if is_of_spaces else " " * (len(margin.expandtabs(4)) - shift)
+
+
+def _fence_after(content: str, fence: str) -> str:
+    """Return the fence that is open after a line, given the one that was open before it."""
+    if not (ticks := _FENCE.match(content)):
+        return fence
+    return ticks[0] if not fence else "" if content.startswith(fence) else fence
+
+
+def _outdent(source: Iterable[str]) -> list[str]:
+    """Return what becomes of each line.
+
+    What is indented below an admonition or a tag is its content, and not a code block.
     """
     lines = []
     # For each open container: its own indent, and how far its content moves left.
     containers: list[tuple[int, int]] = []
     opening: int | None = None
     fence = ""
-    for line in source.split("\n"):
+    for line in source:
         content = line.lstrip(" \t")
         if not content:
             lines.append("")
@@ -259,10 +295,10 @@ def _outdent(source: str) -> list[str]:
             shift += indent - opening
             containers.append((opening, shift))
         opening = indent if content[0] in (_EDGE, "<") and not fence else None
-        if ticks := re.match(r"`{3,}+(?!.*`)|~{3,}", content):
-            fence = ticks[0] if not fence else "" if content.strip().startswith(fence) else fence
+        if content[0] in "`~":
+            fence = _fence_after(content, fence)
         if shift:
-            margin = margin[shift:] if margin[:shift] == " " * shift else " " * (indent - shift)
+            margin = _moved(margin, shift)
         lines.append(
             f"\n{margin}{content[1:].lstrip()}\n" if content[0] == _EDGE else margin + content
         )

@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from polydrift.ingest.malformed import Malformed
 from polydrift.ingest.trees.block_annotations import annotated
-from polydrift.ingest.trees.dialects import Plain, plain_html, plain_markdown, plain_rst
+from polydrift.ingest.trees.dialects import plain_html, plain_markdown, plain_rst
 from polydrift.ingest.trees.front_matter import Entry, Fault, FrontMatter, read_front_matter
 from polydrift.ingest.trees.includes import include_lines
-from polydrift.ingest.trees.marked_html import DEEPEST_LIST, TooDeep, marked_html, marked_markdown
+from polydrift.ingest.trees.marked_html import marked_html, marked_markdown
 from polydrift.ingest.trees.marks import without_reserved
 from polydrift.ingest.trees.prose import prose
 from polydrift.ingest.wrapping import unwrapped_blocks
@@ -62,11 +61,14 @@ def read_content(source: str, ending: str, is_mdx: bool = False) -> Content:
     else:
         is_mdx = _is_mdx(source, front, is_mdx or ending == ".mdx")
         plain = plain_markdown(source, front.end, is_mdx)
-        heading, blocks = prose(_rendered(plain, is_mdx), whole_page=False)
-    blocks = [*_front_matter_blocks(front.prose), *_in_file(blocks, plain)]
+        heading, blocks = prose(marked_markdown(plain.text), whole_page=False)
+    in_front = list(_front_matter_blocks(front.prose))
+    lines = [(block.line, block.last_line) for block in in_front]
+    lines += [plain.lines(block.line or 0, block.last_line or 0) for block in blocks]
     paragraphs: list[str] = []
     headings, placed, end = [], [], 0
-    for kind, text, _, _, first, last, level, key, literals, _, links in blocks:
+    for block, (first, last) in zip(in_front + blocks, lines, strict=True):
+        kind, text, _, _, _, _, level, key, literals, _, links = block
         start = end
         if text and kind != CODE:
             start += 2 * bool(paragraphs)
@@ -91,16 +93,10 @@ def read_content(source: str, ending: str, is_mdx: bool = False) -> Content:
     )
 
 
-def _in_file(blocks: Sequence[Block], plain: Plain) -> Iterator[Block]:
-    for block in blocks:
-        first, last = plain.lines(block.line or 0, block.last_line or 0)
-        yield block._replace(line=first, last_line=last)
-
-
 def _front_matter_blocks(entries: Sequence[Entry]) -> Iterator[Block]:
     """Yield a paragraph for each entry, under its key. Themes render such values as Markdown."""
     for key, value, line, last_line in entries:
-        _, blocks = prose(_rendered(plain_markdown(value, 0, False), False), whole_page=False)
+        _, blocks = prose(marked_markdown(plain_markdown(value, 0, False).text), whole_page=False)
         text = " ".join(" ".join(b.text for b in blocks if b.kind != CODE).split())
         literals = tuple(literal for block in blocks for literal in block.literals)
         links = tuple(link for block in blocks for link in block.links)
@@ -114,14 +110,6 @@ def _is_mdx(source: str, front: FrontMatter, by_default: bool) -> bool:
     if not (by_default or ("@" in source and _DOCUSAURUS_IMPORT.search(source))):
         return False
     return "md" not in map(front.get, ("mdx.format", "format"))
-
-
-def _rendered(plain: Plain, is_mdx: bool) -> str:
-    try:
-        return marked_markdown(plain.text, is_mdx)
-    except TooDeep as error:
-        cause = f"lists or quotes are nested more than {DEEPEST_LIST} levels deep. Flatten them."
-        raise Malformed(cause, plain.lines(error.args[0], error.args[0])[0]) from None
 
 
 def _plain_text(source: str, start: int) -> tuple[str, list[Block]]:

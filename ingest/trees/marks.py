@@ -7,11 +7,13 @@ import re
 from urllib.parse import quote, unquote
 
 _LINE, _TARGET, _END = "\ufdd0", "\ufdd1", "\ufdd2"
+# Text to the parser of Markdown, so that a tag after it is not the first thing on its line.
+NOTHING = "\ufdd3"
 # An element that makes the line mark before it count, though no text follows.
 BLOCK_END = "polydrift-end"
 LINE_MARK = re.compile(rf"{_LINE}(\d+){_END}")
 _TARGET_MARK = re.compile(rf"{_TARGET}([^{_END}]*){_END}")
-_RESERVED = re.compile(f"[{_LINE}{_TARGET}{_END}]")
+_RESERVED = re.compile(f"[{_LINE}{_TARGET}{_END}{NOTHING}]")
 
 
 def line_mark(line: int) -> str:

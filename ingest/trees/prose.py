@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from itertools import pairwise
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 from urllib.parse import unquote
 
 from lxml import etree
@@ -23,11 +23,16 @@ from polydrift.text.blocks import (
     Literal,
 )
 
-_BLOCK = re.compile(
-    "address|article|aside|blockquote|body|caption|center|d[dlt]|details|div|fieldset|figcaption"
-    "|figure|footer|form|h[1-6r]|header|li|main|nav|[ou]l|p|pre|section|summary|table|title|tr"
+_BLOCKS = frozenset(
+    {"address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "dl", "dt"}
+    | {"details", "div", "fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "li"}
+    | {"main", "nav", "ol", "ul", "p", "pre", "section", "summary", "table", "title", "tr"}
+    | {f"h{level}" for level in range(1, 7)}
 )
-_UNSEEN = re.compile("button|iframe|math|nav|noscript|r[pt]|script|select|style|svg|template")
+_UNSEEN = frozenset(
+    {"button", "iframe", "math", "nav", "noscript", "rp", "rt", "script", "select", "style", "svg"}
+    | {"template"}
+)
 _UNSEEN_ROLES = frozenset({"banner", "contentinfo", "navigation", "search"})
 # The link sign that site generators put beside a heading, and line numbers beside code.
 _UNSEEN_CLASSES = frozenset({"hash-link", "header-anchor", "headerlink", "linenos"})
@@ -60,13 +65,9 @@ def prose(html: str, *, whole_page: bool) -> tuple[str, list[Block]]:
     return titles[0].text if titles else "", blocks
 
 
-class _Context(NamedTuple):
-    kind: str = PARAGRAPH
-    level: int = 0
-    unseen: bool = False
-    # 2 within <main>, 1 within <article> alone.
-    scope: int = 0
-    is_quoted: bool = False
+# What an element's content is: its kind of block, a heading's level, whether it is unseen, its
+# scope (2 within <main>, 1 within <article> alone), and whether it is quoted.
+_Context = tuple[str, int, bool, int, bool]
 
 
 class _Reader:
@@ -75,7 +76,7 @@ class _Reader:
     def __init__(self, whole_page: bool) -> None:
         self.blocks: list[tuple[int, Block]] = []
         self._whole_page = whole_page
-        self._stack = [_Context()]
+        self._stack: list[_Context] = [(PARAGRAPH, 0, False, 0, False)]
         self._line = 0
         # Of the block that is being read.
         self._text: list[str] = []
@@ -90,25 +91,24 @@ class _Reader:
         self._opens_item = False
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        self._boundary(tag)
+        if tag in _BLOCKS:
+            self._end_block(tag)
+        elif tag in ("br", "td", "th"):
+            self._add_space()
         kind, level, unseen, scope, is_quoted = self._stack[-1]
         own = _KINDS.get(tag)
         if own in (CODE, HEADING, "title") or (own and kind in (PARAGRAPH, ITEM)):
             kind, level = own, int(tag[1]) if own == HEADING else 0
         self._opens_item |= own == ITEM
-        role, classes = (
-            (attributes.get("role"), attributes.get("class", "")) if attributes else (None, "")
-        )
+        role, classes = None, ""
+        if attributes:
+            role, classes = attributes.get("role"), attributes.get("class", "")
+            unseen |= role in _UNSEEN_ROLES or not _UNSEEN_CLASSES.isdisjoint(classes.split())
         if self._whole_page:
             scope = max(scope, 2 if "main" in (tag, role) else int(tag == "article"))
             unseen |= tag == "footer" and scope == 0
-        unseen = (
-            unseen
-            or _UNSEEN.fullmatch(tag) is not None
-            or role in _UNSEEN_ROLES
-            or not _UNSEEN_CLASSES.isdisjoint(classes.split())
-        )
-        self._stack.append(_Context(kind, level, unseen, scope, is_quoted or tag == "blockquote"))
+        unseen |= tag in _UNSEEN
+        self._stack.append((kind, level, unseen, scope, is_quoted or tag == "blockquote"))
         if unseen:
             return
         if kind == CODE:
@@ -127,47 +127,52 @@ class _Reader:
                 self._lines.append(self._line)
 
     def end(self, tag: str) -> None:
-        if tag == "code" and self._code_start is not None:
+        if tag in _BLOCKS:
+            self._end_block(tag)
+        elif tag == "code" and self._code_start is not None:
             if code := " ".join("".join(self._text[self._code_start :]).split()):
                 self._literals.append(Literal(CODE, code))
             self._code_start = None
-        if tag == "a" and self._anchor:
+        elif tag == "a" and self._anchor:
             (n, start), self._anchor = self._anchor, None
-            words = one_line(without_targets("".join(self._text[start:]))).replace("\t", " ")
-            self._links[n] = self._links[n]._replace(words=words)
-        if tag == BLOCK_END and self._lines:
-            self._lines.append(self._line)
-        if tag in ("td", "th"):
+            words = one_line(without_targets("".join(self._text[start:])))
+            self._links[n] = Link(self._links[n].target, words)
+        elif tag in ("td", "th"):
             self._cell_ends.append(len(self._text))
-        if tag != "br":
-            self._boundary(tag)
+            self._add_space()
+        elif tag == BLOCK_END and self._lines:
+            self._lines.append(self._line)
         self._stack.pop()
 
     def data(self, text: str) -> None:
-        seen = not self._stack[-1].unseen
-        for index, piece in enumerate(LINE_MARK.split(text)):
-            if index % 2:
+        _, _, unseen, _, _ = self._stack[-1]
+        is_mark = True
+        for piece in LINE_MARK.split(text):
+            if is_mark := not is_mark:
                 self._line = int(piece)
-            elif seen and piece:
+            elif piece and not unseen:
                 self._text.append(piece)
                 if not piece.isspace():
                     self._lines.append(self._line)
 
     def close(self) -> None:
-        self._boundary("p")
+        self._end_block("p")
 
-    def _boundary(self, tag: str) -> None:
-        kind, level, unseen, scope, _ = self._stack[-1]
-        if tag in ("br", "td", "th"):
-            self.data("\n" if kind == CODE else " ")
-        elif _BLOCK.fullmatch(tag) and not unseen and (kind != CODE or tag == "pre"):
+    def _add_space(self) -> None:
+        kind, _, unseen, _, _ = self._stack[-1]
+        if not unseen:
+            self._text.append("\n" if kind == CODE else " ")
+
+    def _end_block(self, tag: str) -> None:
+        kind, level, unseen, scope, is_quoted = self._stack[-1]
+        if not unseen and (kind != CODE or tag == "pre"):
             if self._lines:
-                self._add(kind, level, scope)
-            self._text, self._lines, self._literals, self._cell_ends = [], [], [], []
+                self._add(kind, level, scope, is_quoted)
+                self._lines, self._literals, self._links = [], [], []
+            self._text, self._cell_ends = [], []
             self._key = self._code_start = self._anchor = None
-            self._links = []
 
-    def _add(self, kind: str, level: int, scope: int) -> None:
+    def _add(self, kind: str, level: int, scope: int, is_quoted: bool) -> None:
         text = without_targets("".join(self._text))
         last = self._lines[-1]
         if kind == CODE:
@@ -182,7 +187,8 @@ class _Reader:
         self._opens_item = False
         if text or self._literals:
             key = self._key if kind in (HEADING, CODE) else None
-            if kind == PARAGRAPH and self._stack[-1].is_quoted and not _REMARK.match(text):
+            if kind == PARAGRAPH and is_quoted and not _REMARK.match(text):
                 key = QUOTATION
-            block = Block(kind, text, 0, 0, self._lines[0], last, level, key, tuple(self._literals))
-            self.blocks.append((scope, block._replace(links=tuple(self._links))))
+            first, literals, links = self._lines[0], tuple(self._literals), tuple(self._links)
+            block = Block(kind, text, 0, 0, first, last, level, key, literals, False, links)
+            self.blocks.append((scope, block))

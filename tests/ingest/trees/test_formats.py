@@ -181,6 +181,26 @@ def test_mdx_expressions_go():
     assert columns("Hello {props.name}there", ".mdx").paragraphs == ["Hello there"]
 
 
+def test_no_indent_makes_code_in_mdx():
+    source = (
+        "     One\n\n1. Two\n\n         <Tab>\n\n       ```py\n       if a:\n           b\n"
+        "       ```\n\n           Three\n        - Four\n\n[r]:\n      /u\n\n        [Five][r]"
+    )
+    page = columns(source, ".mdx")
+    assert page.paragraphs == ["One", "Two", "Three", "Four", "Five"]
+    assert page.code_blocks == ["if a:\n    b"]
+
+
+def test_markdown_is_read_within_html_and_not_within_code():
+    page = columns("<details>\n**One**\n</details>\n\n- <div>\n  *Two*\n\n```\n<div>\n```")
+    assert (page.paragraphs, page.code_blocks) == (["One", "Two"], ["<div>"])
+
+
+@pytest.mark.parametrize("marker", ["- ", ">"])
+def test_markdown_at_any_depth(marker):
+    assert columns(marker * 5000 + "One\n\nTwo").paragraphs == ["One", "Two"]
+
+
 def test_html_keeps_the_main_content():
     page = columns(
         '<?xml version="1.0"?><html><head><meta charset="latin-1"><title>Größe - Site</title>'

@@ -140,8 +140,6 @@ def test_a_deep_list_is_read_whole(root):
 
 
 TOO_DEEP = {
-    "list": (nested_list(101), "line 101: lists or quotes"),
-    "quote": ("a\n\n" + ">" * 5000, "line 3: lists or quotes"),
     "yaml": (f"---\ntitle:\n  {'- ' * 5000}a\n---\na", "line 1: its front matter"),
     "toml": (f"+++\na = {'[' * 5000}\n+++\na", "line 1: its front matter"),
     "toml key": (f"+++\n{'a.' * 50_000}a = 1\n+++\na", "line 1: its front matter"),
