@@ -16,10 +16,10 @@ from polydrift.jobs.report.coverage import changed_langs, is_news, largest_langs
 from polydrift.jobs.report.layouts import laid_out
 from polydrift.jobs.report.records import Json
 from polydrift.jobs.report.recurrences import recurrence_counts
-from polydrift.pipeline.anchors.words import view_anchors
+from polydrift.pipeline.anchors.words import AnchorReader
 from polydrift.pipeline.review import stored
 from polydrift.pipeline.review.changes import Change
-from polydrift.pipeline.review.hashes import Hashes, judged_hashes
+from polydrift.pipeline.review.hashes import Hashes, judged_hashes_of
 from polydrift.pipeline.review.queue import Review, filtered_scores, versions_of, what_is_left
 from polydrift.pipeline.review.stored import Row
 from polydrift.pipeline.review.verdicts import Standing, document_fingerprint, version_fingerprint
@@ -42,7 +42,6 @@ class _Tables(NamedTuple):
     standings: Mapping[str, Standing]
     # The hashes under which a browser may hold a verdict, from reports of earlier releases too.
     hashes: Mapping[str, list[Hashes]]
-    anchors: Mapping[tuple[str, str], AnchorWords]
     tones: Mapping[str, DocumentTone]
     facts: Mapping[str, list[Row]]
     # Those that pass the filters on languages and length.
@@ -64,13 +63,23 @@ class DocumentReader:
         table = table.take(pc.sort_indices(places))
         tables = self._tables(doc_ids, table)
         # A view is dropped once it is read, and its decoded text with it.
-        views = deque(views_in(table, blocks_of))
+        views, start = deque(views_in(table, blocks_of)), 0
         while views:
             own = [views.popleft()]
             while views and views[0].doc_id == own[0].doc_id:
                 own.append(views.popleft())
+            doc_id, anchors = own[0].doc_id, {}
+            # Names and numbers help only to tell whether two versions are on one subject.
+            if any(map(_is_astray, tables.differences.get(doc_id, ()))):
+                words = self._anchors.read(table.slice(start, len(own)))
+                anchors = dict(zip((view.lang for view in own), words, strict=True))
+            start += len(own)
             own.sort(key=lambda view: self._ranks[view.lang])
-            yield self._document(own[0].doc_id, {view.lang: view for view in own}, tables)
+            yield self._document(doc_id, {view.lang: view for view in own}, anchors, tables)
+
+    @cached_property
+    def _anchors(self) -> AnchorReader:
+        return AnchorReader(self.review.run)
 
     @cached_property
     def _knowledge(self) -> Knowledge:
@@ -83,11 +92,8 @@ class DocumentReader:
     def _tables(self, doc_ids: Sequence[str], views: pa.Table) -> _Tables:
         run, settings = self.review.run, self.review.settings
         scores, differences = run.documents("scores", doc_ids), stored.differences(run, doc_ids)
-        faults = [d for own in differences.values() for d in own if stored.is_fault(d)]
-        # Names and numbers help only to tell whether two versions are on one subject.
-        astray = pa.array({d.doc_id for d in faults if d.kind == "different_subject"}, pa.string())
-        views = views.filter(pc.is_in(views["doc_id"], astray))
-        names = zip(views["doc_id"].to_pylist(), views["lang"].to_pylist(), strict=True)
+        faulty = [doc_id for doc_id, own in differences.items() if any(map(stored.is_fault, own))]
+        views = views.filter(pc.is_in(views["doc_id"], pa.array(faulty, pa.string())))
         facts = defaultdict(list)
         if "facts" in run.manifest.tables:
             for row in run.documents("facts", doc_ids, ["doc_id", *_OF_A_FACT]).to_pylist():
@@ -100,14 +106,15 @@ class DocumentReader:
             versions_of(self.review, doc_ids),
             differences,
             self.review.verdicts.standings(doc_ids if self.review.verdicts.rows else []),
-            judged_hashes(run, {d.doc_id for d in faults}),
-            dict(zip(names, view_anchors(run, views) if len(views) else [], strict=True)),
+            judged_hashes_of(run, views),
             document_tones(self._tone, doc_ids) if self._tone else {},
             facts,
             wanted,
         )
 
-    def _document(self, doc_id: str, views: dict[str, View], tables: _Tables) -> Json:
+    def _document(
+        self, doc_id: str, views: dict[str, View], anchors: dict[str, AnchorWords], tables: _Tables
+    ) -> Json:
         langs, standing = self.review.settings.lang, tables.standings.get(doc_id, _UNJUDGED)
         differences = [
             d
@@ -124,7 +131,7 @@ class DocumentReader:
             kept = {*langs, *usual, *(d.reference_lang for d in differences)}
             views = {lang: view for lang, view in views.items() if lang in kept}
         versions: dict[str, Json] = {
-            lang: self._version(view, tables, standing)
+            lang: self._version(view, anchors.get(lang), tables, standing)
             | {"fingerprint": version_fingerprint(doc_id, lang, hashes, self._source_lang)}
             for lang, view in views.items()
         }
@@ -146,12 +153,12 @@ class DocumentReader:
             **laid_out(views, differences, self._knowledge),
         }
 
-    def _version(self, view: View, tables: _Tables, standing: Standing) -> Json:
+    def _version(
+        self, view: View, anchors: AnchorWords | None, tables: _Tables, standing: Standing
+    ) -> Json:
         doc_id, lang = name = view.doc_id, view.lang
         scores = what_is_left(tables.versions[name], standing) if name in tables.versions else {}
-        record = records.version_record(
-            view, scores, tables.anchors.get(name), tables.tones.get(doc_id)
-        )
+        record = records.version_record(view, scores, anchors, tables.tones.get(doc_id))
         if (change := self.news.get(doc_id)) and lang in changed_langs(change):
             record["change"] = change.change
         record["lists"] = self._lists(doc_id, lang, scores, tables)
@@ -172,6 +179,10 @@ class DocumentReader:
         is_open = not tables.standings.get(doc_id, _UNJUDGED).is_judged
         is_compared = scores.get("priority") is not None and lang != self._source_lang
         return [*lists, "unflagged"] if is_open and is_compared else lists
+
+
+def _is_astray(d: Difference) -> bool:
+    return d.flagged and d.kind == "different_subject"
 
 
 def _in_each_version(d: Difference, tables: _Tables) -> list[Difference]:

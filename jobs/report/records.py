@@ -9,7 +9,6 @@ import pydantic_core
 
 from polydrift.jobs.report.places import places_of
 from polydrift.pipeline.review import stored
-from polydrift.pipeline.review.explanation import revision_url
 from polydrift.pipeline.review.stored import Row
 from polydrift.pipeline.tone.reading import DocumentTone, ViewTone
 from polydrift.scoring.differences import Difference
@@ -60,7 +59,7 @@ def version_record(
     """Return a version, as yet without differences. `scores` is its row of `view_scores/`."""
     url = view.column("url", pa.string())
     if url and _WEB_ADDRESS.fullmatch(url):
-        url = revision_url({"url": url, "revision_id": view.column("revision_id", pa.int64())})
+        url = stored.revision_url(url, view.column("revision_id", pa.int64()))
     else:
         url = None
     return _known(

@@ -5,16 +5,14 @@ from collections.abc import Iterator
 from heapq import nlargest
 from itertools import chain, zip_longest
 
-import pyarrow as pa
 import pyarrow.compute as pc
 
-from polydrift.jobs.report.chunks import Chunker, packed
+from polydrift.jobs.report.chunks import Indexes, packed
 from polydrift.jobs.report.documents import DocumentReader
 from polydrift.jobs.report.lists import entry_of, listings
 from polydrift.jobs.report.page_template import render
 from polydrift.jobs.report.records import Json, to_json
 from polydrift.jobs.report.topics import aligned_topics
-from polydrift.pipeline.execution.shuffle import bucket_of
 from polydrift.pipeline.review import stored, worklists
 from polydrift.pipeline.review.queue import Review, review_queue
 from polydrift.pipeline.settings.reading import FILE_DOCUMENTS
@@ -22,26 +20,23 @@ from polydrift.storage.location import Location
 
 # For the documents and their lists. With the topics and the page's own code, it is about 10 MB.
 _ROOM = 9_400_000
-_DOCUMENTS_IN_A_SHARD = 8
-_READ_AT_ONCE = 250
 # Topics are given in so many of the largest languages.
 _TOPIC_LANGS = 30
 
 
 def write_file(file: Location, reader: DocumentReader, header: Json) -> tuple[int, int]:
     """Write the page, and return its size in bytes and the number of its documents."""
-    documents = list(_fitting(reader, _ranked(reader)))
-    doc_ids = [document["doc_id"] for document in documents]
-    n_shards = len(documents) // _DOCUMENTS_IN_A_SHARD + 1
-    shards = bucket_of(pa.array(doc_ids, pa.string()), n_shards).tolist()
-    chunks: dict[str, str] = {}
-    with Chunker(lambda name, data: chunks.update({name: packed(data)}), sys.maxsize) as chunker:
-        chunker.add(sorted(zip(shards, documents, strict=True), key=lambda pair: pair[0]))
+    doc_ids, chunks = [], {}
+    with Indexes(sys.maxsize) as indexes:
+        for number, (document, chunk) in enumerate(_fitting(reader, _ranked(reader))):
+            doc_ids.append(document["doc_id"])
+            chunks[f"documents/{number}"] = chunk
+            indexes.add(document)
         topics = aligned_topics(reader.review.run, _TOPIC_LANGS, doc_ids)
-        contents = chunker.finish(topics, n_shards)
+        contents = indexes.write(lambda name, data: chunks.update({name: packed(data)}), topics)
     page = render(header | contents | {"held": doc_ids, "chunks": chunks})
     file.write(page)
-    return len(page), len(documents)
+    return len(page), len(doc_ids)
 
 
 def _ranked(reader: DocumentReader) -> list[str]:
@@ -77,15 +72,19 @@ def _most_lacking(review: Review, limit: int) -> list[str | None]:
     return [row and row[1] for turn in zip_longest(*best.values()) for row in turn]
 
 
-def _fitting(reader: DocumentReader, doc_ids: list[str]) -> Iterator[Json]:
-    """Yield documents until the room is used up. One that is too large by itself is passed over."""
+def _fitting(reader: DocumentReader, doc_ids: list[str]) -> Iterator[tuple[Json, str]]:
+    """Yield documents with their chunks until the room is used up.
+
+    One that is too large by itself is passed over.
+    """
     left = _ROOM
-    for start in range(0, len(doc_ids), _READ_AT_ONCE):
-        for document in reader.read(doc_ids[start : start + _READ_AT_ONCE]):
+    for start in range(0, len(doc_ids), FILE_DOCUMENTS):
+        for document in reader.read(doc_ids[start : start + FILE_DOCUMENTS]):
             entries = [entry_of(document, listing) for listing in listings(document)]
-            size = sum(len(packed(to_json(part))) for part in (document, entries))
+            chunk = packed(to_json([document]))
+            size = len(chunk) + len(packed(to_json(entries)))
             if size <= left:
                 left -= size
-                yield document
+                yield document, chunk
             elif size <= _ROOM // 4:
                 return

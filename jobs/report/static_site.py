@@ -2,16 +2,18 @@
 
 import re
 import uuid
+from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import islice
 from math import ceil
 
 import pyarrow as pa
 
-from polydrift.jobs.report.chunks import Chunker, packed
+from polydrift.jobs.report.chunks import Indexes, packed
 from polydrift.jobs.report.documents import DocumentReader
 from polydrift.jobs.report.page_template import GENERATOR, render
-from polydrift.jobs.report.records import Json
+from polydrift.jobs.report.records import Json, to_json
 from polydrift.jobs.report.topics import aligned_topics
 from polydrift.pipeline.execution.shuffle import bucket_of, key_hashes
 from polydrift.pipeline.runs.run import MANIFEST, WORK, Run
@@ -60,15 +62,14 @@ def write_site(folder: Location, reader: DocumentReader, header: Json) -> tuple[
             sizes.append(pending.pop(0).result())
 
     longest = reader.review.settings.limit or min(SITE_LIST, _ENTRIES // len(header["languages"]))
-    with ThreadPoolExecutor(_WRITERS) as pool, Chunker(submit, longest) as chunker:
-        for part in run.parts("views", ["doc_id"]):
-            doc_ids = part["doc_id"].unique()
-            doc_ids = doc_ids.take(key_hashes(doc_ids).argsort())
-            shards = bucket_of(doc_ids, n_shards).tolist()
-            chunker.add(zip(shards, _documents(reader, doc_ids), strict=True))
-            n_documents += len(doc_ids)
-        contents = chunker.finish(aligned_topics(run), n_shards)
-    page = render(header | contents | {"folder": data.name})
+    with ThreadPoolExecutor(_WRITERS) as pool, Indexes(longest) as indexes:
+        for shard, documents in _shards(reader, n_shards):
+            submit(f"documents/{shard}", to_json(documents))
+            n_documents += len(documents)
+            for document in documents:
+                indexes.add(document)
+        contents = indexes.write(submit, aligned_topics(run))
+    page = render(header | contents | {"n_shards": n_shards, "folder": data.name})
     size = len(page) + sum(sizes) + sum(future.result() for future in pending)
     (folder / INDEX).write(page)
     for child in folder.children():
@@ -83,6 +84,19 @@ def _count_shards(run: Run) -> int:
     by_views = run.manifest.tables["views"].rows / _SHARD_VIEWS
     by_bytes = sum(file.size() for file in files) / _SHARD_BYTES
     return len(files) * ceil(max(by_views, by_bytes, 1) / len(files))
+
+
+def _shards(reader: DocumentReader, n_shards: int) -> Iterator[tuple[int, list[Json]]]:
+    """Yield the number and the documents of every shard, even of one that is empty."""
+    run = reader.review.run
+    in_a_part = n_shards // len(run.files("views"))
+    for number, part in enumerate(run.parts("views", ["doc_id"])):
+        doc_ids = part["doc_id"].unique()
+        doc_ids = doc_ids.take(key_hashes(doc_ids).argsort())
+        sizes = Counter(bucket_of(doc_ids, n_shards).tolist())
+        documents = _documents(reader, doc_ids)
+        for shard in range(number * in_a_part, (number + 1) * in_a_part):
+            yield shard, list(islice(documents, sizes[shard]))
 
 
 def _documents(reader: DocumentReader, doc_ids: pa.Array) -> Iterator[Json]:

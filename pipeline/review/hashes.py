@@ -24,8 +24,17 @@ def judged_hashes(run: Run, doc_ids: Collection[str]) -> dict[str, list[Hashes]]
     """Return each document's hashes, and then the others that a verdict on it may hold."""
     found: dict[str, list[Hashes]] = {}
     for batch in stored.batches(doc_ids):
-        each = [text_hashes(run, batch), *map(_by_document, upgrade.former_hashes(run, batch))]
-        found |= {doc_id: [own[doc_id] for own in each] for doc_id in batch}
+        each = judged_hashes_of(run, upgrade.hashed_views(run, batch))
+        found |= {doc_id: each[doc_id] for doc_id in batch}
+    return found
+
+
+def judged_hashes_of(run: Run, views: pa.Table) -> defaultdict[str, list[Hashes]]:
+    """Return the same for the documents of some of the run's views, which are at hand."""
+    found = defaultdict(list)
+    for table in (views, *upgrade.former_hashes(run, views)):
+        for doc_id, hashes in _by_document(table).items():
+            found[doc_id].append(hashes)
     return found
 
 
@@ -45,8 +54,9 @@ def edited_langs(old: Run | None, new: Run, doc_ids: Collection[str]) -> dict[st
 
 def _by_document(views: pa.Table) -> defaultdict[str, Hashes]:
     hashes: defaultdict[str, Hashes] = defaultdict(dict)
-    for row in views.to_pylist():
-        hashes[row["doc_id"]][row["lang"]] = row["text_hash"]
+    columns = (views[name].to_pylist() for name in ("doc_id", "lang", "text_hash"))
+    for doc_id, lang, text_hash in zip(*columns, strict=True):
+        hashes[doc_id][lang] = text_hash
     return hashes
 
 

@@ -67,6 +67,13 @@ def is_gap(difference: Difference) -> bool:
     return difference.check == "gap" and not difference.flagged
 
 
+def revision_url(url: str | None, revision_id: object) -> str | None:
+    """Return the address of the revision that was read, or else of the page."""
+    if url and isinstance(revision_id, int):
+        return f"{url}{'&' if '?' in url else '?'}oldid={revision_id}"
+    return url
+
+
 def with_few_hints(differences: Sequence[Difference], most: int) -> list[Difference]:
     """All that are flagged, and the surest of each version's others."""
     hints: Counter[str] = Counter()

@@ -13,6 +13,7 @@ from functools import cache, partial
 from hashlib import blake2b
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -24,7 +25,7 @@ from polydrift.pipeline.runs.manifest import FORMAT_VERSION, Request
 from polydrift.pipeline.runs.run import Run
 from polydrift.storage.location import Location
 from polydrift.storage.parquet import read_parquet
-from polydrift.text.block_column import BLOCKS, block_column, stored_blocks
+from polydrift.text.block_column import BLOCKS, block_column
 from polydrift.text.blocks import CODE, HEADING, PARAGRAPH, QUOTATION, Block
 
 if TYPE_CHECKING:
@@ -53,6 +54,7 @@ _SCHEMAS = {
     "pair_scores": tables.PAIR_SCORES,
 }
 _NO_EVIDENCE = pa.schema(dict.fromkeys(("doc_id", "lang"), pa.string()))
+_NUMBERS = pa.list_(pa.int32())
 _HASHED = ("doc_id", "lang", "text", "code_blocks", "headings", "blocks", "fields", "include_lines")
 
 # Sampling is the long part of a run, and formats 1 and 2 keep it alike. All else is done again.
@@ -256,11 +258,17 @@ def _rebuilt(text: str, code_blocks: list[str] | None, headings: list[int] | Non
 # Hashes, which verdicts and baselines hold
 
 
-def former_hashes(run: Run, doc_ids: Collection[str]) -> Iterator[pa.Table]:
-    """Yield `doc_id`, `lang` and the `text_hash` that each earlier format gave the same pages."""
-    present = run.documents("views", []).column_names
-    stored = Run.documents(run, "views", doc_ids, [name for name in _HASHED if name in present])
-    views = _without_front_matter(stored)
+def hashed_views(run: Run, doc_ids: Collection[str]) -> pa.Table:
+    """Return some documents' views with `text_hash` and all that `former_hashes` reads."""
+    present = Run.documents(run, "views", []).column_names
+    return Run.documents(
+        run, "views", doc_ids, [n for n in present if n in (*_HASHED, "text_hash")]
+    )
+
+
+def former_hashes(run: Run, stored: pa.Table) -> Iterator[pa.Table]:
+    """Yield `doc_id`, `lang` and the `text_hash` that each earlier format gave some views."""
+    views = _without_front_matter(stored.select([n for n in _HASHED if n in stored.column_names]))
     for hashes_of in (prose_hashes, text_hashes_of)[: run.manifest.format_version - 1]:
         hashes = pa.array(hashes_of(views), pa.string())
         yield views.select(["doc_id", "lang"]).append_column("text_hash", hashes)
@@ -270,7 +278,7 @@ def comparable_hashes(run: Run, other: Run, doc_ids: Collection[str]) -> pa.Tabl
     """Return `doc_id`, `lang` and `text_hash` of a run's views, in the older format of two runs."""
     if run.manifest.format_version <= other.manifest.format_version:
         return run.documents("views", doc_ids, ["doc_id", "lang", "text_hash"])
-    return list(former_hashes(run, doc_ids))[other.manifest.format_version - 1]
+    return list(former_hashes(run, hashed_views(run, doc_ids)))[other.manifest.format_version - 1]
 
 
 def read_alike(run: Run, other: Run) -> bool:
@@ -282,25 +290,28 @@ def _without_front_matter(views: pa.Table) -> pa.Table:
     """Return the views as they were read before front matter was."""
     if "include_lines" not in views.column_names or views["blocks"].type != BLOCKS:
         return views
-    texts, headings = views["text"].to_pylist(), views["headings"].to_pylist()
-    blocks = [stored_blocks(text, cell) for text, cell in zip(texts, views["blocks"], strict=True)]
-    for row, own in enumerate(blocks):
-        front = [block for block in own if _is_front_matter(block)]
-        if front and headings[row] is not None:
-            cut = front[-1].end + 2
-            texts[row], headings[row] = texts[row][cut:], [n - len(front) for n in headings[row]]
-            blocks[row] = [
-                block._replace(start=max(block.start - cut, 0), end=max(block.end - cut, 0))
-                for block in own[len(front) :]
-            ]
-    views = views.drop_columns(["text", "headings", "blocks", "include_lines"])
-    views = views.append_column("text", pa.array(texts, pa.string()))
-    views = views.append_column("headings", pa.array(headings, pa.list_(pa.int32())))
-    return views.append_column("blocks", block_column(texts, blocks))
-
-
-def _is_front_matter(block: Block) -> bool:
-    return block.kind == PARAGRAPH and block.key not in (None, QUOTATION)
+    column = views["blocks"].combine_chunks()
+    blocks, rows = column.flatten(), np.asarray(pc.list_parent_indices(column))
+    fields = dict(zip(BLOCKS.value_type.names, blocks.flatten(), strict=True))
+    has_key = pc.not_equal(fields["key"], QUOTATION).fill_null(False)
+    is_front = np.asarray(pc.and_(pc.equal(fields["kind"], PARAGRAPH), has_key))
+    is_front &= np.asarray(views["headings"].is_valid())[rows]
+    # Each view's blocks of front matter, which lead it, and their characters with a blank line.
+    counts, cuts = np.bincount(rows[is_front], minlength=len(views)), np.zeros(len(views), np.int32)
+    np.maximum.at(cuts, rows[is_front], np.asarray(fields["end"])[is_front] + 2)
+    for name in ("start", "end"):
+        fields[name] = pa.array((np.asarray(fields[name]) - cuts[rows]).clip(0))
+    blocks = pa.StructArray.from_arrays(list(fields.values()), type=BLOCKS.value_type)
+    starts = np.searchsorted(rows[~is_front], np.arange(len(views) + 1))
+    texts = [text[cut:] for text, cut in zip(views["text"].to_pylist(), cuts, strict=True)]
+    headings = zip(views["headings"].to_pylist(), counts.tolist(), strict=True)
+    changed = {
+        "text": pa.array(texts, pa.string()),
+        "headings": pa.array([own and [n - k for n in own] for own, k in headings], _NUMBERS),
+        "blocks": pa.ListArray.from_arrays(starts, blocks.filter(~is_front), BLOCKS),
+    }
+    kept = views.drop_columns("include_lines")
+    return pa.table({name: changed.get(name, kept[name]) for name in kept.column_names})
 
 
 # Unfinished runs

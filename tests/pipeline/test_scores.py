@@ -9,7 +9,7 @@ import pytest
 
 from polydrift import jobs
 from polydrift.pipeline.anchors import search
-from polydrift.pipeline.anchors.words import view_anchors
+from polydrift.pipeline.anchors.words import AnchorReader
 from polydrift.pipeline.corpus import views as views_stage
 from polydrift.pipeline.evaluation.faults import plant
 from polydrift.pipeline.evaluation.metrics import auc
@@ -171,7 +171,8 @@ def test_anchors_are_shown_as_words(wiki):
         "de": "Zorvik entstand 1887 (1902).",
     }
     rows = [{"doc_id": "new", "lang": k, "title": "Zorvik", "text": v} for k, v in texts.items()]
-    english, german = view_anchors(Run.open(Location.of(wiki.folder)), pa.Table.from_pylist(rows))
+    reader = AnchorReader(Run.open(Location.of(wiki.folder)))
+    english, german = reader.read(pa.Table.from_pylist(rows))
     assert english.shared[:2] == german.shared[:2] == ["zorvik", "1887"]
     assert "quellmar" in english.unmatched
     assert german.unmatched == ["1902"]

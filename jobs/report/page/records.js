@@ -1,7 +1,7 @@
 // Documents and lists, once loaded. A list has its own short record of each version.
 
-const heldIds = data.held && new Set(data.held);
-const holds = (docId) => heldIds?.has(docId) ?? true;
+const heldNumbers = data.held && new Map(data.held.map((docId, number) => [docId, number]));
+const holds = (docId) => heldNumbers?.has(docId) ?? true;
 
 function joinedDocument(record) {
   const present = record.versions.filter((version) => !version.is_absent);
@@ -23,7 +23,8 @@ function joinedDocument(record) {
 async function loadDocument(docId) {
   if (!holds(docId)) return undefined;
   const byIds = (records) => new Map(records.map((own) => [own.doc_id, joinedDocument(own)]));
-  return (await loadChunk(`documents/${shardOf(docId)}`, byIds)).get(docId);
+  const number = heldNumbers?.get(docId) ?? shardOf(docId);
+  return (await loadChunk(`documents/${number}`, byIds)).get(docId);
 }
 
 function joinedEntry({ own, document_fingerprints, ...version }) {

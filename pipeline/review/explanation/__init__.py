@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from polydrift.align.knowledge import Options
 from polydrift.kernels.logistic import logit
-from polydrift.pipeline.anchors.words import view_anchors
+from polydrift.pipeline.anchors.words import AnchorReader
 from polydrift.pipeline.review import stored
 from polydrift.pipeline.review.explanation.folding import FixedTopics, TopicCounts
 from polydrift.pipeline.review.explanation.passages import NewWords, Side, unmatched_in
@@ -30,7 +30,7 @@ class Explainer:
 
     def __init__(self, run: Run, tone: Run | None = None, n_passages: int = 3) -> None:
         self._run, self._tone, self._n_passages = run, tone, n_passages
-        self._topics = FixedTopics(run)
+        self._topics, self._anchors = FixedTopics(run), AnchorReader(run)
         self._source_lang = run.manifest.fact("source_lang")
         self.knowledge = run.knowledge(Options(self._source_lang))
 
@@ -57,7 +57,7 @@ class Explainer:
         titled = self._run.documents("scores", suggested, ["doc_id", "title"]).to_pylist()
         suggestions = {row["doc_id"]: Suggestion(**row) for row in titled}
         rows: list[Row] = views.select([c for c in _COLUMNS if c in views.column_names]).to_pylist()
-        for row, anchors in zip(rows, view_anchors(self._run, views), strict=True):
+        for row, anchors in zip(rows, self._anchors.read(views), strict=True):
             own = scores[row["doc_id"], row["lang"]]
             row.update(
                 scores=own, anchors=anchors, suggestion=suggestions.get(own["suggested_doc_id"])
@@ -102,7 +102,7 @@ def _version(view: Row) -> Version:
     return Version(
         lang=view["lang"],
         title=view["title"],
-        url=revision_url(view),
+        url=stored.revision_url(_text(view, "url"), view.get("revision_id")),
         file=_text(view, "file"),
         n_characters=len(view["text"]),
         suggestion=view["suggestion"],
@@ -115,14 +115,6 @@ def _version(view: Row) -> Version:
             name: scores[name] for name in ("divergence", "mismatch", "priority", "kind", "finding")
         },
     )
-
-
-def revision_url(view: Row) -> str | None:
-    """Return the address of the revision that was read, or else of the page."""
-    url, revision = _text(view, "url"), view.get("revision_id")
-    if url and isinstance(revision, int):
-        return f"{url}{'&' if '?' in url else '?'}oldid={revision}"
-    return url
 
 
 def _text(view: Row, column: str) -> str | None:
