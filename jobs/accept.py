@@ -13,6 +13,7 @@ from polydrift.ingest.tables.verdicts import Judged, read_verdicts
 from polydrift.ingest.trees.files import paired
 from polydrift.ingest.trees.lock import LOCK, add_merge_rule, lock_key, read_own_lock, write_lock
 from polydrift.jobs.keywords import keywords
+from polydrift.kernels.compiled import interpreted_if_small
 from polydrift.pipeline.corpus.hashes import text_hashes_of
 from polydrift.pipeline.execution.progress import log
 from polydrift.pipeline.gate.stored_tree import run_batches
@@ -46,6 +47,7 @@ class _Chosen(NamedTuple):
 
 
 @keywords(AcceptSettings)
+@interpreted_if_small()
 def accept(tree: Url, settings: AcceptSettings) -> Accepted:
     """Write to the tree's lock that some translations, or all, are right. Return what it did."""
     root = Location.of(tree)

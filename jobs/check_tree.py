@@ -8,6 +8,7 @@ from polydrift.ingest.trees.git import Checkout, repository_of
 from polydrift.ingest.trees.listing import listing
 from polydrift.ingest.trees.reading import TreeFile
 from polydrift.jobs.keywords import keywords
+from polydrift.kernels.compiled import interpreted_if_small
 from polydrift.pipeline.gate.differences import Gate
 from polydrift.pipeline.gate.revisions import Revisions
 from polydrift.pipeline.gate.start import starting_commit
@@ -42,6 +43,7 @@ class TreeCheck:
 
 
 @keywords(TreeCheckSettings)
+@interpreted_if_small()
 def check_tree(tree: Url, settings: TreeCheckSettings) -> TreeCheck:
     """Return what each language must change because of a checkout's edits `since` a revision.
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from polydrift.jobs.keywords import keywords
+from polydrift.kernels.compiled import interpreted_if_small
 from polydrift.pipeline.gate.stored_tree import run_batches, run_langs
 from polydrift.pipeline.gate.whole_tree import Batch, WholeTree
 from polydrift.pipeline.review.stored import PAGE_KINDS
@@ -48,6 +49,7 @@ class Checklist:
 
 
 @keywords(ChecklistSettings)
+@interpreted_if_small()
 def checklist(target: Url, settings: ChecklistSettings) -> Checklist:
     """Return each language's state and its work, from a run or from a tree as it stands."""
     root = settings.locate(target)

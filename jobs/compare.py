@@ -16,6 +16,7 @@ from polydrift.ingest.trees.lock import Locks
 from polydrift.ingest.trees.reading import CATALOGUES, ENDINGS, Reader, TreeFile, is_mdx_site
 from polydrift.ingest.wikitext_files import article_views, is_wikitext_file
 from polydrift.jobs.keywords import keywords
+from polydrift.kernels.compiled import interpreted_if_small
 from polydrift.pipeline.encoder import with_encoder
 from polydrift.pipeline.settings.base import Url
 from polydrift.pipeline.settings.pages import CompareSettings
@@ -58,9 +59,10 @@ def compare(source: Url, translation: Url, settings: CompareSettings) -> Compari
     else:
         knowledge = nothing_learned(langs, settings.options(source_lang))
     documents = Documents.of(views, blocks_of, langs, source_lang)
-    found = examine(documents, with_encoder(knowledge))
+    with interpreted_if_small(sum(len(view.text) for view in documents.views)):
+        found = examine(documents, with_encoder(knowledge))
+        new_words = _new_words(documents.pair(1), found.differences, knowledge)
     flagged = any(difference.flagged for difference in found.differences)
-    new_words = _new_words(documents.pair(1), found.differences, knowledge)
     judged = found.versions[1:] if source_lang else found.versions
     priority = max(version.priority or 0.0 for version in judged)
     return Comparison(flagged, priority, found.differences, new_words)

@@ -1,6 +1,7 @@
 """Why one document ranks where it does."""
 
 from polydrift.jobs.keywords import keywords
+from polydrift.kernels.compiled import interpreted_if_small
 from polydrift.pipeline.review.explanation import Explainer
 from polydrift.pipeline.review.explanation.lookup import find_document
 from polydrift.pipeline.review.explanation.values import Explanation
@@ -10,6 +11,7 @@ from polydrift.pipeline.settings.evaluation import ExplainSettings
 
 
 @keywords(ExplainSettings)
+@interpreted_if_small()
 def explain(run: Url, doc: str, settings: ExplainSettings) -> Explanation:
     """The differences, topics and anchors of the versions of `doc`, an id or title."""
     scored = open_dated(settings.locate(run), needs="scores")

@@ -14,6 +14,7 @@ from polydrift.ingest.trees.patterns import Patterns, is_tools_own
 from polydrift.ingest.trees.reading import TreeFile, file_ending, languages_of
 from polydrift.ingest.trees.site_settings import SiteSettings, site_settings
 from polydrift.jobs.keywords import keywords
+from polydrift.kernels.compiled import interpreted_if_small
 from polydrift.pipeline.execution.progress import log
 from polydrift.pipeline.settings.base import Url
 from polydrift.pipeline.settings.pages import InitSettings
@@ -40,6 +41,7 @@ class Setup:
 
 
 @keywords(InitSettings)
+@interpreted_if_small()
 def init(tree: Url, settings: InitSettings) -> Setup:
     """Find where a tree keeps its languages, and write the settings that read it."""
     root = settings.locate(tree)

@@ -4,7 +4,9 @@ numba takes longer to import than most commands take to run, so the first call i
 """
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import update_wrapper
 from typing import Any, TypeVar, cast
 
@@ -17,6 +19,8 @@ Stream = NDArray[np.uint64]
 
 # The parts of kernels that numba has not yet been told of.
 _new_parts: list[Callable[..., Any]] = []
+# It is None outside of `interpreted_if_small`.
+_job_size = ContextVar[int | None]("job_size", default=None)
 
 
 class Kernel:
@@ -28,6 +32,11 @@ class Kernel:
         self._made: list[Any] = []
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
+        if not (self._made or named) and (size := _job_size.get()) is not None:
+            from polydrift.kernels import interpreter
+
+            with suppress(interpreter.GaveUp):
+                return interpreter.interpret(self.py_func, arguments, size)
         return self.dispatcher(*arguments, **named)
 
     @property
@@ -47,6 +56,19 @@ class Kernel:
 
     def __reduce__(self) -> str:
         return self.py_func.__qualname__
+
+
+@contextmanager
+def interpreted_if_small(n_characters: int = 0) -> Iterator[None]:
+    """Let kernels run as Python, until they have taken as long as their machine code would to come.
+
+    If the size of the job's text is known, no time is lost on one that is plainly too large.
+    """
+    token = _job_size.set(n_characters)
+    try:
+        yield
+    finally:
+        _job_size.reset(token)
 
 
 def compiled(function: Function) -> Function:

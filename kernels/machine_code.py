@@ -28,9 +28,9 @@ _V3 = "avx avx2 bmi bmi2 cx16 f16c fma lzcnt movbe popcnt sahf sse3 sse4.1 sse4.
 
 def dispatcher(function: Callable[..., Any], defined_at: float) -> Any:
     """Return numba's dispatcher of a kernel that was defined at some time."""
-    kernel = numba.njit(**_OPTIONS)(function)
+    kernel, own = numba.njit(**_OPTIONS)(function), getfile(function)
     with suppress(OSError, RuntimeError):  # numba has found no folder that it may write to
-        files = list(map(Path, sorted(_sources(function.__globals__, {getfile(function)}))))
+        files = list(map(Path, sorted(_sources(function.__globals__, {__file__, own}))))
         # After an upgrade in mid-run, old code would be stored under the new sources' key.
         if not any(defined_at < file.stat().st_mtime <= time.time() for file in files):
             kernel._cache = _Cache(function, files)

@@ -2,8 +2,10 @@
 
 import atexit
 import gc
-from importlib import import_module, metadata
-from typing import Annotated
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Annotated, Any
 
 import typer
 
@@ -15,16 +17,15 @@ _COMMANDS = {
     "Operate": ("init", "status", "diff", "check", "checks", "accept", "publish"),
 }
 
-app = typer.Typer(name="polydrift", no_args_is_help=True, pretty_exceptions_enable=False)
-
 
 def _print_version(wanted: bool) -> None:
     if wanted:
+        from importlib import metadata
+
         print(f"polydrift {metadata.version('polydrift')}")
         raise typer.Exit
 
 
-@app.callback()
 def _polydrift(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
@@ -36,9 +37,23 @@ def _polydrift(
     """
 
 
-for _panel, _names in _COMMANDS.items():
-    for _name in _names:
-        app.command(_name, rich_help_panel=_panel)(import_module(f"{__name__}.{_name}").command)
+def _app_for(arguments: Sequence[str]) -> typer.Typer:
+    """Return the command line with just the command that is called, or else with all.
+
+    Making the flags of all takes longer than most commands run.
+    """
+    app = typer.Typer(name="polydrift", no_args_is_help=True, pretty_exceptions_enable=False)
+    app.callback()(_polydrift)
+    panels = {name: panel for panel, names in _COMMANDS.items() for name in names}
+    for name in [name for name in arguments[:1] if name in panels] or panels:
+        app.command(name, rich_help_panel=panels[name])(import_module(f"{__name__}.{name}").command)
+    return app
+
+
+def __getattr__(name: str) -> Any:
+    if name != "app":
+        raise AttributeError(name)
+    return _app_for([])
 
 
 def main() -> None:
@@ -46,4 +61,4 @@ def main() -> None:
     # Reading a file makes objects by the hundred thousand, and no cycles.
     gc.set_threshold(200_000)
     write_any_script()
-    app()
+    _app_for(sys.argv[1:])()

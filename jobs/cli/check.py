@@ -70,6 +70,7 @@ def command(
 
 def _check_tree(tree: str, form: _Format, write: list[str], settings: dict[str, Any]) -> bool:
     from polydrift.storage.location import Location
+    from polydrift.text.language_identification import load_in_background
 
     if strays := sorted(settings.keys() - TreeCheckSettings.model_fields.keys()):
         raise jobs.InputError(
@@ -78,6 +79,7 @@ def _check_tree(tree: str, form: _Format, write: list[str], settings: dict[str, 
     files = [(name, file) for name, _, file in (own.partition("=") for own in write)]
     if not all(name in _PRINTERS and file for name, file in files):
         raise jobs.InputError(f"--write takes FORMAT=FILE, with one of {', '.join(_Format)}.")
+    load_in_background()
     check = jobs.check_tree(tree, **with_tree_config(tree, settings))
     _PRINTERS[form](check)
     for name, file in files:

@@ -28,6 +28,9 @@ def command(
     **settings: Any,
 ) -> None:
     """Show where a translation differs from its source. Status 3 if a difference is flagged."""
+    from polydrift.text.language_identification import load_in_background
+
+    load_in_background()
     from polydrift.ingest.catalogues import BILINGUAL, MULTILINGUAL
     from polydrift.jobs.cli.side_by_side import print_comparison
 

@@ -9,7 +9,6 @@ from typing import Annotated, Any, Literal, cast, get_args, get_origin
 import typer
 from pydantic.fields import FieldInfo
 
-from polydrift.jobs.cli.forkserver import start_forkserver
 from polydrift.jobs.cli.session import session
 from polydrift.jobs.cli.without_pandas import keep_arrow_from_importing_pandas
 from polydrift.pipeline.settings.base import Settings, flag
@@ -54,16 +53,19 @@ def with_flags(kind: type[Settings]) -> Callable[[Callable[..., None]], Callable
                 if "workers" not in values:
                     keep_arrow_from_importing_pandas()
                 elif not (values["scheduler"] or values.get("dry_run")):
+                    from polydrift.jobs.cli.forkserver import start_forkserver
+
                     start_forkserver(job=command.__module__.rpartition(".")[2])
                 command(**{name: value for name, value in values.items() if name not in unset})
 
         own = inspect.signature(command).parameters.values()
         parameters = [p for p in own if p.kind is not p.VAR_KEYWORD]
+        groups = {name: g for g in reversed(kind.__mro__) for name in inspect.get_annotations(g)}
         parameters += [
             _parameter(name, _option(name, field, group), None)
             for group in kind.__mro__
             for name, field in kind.model_fields.items()
-            if field.description and _declared_by(kind, name) is group
+            if field.description and groups[name] is group
         ]
         logs = {"verbose": _Verbose, "quiet": _Quiet, "log_json": _LogJson}
         parameters += [_parameter(name, option, False) for name, option in logs.items()]
@@ -79,10 +81,6 @@ def with_tree_config(tree: str, settings: dict[str, Any]) -> dict[str, Any]:
     file = os.path.join(tree, "polydrift.toml")
     is_wanted = settings.keys().isdisjoint(("config", "pattern")) and os.path.isfile(file)
     return settings | {"config": file} if is_wanted else settings
-
-
-def _declared_by(kind: type[Settings], name: str) -> type:
-    return next(group for group in kind.__mro__ if name in inspect.get_annotations(group))
 
 
 def _parameter(name: str, annotation: Any, default: Any) -> inspect.Parameter:

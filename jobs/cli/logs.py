@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from datetime import UTC, datetime
-
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn
+from typing import TYPE_CHECKING
 
 from polydrift.jobs.cli.output import printable
 from polydrift.pipeline.execution.progress import Step, log
 from polydrift.storage.location import redact
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 _SECONDS_BETWEEN_LINES = 5
 
@@ -53,9 +54,13 @@ class _JsonLines(_Lines):
 class _Bars(_Lines):
     """One bar for the stage under way, which clears before results or messages are printed."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._bar = Progress(
+    _bar: "Progress | None" = None
+
+    def _new_bar(self) -> "Progress":
+        from rich.console import Console
+        from rich.progress import BarColumn, Progress, TextColumn
+
+        bar = Progress(
             BarColumn(bar_width=20),
             TextColumn("{task.description}", markup=False),
             console=Console(stderr=True),
@@ -63,23 +68,29 @@ class _Bars(_Lines):
             redirect_stdout=False,
             redirect_stderr=False,
         )
-        self._task = self._bar.add_task("")
+        bar.add_task("")
+        return bar
 
     def emit(self, record: logging.LogRecord) -> None:
         step: Step | None = getattr(record, "step", None)
         if step and step.done < step.total:
-            self._bar.update(
-                self._task, description=str(step), completed=step.done, total=step.total
+            bar = self._bar = self._bar or self._new_bar()
+            bar.update(
+                bar.task_ids[0], description=str(step), completed=step.done, total=step.total
             )
-            self._bar.start()
+            bar.start()
             return
-        self._bar.stop()
+        self._clear()
         if step is None:
             super().emit(record)
 
     def close(self) -> None:
-        self._bar.stop()
+        self._clear()
         super().close()
+
+    def _clear(self) -> None:
+        if self._bar:
+            self._bar.stop()
 
 
 @contextmanager

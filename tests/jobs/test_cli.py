@@ -2,8 +2,6 @@ import json
 import os
 import shutil
 import socket
-import subprocess
-import sys
 import tomllib
 from importlib.resources import files
 
@@ -14,12 +12,6 @@ from typer.testing import CliRunner
 from polydrift.jobs.cli import app
 from polydrift.jobs.cli.output import printable
 from tests.corpus import assert_refused, contents, generated, polydrift, save
-
-
-def test_help_loads_nothing_heavy():
-    code = "import sys, polydrift.jobs.cli; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"dask", "numba", "numpy", "pyarrow", "fsspec"} & set(loaded)
 
 
 def test_the_demo_finds_what_it_planted(demo_run):

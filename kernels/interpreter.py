@@ -1,0 +1,136 @@
+"""Running a kernel as Python, for as long as that is quicker than waiting for its machine code.
+
+It runs on `plain_values`, and so gives what its machine code would. It may give up at any point,
+since it cannot write to its arguments.
+"""
+
+import __future__
+
+import ast
+import linecache
+import os
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from functools import cache
+from inspect import getfile, isfunction, ismodule, unwrap
+from pathlib import Path
+from typing import Any
+
+from polydrift.kernels.plain_values import MODULES, native, plain, power
+
+# In seconds of CPU, about as long as it takes to import numba, and then to compile one kernel.
+_LOADING, _COMPILING = 0.25, 1.5
+# Of a page and its translation, in all their kernels.
+_SECONDS_A_CHARACTER = 2e-5
+_TURNS_BETWEEN_READINGS = 100
+
+_spent = defaultdict[Callable[..., Any], float](float)
+_deadline, _turns = 0.0, 0
+
+
+class GaveUp(Exception):
+    """The kernel has taken too long, or does what only its machine code can."""
+
+
+def interpret(kernel: Callable[..., Any], arguments: tuple[Any, ...], n_characters: int = 0) -> Any:
+    """Return a kernel's result. Raise `GaveUp` if its machine code must find that."""
+    global _deadline
+    if _is_cached(kernel):
+        loading = 0 if "numba" in sys.modules else _LOADING
+        left = loading - max(sum(_spent.values()), n_characters * _SECONDS_A_CHARACTER)
+    else:
+        left = _COMPILING - _spent[kernel]
+    if left <= 0 or os.environ.get("POLYDRIFT_COMPILE"):
+        raise GaveUp
+    began = time.thread_time()
+    _deadline = began + left
+    try:
+        return native(_rewritten(kernel)(*plain(arguments, is_read_only=True)))
+    except Exception as error:
+        # Such as a division by zero, or a number that its array would wrap around.
+        raise GaveUp from error
+    finally:
+        _spent[kernel] += time.thread_time() - began
+
+
+@cache
+def _is_cached(kernel: Callable[..., Any]) -> bool:
+    """Return whether numba seems to have stored its code. To ask numba would be to import it."""
+    file = Path(getfile(kernel))
+    index = f"{file.stem}.{kernel.__name__}-{kernel.__code__.co_firstlineno}.*.nbi"
+    if chosen := os.environ.get("NUMBA_CACHE_DIR"):
+        return any(Path(chosen).glob(f"*/{index}"))
+    return any((file.parent / "__pycache__").glob(index))
+
+
+def _turn() -> None:
+    global _turns
+    _turns += 1
+    if not _turns % _TURNS_BETWEEN_READINGS and time.thread_time() > _deadline:
+        raise TimeoutError
+
+
+@cache
+def _rewritten(function: Callable[..., Any]) -> Any:
+    """Return the function as it must be for plain values, and so with all that it calls."""
+    code, names = function.__code__, function.__globals__
+    # `inspect.getsource` takes longer than most kernels run.
+    last = max(end or 0 for _, end, _, _ in code.co_positions())
+    lines = linecache.getlines(code.co_filename)[code.co_firstlineno - 1 : last]
+    tree = _Rewriter().visit(ast.parse("".join(line for line in lines if line[0] != "@")))
+    space = {name: _global(names[name]) for name in code.co_names if name in names}
+    space |= {"__native": native, "__power": power, "__turn": _turn}
+    exec(compile(tree, f"<{code.co_name}>", "exec", __future__.annotations.compiler_flag), space)
+    return space[code.co_name]
+
+
+def _global(value: Any) -> Any:
+    if ismodule(value):
+        return MODULES[value]
+    return _rewritten(unwrap(value)) if isfunction(unwrap(value)) else plain(value, True)
+
+
+class _Rewriter(ast.NodeTransformer):
+    def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
+        self.generic_visit(node)
+        indices = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+        if any(isinstance(index, ast.Slice) for index in indices):
+            if isinstance(node.ctx, ast.Store):  # only numpy can fill a slice
+                node.value = _call("__native", node, node.value)
+        elif len(indices) > 1:
+            node.value = ast.copy_location(ast.Attribute(node.value, "cells", ast.Load()), node)
+        return node
+
+    def visit_AugAssign(self, node: ast.AugAssign) -> ast.AST:
+        if isinstance(node.op, ast.Pow) or _holds(node.target, ast.Slice):
+            raise TypeError("It would be computed by other rules than numba's.")
+        return self.generic_visit(node)
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
+        self.generic_visit(node)
+        if isinstance(node.op, ast.Pow) and not isinstance(node.left, ast.Constant):
+            return _call("__power", node, node.left, node.right)
+        return node
+
+    def visit_For(self, node: ast.For | ast.While) -> ast.AST:
+        """Read the clock in the loops that may do much in each turn."""
+        self.generic_visit(node)
+        if any(_holds(line, ast.For, ast.While, ast.Call) for line in node.body):
+            node.body.insert(0, ast.copy_location(ast.Expr(_call("__turn", node)), node))
+        return node
+
+    visit_While = visit_For
+
+    def visit_Name(self, node: ast.Name) -> ast.AST:
+        return node  # half of all nodes, with nothing in them
+
+
+def _holds(node: ast.AST, *kinds: type) -> bool:
+    return any(isinstance(part, kinds) for part in ast.walk(node))
+
+
+def _call(name: str, place: ast.AST, *arguments: ast.expr) -> ast.expr:
+    function = ast.copy_location(ast.Name(name, ast.Load()), place)
+    return ast.copy_location(ast.Call(function, list(arguments), []), place)
