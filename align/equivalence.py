@@ -19,7 +19,7 @@ from polydrift.align.words.segment_matching import (
     stemmed_segments,
     unmatched,
 )
-from polydrift.kernels.arrays import Floats, Ints
+from polydrift.kernels.arrays import Floats, Ints, starts_of
 from polydrift.kernels.logistic import log_odds_of
 from polydrift.text.sentences import is_finished
 
@@ -139,9 +139,8 @@ def _unmatched(
 
 
 def _lengths(texts: Sequence[str]) -> Floats:
-    """They are rounded, since the last digits of a running sum depend on the other texts."""
-    ends = np.cumsum([len(text) + 1 for text in texts]) - 1
-    return letter_lengths("\n".join([*texts, ""]), ends).round(1)
+    starts = starts_of([len(text) + 1 for text in texts])
+    return letter_lengths("\n".join([*texts, ""]), starts[:-1])
 
 
 def _log_odds(features: Mapping[str, Floats], knowledge: Knowledge) -> Floats:

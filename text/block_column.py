@@ -1,7 +1,8 @@
 """Blocks as the column `blocks` of `views/`, and the other columns of a page's structure."""
 
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import groupby, islice
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -38,8 +39,10 @@ def block_column(texts: Iterable[str], blocks: Iterable[Sequence[Block]]) -> pa.
 
     def stored(text: str, block: Block) -> tuple[Any, ...]:
         own = None if block.text == text[block.start : block.end] else block.text
-        links = (Literal(_WRITTEN_LINK, "\t".join(link)) for link in block.links)
-        return (block.kind, own, *block[2:-3], (*block.literals, *links), block.ignored)
+        literals: tuple[tuple[str, str], ...] = block.literals
+        if block.links:
+            literals += tuple((_WRITTEN_LINK, "\t".join(link)) for link in block.links)
+        return (block.kind, own, *block[2:-3], literals, block.ignored)
 
     rows = zip(texts, blocks, strict=True)
     return pa.array(([stored(text, block) for block in own] for text, own in rows), BLOCKS)
@@ -58,24 +61,29 @@ def stored_cells(column: pa.ChunkedArray) -> list[list[tuple[Any, ...]] | None]:
 
 
 def blocks_from(text: str, cell: Iterable[tuple[Any, ...]]) -> list[Block]:
+    """Return the blocks of one of `stored_cells`, whose view has this text."""
     return [
-        Block(kind, text[start:end] if own is None else own, start, end, *rest)
-        for kind, own, start, end, *rest in cell
+        Block._make((row[0], text[row[2] : row[3]], *row[2:]) if row[1] is None else row)
+        for row in cell
     ]
 
 
 def _fields(blocks: pa.StructArray) -> Iterable[tuple[Any, ...]]:
-    *plain, literals, ignored = (column.to_pylist() for column in blocks.flatten())
-    both = [_literals_and_links(own) if own else ((), ()) for own in literals]
-    return zip(*plain, (own[0] for own in both), ignored, (own[1] for own in both), strict=True)
-
-
-def _literals_and_links(
-    stored: list[dict[str, str]],
-) -> tuple[tuple[Literal, ...], tuple[Link, ...]]:
-    links = (own["text"].rpartition("\t") for own in stored if own["kind"] == _WRITTEN_LINK)
-    literals = tuple(Literal(**own) for own in stored if own["kind"] != _WRITTEN_LINK)
-    return literals, tuple(Link(target, words) for target, _, words in links)
+    *plain, stored, ignored = blocks.flatten()
+    literals: list[tuple[Literal, ...]] = [()] * len(blocks)
+    links: list[tuple[Link, ...]] = [()] * len(blocks)
+    owners = pc.list_parent_indices(stored).to_pylist()
+    entries = zip(owners, *(own.to_pylist() for own in stored.flatten().flatten()), strict=True)
+    for owner, own in groupby(entries, itemgetter(0)):
+        found, written = [], []
+        for _, kind, text in own:
+            if kind == _WRITTEN_LINK:
+                written.append(Link(*text.rpartition("\t")[::2]))
+            else:
+                found.append(Literal(kind, text))
+        literals[owner], links[owner] = tuple(found), tuple(written)
+    columns = (column.to_pylist() for column in plain)
+    return zip(*columns, literals, ignored.to_pylist(), links, strict=True)
 
 
 def are_catalogues(views: pa.Table) -> NDArray[np.bool_]:

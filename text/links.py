@@ -121,6 +121,7 @@ def _without_partner(own: dict[str, list[Target]], others: dict[str, list[Target
     ]
 
 
+@lru_cache(maxsize=10_000)
 def _unmarked(name: str, langs: tuple[str, ...]) -> str:
     def removed(mark: re.Match[str]) -> str:
         return "" if any(names_language(mark[1], lang) for lang in langs) else mark[0]

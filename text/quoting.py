@@ -1,7 +1,6 @@
 """Users' text as a message quotes it."""
 
 from collections.abc import Iterable
-from textwrap import shorten
 
 _QUOTED_CHARACTERS, _LISTED_ITEMS = 80, 3
 
@@ -10,9 +9,8 @@ def quoted(text: str) -> str:
     """Return the opening of a text, on one line and in quotation marks."""
     text = " ".join(text[: 4 * _QUOTED_CHARACTERS].split())
     if len(text) > _QUOTED_CHARACTERS:
-        at_a_space = shorten(text, _QUOTED_CHARACTERS, placeholder="…")
-        is_long = 2 * len(at_a_space) > _QUOTED_CHARACTERS
-        text = at_a_space if is_long else text[: _QUOTED_CHARACTERS - 1] + "…"
+        space = text.rfind(" ", _QUOTED_CHARACTERS // 2, _QUOTED_CHARACTERS)
+        text = text[: space if space > 0 else _QUOTED_CHARACTERS - 1] + "…"
     return f"“{text}”"
 
 

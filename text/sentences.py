@@ -10,11 +10,12 @@ from icu4py.breakers import SentenceBreaker
 _ABBREVIATED = re.compile(r"(?:^|[\s(.])(?:([^\W\d_])|[A-Z][a-z]|Mrs|Prof|\d\d?)\. \Z")
 _LONGEST_ABBREVIATION = len(" Prof. ")
 _LAST_SIGN = re.compile(r"[.!?:…。！？：؟।][\W_]{0,5}$")
+_LONGEST_ENDING = 7
 
 
 def is_finished(text: str) -> bool:
     """Return whether a text ends as a sentence or a lead-in does."""
-    return _LAST_SIGN.search(text) is not None
+    return _LAST_SIGN.search(text, max(0, len(text) - _LONGEST_ENDING)) is not None
 
 
 def sentences(text: str) -> list[tuple[int, int]]:
@@ -27,7 +28,7 @@ def sentences(text: str) -> list[tuple[int, int]]:
     # ICU's own offsets count UTF-16 units, so the pieces are measured here.
     for piece in SentenceBreaker(text, ""):
         end += len(piece)
-        if end < len(text) and _ends_in_abbreviation(piece):
+        if piece.endswith(". ") and end < len(text) and _ends_in_abbreviation(piece):
             continue
         whole = text[start:end]
         if words := whole.strip():

@@ -43,6 +43,13 @@ class Aligned:
     def code_pairs(self) -> Sequence[Bead]:
         return [bead for bead in self.pairs if self.source.is_code[bead.source.start]]
 
+    def differing_literals(self, kind: str) -> Iterator[tuple[Bead, list[str], list[str]]]:
+        """Yield the pairs of prose whose inline code or links differ, with those of either side."""
+        for bead in self._with_other_literals:
+            ours, theirs = (own.literals(blocks, kind) for own, blocks in self.sides(bead))
+            if ours != theirs:
+                yield bead, ours, theirs
+
     def sides(self, bead: Bead) -> Iterator[tuple[Skeleton, range]]:
         """Yield the source with its blocks of the bead, and then the translation with its."""
         return zip(self.skeletons, bead, strict=True)
@@ -64,12 +71,7 @@ class Aligned:
 
     def has_own_words(self, words: Iterable[str]) -> bool:
         """Return whether one of some case-folded words is of the translation's language."""
-        own = self._vocabulary
-        known = self.team.vocabulary or own
-        return any(
-            word in own.own_words or (word not in own.source_words and known.is_own(word))
-            for word in words
-        )
+        return any(map(self._is_own, words))
 
     def is_translated(self, lost: str, gained: str) -> bool:
         """Return whether some code differs from the source's as a translated example does."""
@@ -78,7 +80,17 @@ class Aligned:
         names_itself = any(names_language(word, self.lang) for word in new - old)
         # A name that only goes on is still the program's.
         own = [word for word in new.difference(old) if not word.startswith(tuple(old - new))]
-        return names_itself or self.has_own_words(own) or bool(_MADE_UP.search(names))
+        return names_itself or bool(_MADE_UP.search(names)) or self.has_own_words(own)
+
+    def _is_own(self, word: str) -> bool:
+        page = self._vocabulary
+        known = self.team.vocabulary or page
+        return word in page.own_words or (word not in page.source_words and known.is_own(word))
+
+    @cached_property
+    def _with_other_literals(self) -> list[Bead]:
+        ours, theirs = self.source.all_literals, self.translation.all_literals
+        return [bead for bead in self.prose_pairs if ours(bead.source) != theirs(bead.translation)]
 
     @cached_property
     def _beside_gaps(self) -> set[Bead]:

@@ -5,14 +5,15 @@ A key is something that a block and its translation are likely to have in common
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from enum import IntEnum
 from functools import cached_property
+from itertools import chain, repeat
 from zlib import crc32
 
 import numpy as np
 
-from polydrift.kernels.arrays import Floats, Ints
+from polydrift.kernels.arrays import Floats, Ints, starts_of
 from polydrift.text.blocks import (
     CODE,
     HEADING,
@@ -37,7 +38,9 @@ KINDS = (PARAGRAPH, ITEM, ROW, CODE, OPENING, SENTENCE, HEADING)
 DEEPEST_HEADING = 6
 
 _RUNNING_TEXT = frozenset(map(KINDS.index, (PARAGRAPH, ITEM, OPENING, SENTENCE)))
-_CODE_TOKEN = re.compile(rb"\w+")
+_KIND_NUMBERS = {kind: number for number, kind in enumerate(KINDS)}
+# Makes a space of every byte that is no part of a name or a number.
+_ONLY_TOKENS = re.sub(rb"\W", b" ", bytes(range(256)))
 
 # About how many Latin letters a character stands for, so that one ratio of lengths holds for a
 # block of Chinese prose and for one of Latin names.
@@ -69,18 +72,17 @@ class Skeleton:
         self.kinds = np.array([_kind(block, text is not None) for block in blocks], np.int64)
         self.is_code = self.kinds == KINDS.index(CODE)
         self.whole_text = "\n".join([*self.texts, ""])
-        ends = np.cumsum([0, *(len(text) + 1 for text in self.texts)])
-        self.lengths = letter_lengths(self.whole_text, ends[1:] - 1)
+        ends = starts_of([len(text) + 1 for text in self.texts])
+        self.lengths = letter_lengths(self.whole_text, ends[:-1])
         self._sums: list[float] = [0.0, *self.lengths.cumsum().tolist()]
         # A block is a "sentence" of these, and code is an empty one.
         spans = np.column_stack([ends[:-1], np.where(self.is_code, ends[:-1], ends[1:])])
-        self.words = stemmed(self.whole_text, spans.tolist())
-        keys = self._keys = [
-            _keys(block, text, langs) for block, text in zip(blocks, self.texts, strict=True)
-        ]
+        self.words = stemmed(self.whole_text, spans)
+        keys = self._keys = list(map(_keys, blocks, self.texts, repeat(langs)))
         # The keys that need no translating, each with the number of its block.
-        self.keys: Ints = np.fromiter((key for own in keys for key in own), np.int64)
+        self.keys: Ints = np.fromiter(chain.from_iterable(keys), np.int64)
         self.holders: Ints = np.repeat(np.arange(len(keys)), np.fromiter(map(len, keys), np.int64))
+        self.keys |= self.is_code[self.holders] * (Channel.CODE_TOKEN << 32)
 
     def __len__(self) -> int:
         return len(self.blocks)
@@ -104,7 +106,7 @@ class Skeleton:
         return " ".join(self.texts[blocks.start : blocks.stop])
 
     def keys_of(self, blocks: range) -> set[int]:
-        return {key for n in blocks for key in self._keys[n]}
+        return set().union(*self._keys[blocks.start : blocks.stop])
 
     def all_literals(self, blocks: range) -> list[Literal]:
         return [literal for n in blocks for literal in self.blocks[n].literals]
@@ -124,15 +126,18 @@ class Skeleton:
         if not blocks:
             return self._place_before(blocks.start)
         own = self.blocks[blocks.start : blocks.stop]
-        span = own[0].start, own[-1].end
-        lines = own[0].line, own[-1].last_line
-        place = Place(part, *span, *lines, self.sections[blocks.start], all(b.ignored for b in own))
+        rest = own[0].line, own[-1].last_line, self.sections[blocks.start]
+        is_ignored = all(block.ignored for block in own)
         if part is not None:
-            return place._replace(start=None, end=None)
+            return Place(part, None, None, *rest, is_ignored)
+        return Place(self.quotation(blocks), own[0].start, own[-1].end, *rest, is_ignored)
+
+    def quotation(self, blocks: range) -> str:
+        """Return the text of some blocks as their place has it."""
+        own = self.blocks[blocks.start : blocks.stop]
         if self._view_text is not None:
-            return place._replace(text=self._view_text[slice(*span)])
-        texts = (b.text or " ".join(literal.text for literal in b.literals) for b in own)
-        return place._replace(text="\n\n".join(texts))
+            return self._view_text[own[0].start : own[-1].end]
+        return "\n\n".join([b.text or " ".join(text for _, text in b.literals) for b in own])
 
     def _place_before(self, n: int) -> Place:
         if not n:
@@ -149,28 +154,25 @@ def _kind(block: Block, is_sentence: bool) -> int:
         # Flat text marks none, and the guess may differ between two languages.
         return KINDS.index(OPENING)
     level = min(block.level, DEEPEST_HEADING) if block.kind == HEADING else 0
-    return KINDS.index(block.kind) + level
+    return _KIND_NUMBERS[block.kind] + level
 
 
-def letter_lengths(text: str, ends: Ints) -> Floats:
+def letter_lengths(text: str, starts: Ints) -> Floats:
+    """Return the length in Latin letters of each stretch of a text. None is empty."""
     characters = np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
-    return np.diff(np.cumsum(_WIDTHS.take(characters, mode="clip"))[ends], prepend=0)
+    return np.add.reduceat(_WIDTHS.take(characters, mode="clip"), starts) if text else np.empty(0)
 
 
-def _keys(block: Block, text: str, langs: tuple[str, ...]) -> list[int]:
+def _keys(block: Block, text: str, langs: tuple[str, ...]) -> set[int]:
     if block.kind == CODE:
-        tokens = _CODE_TOKEN.findall(without_comments(text).encode(errors="replace"))
-        return _hashed(Channel.CODE_TOKEN, tokens)
+        code = without_comments(text).encode(errors="replace")
+        return set(map(crc32, code.translate(_ONLY_TOKENS).split()))
     # The first cell of a row mostly names what it is about.
     name = text.partition("\t")[0] if block.kind == ROW else block.key
     name = heading_id(block) if block.level else name
     if not block.literals and not name:
-        return []
+        return set()
     literals = [
         Target.of(text, langs).name if kind == LINK else text for kind, text in block.literals
     ]
-    return _hashed(Channel.LITERAL, (t.encode(errors="replace") for t in (*literals, name) if t))
-
-
-def _hashed(channel: Channel, keys: Iterable[bytes]) -> list[int]:
-    return list(map((channel << 32).__or__, set(map(crc32, keys))))
+    return {crc32(key.encode(errors="replace")) for key in (*literals, name) if key}

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -10,18 +9,13 @@ from polydrift.align.blocks.pair_scores import Proportion
 from polydrift.align.blocks.pairing import USUAL_PROPORTION, WEIGHT_OF_LEARNED, WEIGHT_OF_USUAL
 from polydrift.align.blocks.vocabulary import Vocabulary
 from polydrift.align.knowledge import Tables
-from polydrift.kernels.arrays import Ints
+from polydrift.kernels.arrays import Floats, Ints
+from polydrift.text.documents import FOLDS
 
 # The name under which a model holds each language's tables.
 TABLES = "alignment"
-
-
-class Record(NamedTuple):
-    """How often each stem stood in a paired block, and had a counterpart in its partner."""
-
-    stem: Ints  # sorted
-    seen: Ints
-    rendered: Ints
+# A word's own record counts beside so many made-up ones, in which it is rendered this often.
+_MADE_UP, _RENDERED = 2.0, 0.1
 
 
 @dataclass
@@ -50,10 +44,27 @@ class Team:
         """Whether its links often have words of its language where the source's have none."""
         return bool(self.tables) and self.tables["habits"]["translates_addresses"][0].as_py()
 
-    def record(self, name: str, fold: int) -> Record:
-        """Return the record of `source_words` or `words`, from the pages of the other folds."""
+    def rendering_rates(self, name: str, fold: int, stems: Ints) -> Floats:
+        """Return how often each stem had a counterpart in a partner block, in the other folds.
+
+        `name` is `source_words` or `words`.
+        """
         if name not in self.tables:
-            return Record(*np.empty((3, 0), np.int64))
-        table = self.tables[name]
-        seen, rendered = (table[f"{column}_{fold}"].to_numpy() for column in Record._fields[1:])
-        return Record(table["stem"].to_numpy(), seen, rendered)
+            return np.full(len(stems), _RENDERED)
+        known, rates = self._rates[name]
+        rows = known.searchsorted(stems).clip(max=len(known) - 1)
+        return np.where(known[rows] == stems, rates[fold, rows], _RENDERED)
+
+    @cached_property
+    def _rates(self) -> dict[str, tuple[Ints, Floats]]:
+        """Sorted stems, and a row of their rates for each fold. The first stem is no word's."""
+        found = {}
+        for name in "source_words", "words":
+            table = self.tables[name]
+            seen, rendered = (
+                np.array([table[f"{count}_{fold}"].to_numpy() for fold in range(FOLDS)])
+                for count in ("seen", "rendered")
+            )
+            rates = (rendered + _MADE_UP * _RENDERED) / (seen + _MADE_UP)
+            found[name] = np.append(-1, table["stem"].to_numpy()), np.pad(rates, ((0, 0), (1, 0)))
+        return found

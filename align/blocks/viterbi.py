@@ -72,9 +72,19 @@ def length_score(source: float, translation: float, ratio: float, spread: float)
 
 @inlined
 def _pair_score(
-    source: Strand, other: Strand, scoring: Scoring, i: int, j: int, step: int, shared: float
+    source: Strand,
+    other: Strand,
+    scoring: Scoring,
+    i: int,
+    j: int,
+    step: int,
+    shared: float,
+    least: float,
 ) -> float:
-    """Of the step that ends before block i of the source and block j of the translation."""
+    """Return the score of the step that ends before block i of the source and j of the other.
+
+    It is minus infinity if it is below `least` before the lengths count, which take the longest.
+    """
     first, other_first = i - STEPS[step, 0], j - STEPS[step, 1]
     kind, other_kind = source.kinds[first], other.kinds[other_first]
     score: float = scoring.affinity[kind, other_kind]
@@ -94,6 +104,8 @@ def _pair_score(
         dice = 2 * shared / losses if losses else 1.0
         return score + 14 * dice - 6
     score += max(shared + losses, scoring.floor)
+    if score < least:
+        return -np.inf
     return score + length_score(length, other_length, scoring.ratio, scoring.spread)
 
 
@@ -120,6 +132,8 @@ def best_path(source: Strand, other: Strand, scoring: Scoring, low: Ints, high: 
             holders[other.keys[entry]] = j
     holders[:] = -WIDEST
     shared = np.zeros(_MISSING)
+    # No two lengths score this much.
+    by_lengths = 1e-6 - 0.5 * math.log(scoring.spread * scoring.spread * LEAST_VARIANCE)
     for i in range(n + 1):
         row = best[i % (WIDEST + 1)]
         if i > WIDEST:
@@ -146,25 +160,30 @@ def best_path(source: Strand, other: Strand, scoring: Scoring, low: Ints, high: 
             with_one, with_two = shared[0], shared[3]
             if j < low[i]:
                 continue
-            top, choice, flags = (0.0 if i == j == 0 else -np.inf), 0, 0
+            flags = 0
+            opened = best[(i + WIDEST) % (WIDEST + 1), j] + opening
+            missing[j] += scoring.gap_extension
+            if missing[j] >= opened:
+                flags = _MISSING_GOES_ON
+            missing[j] = max(missing[j], opened)
+            opened = row[j - 1] + scoring.gap_opening[other.kinds[j - 1]] if j else -np.inf
+            extra += scoring.gap_extension
+            if extra >= opened:
+                flags |= _EXTRA_GOES_ON
+            extra = max(extra, opened)
+            top, choice = (0.0 if i == j == 0 else -np.inf), 0
+            by_gap = max(missing[j], extra)
             for step in range(_MISSING):
                 if i >= STEPS[step, 0] and j >= STEPS[step, 1]:
                     score = best[(i - STEPS[step, 0]) % (WIDEST + 1), j - STEPS[step, 1]]
-                    score += _pair_score(source, other, scoring, i, j, step, shared[step])
+                    if score == -np.inf:
+                        continue
+                    least = max(top, by_gap) - score - by_lengths
+                    score += _pair_score(source, other, scoring, i, j, step, shared[step], least)
                     if score > top:
                         top, choice = score, step
-            opened = best[(i + WIDEST) % (WIDEST + 1), j] + opening
-            if missing[j] + scoring.gap_extension >= opened:
-                opened, flags = missing[j] + scoring.gap_extension, _MISSING_GOES_ON
-            missing[j] = opened
-            if opened > top:
-                top, choice = opened, _MISSING
-            opened = row[j - 1] + scoring.gap_opening[other.kinds[j - 1]] if j else -np.inf
-            if extra + scoring.gap_extension >= opened:
-                opened, flags = extra + scoring.gap_extension, flags | _EXTRA_GOES_ON
-            extra = opened
-            if opened > top:
-                top, choice = opened, _EXTRA
+            if by_gap > top:
+                top, choice = by_gap, _MISSING if missing[j] >= extra else _EXTRA
             row[j] = top
             choices[offsets[i] + j - low[i]] = choice | flags
     path = np.empty(n + m, np.int64)
@@ -202,5 +221,5 @@ def pair_scores(
             shared = 0.0
             for entry in range(other.starts[j], other.starts[j + 1]):
                 shared += scoring.gains[other.keys[entry]] * (holders[other.keys[entry]] == i)
-            scores[a, b] = _pair_score(source, other, scoring, i + 1, j + 1, 0, shared)
+            scores[a, b] = _pair_score(source, other, scoring, i + 1, j + 1, 0, shared, -np.inf)
     return scores

@@ -1,17 +1,21 @@
 """Whether a word in code or in an address is one of the translation's language."""
 
+import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from math import log
 
 from anyascii import anyascii
 
 from polydrift.text.blocks import CODE, Block
+from polydrift.text.scripts import UNSPACED
 from polydrift.text.words import WORD
 
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 _END_OF_LATIN = "\u0250"
+_UNSPACED = re.compile(f"[{UNSPACED}]+")
+_TRIGRAM = re.compile("(?=(...))")
 # Shorter words are in every language, and in most identifiers.
 _SHORTEST = 3
 # In nats: how much likelier the translation's language must make the letters of an unseen word.
@@ -28,8 +32,9 @@ class Vocabulary:
 
     @classmethod
     def of(cls, source: Sequence[Block], translation: Sequence[Block]) -> "Vocabulary":
-        texts = (text for b in source for text in (b.text, *(text for _, text in b.literals)))
-        return cls(words_in(" ".join(texts)), _prose_words(translation))
+        """Return the words of some blocks of a source, and of some of its translation."""
+        texts = [b.text for b in source] + [text for b in source for _, text in b.literals]
+        return cls(words_in(" ".join(set(" ".join(texts).split()))), _prose_words(translation))
 
     def is_own(self, word: str) -> bool:
         """Return whether a case-folded word is known as the translation's, or is spelled like one.
@@ -45,13 +50,12 @@ class Vocabulary:
             return False
         (theirs, n_theirs), (ours, n_ours) = self._trigram_counts
         floor = 1 / min(n_theirs, n_ours)
-        shares = ((ours[run] / n_ours, theirs[run] / n_theirs) for run in _trigrams(word))
+        shares = ((ours[run] / n_ours, theirs[run] / n_theirs) for run in _trigrams([word]))
         return sum(log((own + floor) / (other + floor)) for own, other in shares) > _LIKELIER
 
     @cached_property
     def _trigram_counts(self) -> list[tuple[Counter[str], int]]:
-        both = self.source_words, self.own_words
-        counts = (Counter(run for word in own for run in _trigrams(word)) for own in both)
+        counts = (Counter(_trigrams(own)) for own in (self.source_words, self.own_words))
         return [(own, own.total() + 1) for own in counts]
 
 
@@ -60,14 +64,17 @@ def words_in(text: str) -> list[str]:
     return WORD.findall(text.casefold())
 
 
-def _trigrams(word: str) -> Iterator[str]:
-    return (f"<{word}>"[n : n + 3] for n in range(len(word)))
+def _trigrams(words: Iterable[str]) -> list[str]:
+    return _TRIGRAM.findall("\n".join(map("<{}>".format, words)))
 
 
 def _prose_words(blocks: Sequence[Block]) -> set[str]:
     """Return the words in Latin letters outside code, as an address would spell them."""
     prose = [block for block in blocks if block.kind != CODE]
-    code = " ".join(text for block in prose for kind, text in block.literals if kind == CODE)
-    counts = Counter(words_in(" ".join(block.text for block in prose))) - Counter(words_in(code))
-    words = [word for word in counts if len(word) >= _SHORTEST and max(word) < _END_OF_LATIN]
-    return {anyascii(form) for word in words for form in (word, word.translate(_UMLAUTS))}
+    code = " ".join([text for block in prose for kind, text in block.literals if kind == CODE])
+    counts = Counter(words_in(_UNSPACED.sub(" ", " ".join([block.text for block in prose]))))
+    in_code = Counter(words_in(code))
+    words = {w for w, times in counts.items() if len(w) >= _SHORTEST and times > in_code.get(w, 0)}
+    accented = {word for word in words if not word.isascii()}
+    latin = (word for word in accented if max(word) < _END_OF_LATIN)
+    return words - accented | {anyascii(f) for w in latin for f in (w, w.translate(_UMLAUTS))}

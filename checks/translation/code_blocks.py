@@ -44,9 +44,11 @@ class CodeBlocks(PageChecker):
             if source == translation:
                 continue
             (rows, ours), (columns, theirs) = _lines(source), _lines(translation)
+            if ours == theirs:
+                continue
             matcher = SequenceMatcher(None, list(map(_tokens, ours)), list(map(_tokens, theirs)))
-            for _, a, b, c, d in matcher.get_opcodes():
-                if _tokens(*ours[a:b]) != _tokens(*theirs[c:d]):
+            for edit, a, b, c, d in matcher.get_opcodes():
+                if edit != "equal" and _tokens(*ours[a:b]) != _tokens(*theirs[c:d]):
                     there = _place(aligned.source, bead.source, rows, a, b)
                     here = _place(aligned.translation, bead.translation, columns, c, d)
                     yield _finding(aligned, bead, (there, here), ours[a:b], theirs[c:d])

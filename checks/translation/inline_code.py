@@ -24,9 +24,8 @@ class InlineCode(PageChecker):
     checks = (Check("inline_code", *CHANGED, "Code within a sentence differs."),)
 
     def compare(self, aligned: Aligned, knowledge: Knowledge) -> Iterator[Finding]:
-        for bead in aligned.prose_pairs:
-            ours, theirs = (own.literals(blocks, CODE) for own, blocks in aligned.sides(bead))
-            if ours != theirs and (finding := _finding(aligned, bead, ours, theirs)):
+        for bead, ours, theirs in aligned.differing_literals(CODE):
+            if finding := _finding(aligned, bead, ours, theirs):
                 yield finding
 
 

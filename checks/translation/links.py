@@ -25,10 +25,8 @@ class Links(PageChecker):
     checks = (Check("link", *CHANGED, "A link or image leads elsewhere, is gone, or is broken."),)
 
     def compare(self, aligned: Aligned, knowledge: Knowledge) -> Iterator[Finding]:
-        for bead in aligned.prose_pairs:
-            ours, theirs = (own.literals(blocks, LINK) for own, blocks in aligned.sides(bead))
-            if ours != theirs:
-                yield from _findings(aligned, bead, ours, theirs, knowledge.options.link_rewrites)
+        for bead, ours, theirs in aligned.differing_literals(LINK):
+            yield from _findings(aligned, bead, ours, theirs, knowledge.options.link_rewrites)
 
 
 def _findings(

@@ -30,7 +30,8 @@ class Numbers(PageChecker):
 
     def compare(self, aligned: Aligned, knowledge: Knowledge) -> Iterator[Finding]:
         for bead in aligned.prose_pairs:
-            ours, theirs = (FIGURE.findall(own.text(blocks)) for own, blocks in aligned.sides(bead))
+            ours = FIGURE.findall(aligned.source.text(bead.source))
+            theirs = FIGURE.findall(aligned.translation.text(bead.translation))
             if ours != theirs and (finding := _finding(aligned, bead)):
                 yield finding
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from polydrift.align.blocks.aligned import Aligned, aligned_documents
+from polydrift.align.blocks.pairing import Bead
 from polydrift.align.equivalence import (
     ADDED,
     FAULTS,
@@ -37,9 +38,9 @@ _LONGEST = 600
 class Unit(NamedTuple):
     """Paired blocks, or two texts of one paragraph each."""
 
-    pair: Pair
-    there: Place
-    here: Place
+    page: Aligned
+    # None for two whole texts.
+    bead: Bead | None
     segment: Segment
 
 
@@ -67,9 +68,9 @@ class Sentences(Checker):
         row_of = {view: row for row, view in enumerate(documents.views)}
         worst, findings = np.full((len(documents), len(FAULTS)), np.nan), []
         for lang, units in ((lang, units) for lang, units in by_lang.items() if units):
-            langs = units[0].pair.reference.lang, lang
+            langs = units[0].page.source_lang, lang
             judgement = judge([unit.segment for unit in units], langs, knowledge)
-            rows = np.array([row_of[unit.pair.view] for unit in units])
+            rows = np.array([row_of[unit.page.pair.view] for unit in units])
             np.fmax.at(worst, rows, judgement.log_odds.T)
             is_alone = np.array([unit.segment.n_on_page == 1 for unit in units])
             is_wanted = is_alone | (judgement.log_odds.max(axis=0) >= LISTED)
@@ -81,22 +82,29 @@ class Sentences(Checker):
 
 def units_of(page: Aligned) -> list[Unit]:
     """Return a page's pairs of prose, but for copies, which are another check's."""
-    texts = [(a, b) for a, b in _places(page) if a.text and b.text and a.text != b.text]
+    texts = [(bead, a, b) for bead, a, b in _texts(page) if a and b and a != b]
     if len(texts) > 1:
-        texts = [(a, b) for a, b in texts if len(a.text or "") >= _SHORTEST]
+        texts = [(bead, a, b) for bead, a, b in texts if len(a) >= _SHORTEST]
     facts = page.pair.view.fold, page.pairing.proportion, len(texts)
-    return [Unit(page.pair, a, b, Segment(a.text or "", b.text or "", *facts)) for a, b in texts]
+    return [Unit(page, bead, Segment(a, b, *facts)) for bead, a, b in texts]
 
 
-def _places(page: Aligned) -> Iterator[tuple[Place, Place]]:
-    views = page.pair.reference, page.pair.view
+def _texts(page: Aligned) -> Iterator[tuple[Bead | None, str, str]]:
+    views, (source, translation) = (page.pair.reference, page.pair.view), page.skeletons
     # Such texts stand for each other, however their sentences were paired.
     if all(_is_one_paragraph(view) for view in views):
-        yield views[0].place_of_blocks(0, 0), views[1].place_of_blocks(0, 0)
+        yield None, views[0].blocks[0].text, views[1].blocks[0].text
         return
     for bead in page.prose_pairs:
-        if all(skeleton.text(blocks).strip() for skeleton, blocks in page.sides(bead)):
-            yield page.places(bead)
+        if source.text(bead.source).strip() and translation.text(bead.translation).strip():
+            yield bead, source.quotation(bead.source), translation.quotation(bead.translation)
+
+
+def _places(unit: Unit) -> tuple[Place, Place]:
+    view, reference, _ = unit.page.pair
+    if unit.bead is None:
+        return reference.place_of_blocks(0, 0), view.place_of_blocks(0, 0)
+    return unit.page.places(unit.bead)
 
 
 def _is_one_paragraph(view: View) -> bool:
@@ -110,10 +118,11 @@ def _finding(unit: Unit, judgement: Judgement, n: int) -> Finding:
         if own.evidence[n] > 0 and fault != unmarked
         else place
         for place, own, unmarked in zip(
-            unit[1:3], judgement.stretches, (ADDED, OMITTED), strict=True
+            _places(unit), judgement.stretches, (ADDED, OMITTED), strict=True
         )
     )
-    finding = Finding.at(unit.pair, fault, _message(fault, unit.pair, there, here), here, there)
+    pair = unit.page.pair
+    finding = Finding.at(pair, fault, _message(fault, pair, there, here), here, there)
     if unit.segment.n_on_page > 1:
         # Other checks weigh the same lengths, so on a page its hints are not to add to theirs.
         return replace(finding, log_odds=float(judgement.log_odds[:, n].max()), yields=True)

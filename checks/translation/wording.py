@@ -8,17 +8,15 @@ import numpy as np
 from polydrift.align.blocks.aligned import Aligned
 from polydrift.align.blocks.pairing import Bead
 from polydrift.align.blocks.renderings import Renderings, renderings
-from polydrift.align.blocks.team import Record
+from polydrift.align.blocks.viterbi import deviation
 from polydrift.align.knowledge import Knowledge
 from polydrift.checks.interface import LIKELY, Check, Finding
 from polydrift.checks.translation import CHANGED, EXTRA, MISSING, PageChecker
 from polydrift.kernels.arrays import Floats, Ints
-from polydrift.kernels.sparse_rows import look_up
 from polydrift.text.quoting import quoted
 from polydrift.text.sentences import is_finished, sentences
+from polydrift.text.stems import Stemmed
 
-# A word's own record counts beside so many made-up ones, in which it is rendered this often.
-_MADE_UP, _RENDERED = 2.0, 0.1
 # In nats: a pair's unrendered stretches must outweigh this to be worth weighing.
 _LEAST_EVIDENCE = 7.0
 # The logarithms of both stretches sum to more in under one in a hundred of otel's sound pairs.
@@ -44,24 +42,19 @@ class Wording(PageChecker):
 
 
 def _findings(aligned: Aligned) -> Iterator[Finding]:
-    skeletons, fold = aligned.skeletons, aligned.pair.view.fold
-    records = [aligned.team.record(name, fold) for name in ("source_words", "words")]
-    lost, gained = (
-        _strongest_stretches(
-            _evidence(own, record, skeleton.words.stems[skeleton.words.terms]),
-            own.pairs,
-            len(aligned.prose_pairs),
-        )
-        for own, record, skeleton in zip(renderings(aligned), records, skeletons, strict=True)
-    )
     pairs, pairing = aligned.prose_pairs, aligned.pairing
-    lengths = np.array(
-        [(aligned.source.length(s), aligned.translation.length(t)) for s, t in pairs]
+    lost, gained = (
+        _strongest_stretches(_evidence(aligned, own, name, skeleton.words), own.pairs, len(pairs))
+        for own, name, skeleton in zip(
+            renderings(aligned), ("source_words", "words"), aligned.skeletons, strict=True
+        )
     )
-    deviations = np.array([pairing.deviation(bead) for bead in pairs])
+    both = [(aligned.source.length(s), aligned.translation.length(t)) for s, t in pairs]
+    lengths = np.array(both)
+    deviations = np.array([deviation(*own, *pairing.proportion) for own in both])
     # In letters of the source: what each translation has over, and what its neighbours have.
     excess = lengths[:, 1] / math.exp(pairing.proportion.ratio) - lengths[:, 0]
-    beside = np.pad(excess, 1)
+    beside = np.concatenate(([0], excess, [0]))
     made_up = np.maximum(-beside[:-2] * np.sign(excess), -beside[2:] * np.sign(excess))
     # A page that is too short throughout has it laid to the pair that lacks the most.
     shortfalls = np.zeros(len(pairs))
@@ -82,10 +75,9 @@ def _findings(aligned: Aligned) -> Iterator[Finding]:
             yield _finding(aligned, pairs[n], texts, bool(is_shorter[n]), own)
 
 
-def _evidence(own: Renderings, record: Record, stems: Ints) -> Floats:
+def _evidence(aligned: Aligned, own: Renderings, name: str, words: Stemmed) -> Floats:
     """Each word's log likelihood ratio: of having no counterpart, against having one."""
-    seen, rendered = (look_up(record.stem, counts, stems, 0) for counts in record[1:])
-    usual = (rendered + _MADE_UP * _RENDERED) / (seen + _MADE_UP)
+    usual = aligned.team.rendering_rates(name, aligned.pair.view.fold, words.stems)[words.terms]
     usual = np.maximum(usual.clip(max=0.97), own.chances)
     ratios = np.where(own.is_rendered, own.chances / usual, (1 - own.chances) / (1 - usual))
     return np.asarray(np.log(ratios))
