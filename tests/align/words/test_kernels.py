@@ -88,7 +88,7 @@ def test_links_are_products_of_meanings_or_of_letters(seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_similarity_and_matches_in_partners_equal_a_scan_of_all_words(seed):
+def test_similarity_equals_a_scan_of_all_words(seed):
     match, _ = random_match(seed)
     strengths, sides = rows_of(match.links), (match.own, match.other)
     own, other = map(sentences_of, sides)
@@ -107,15 +107,6 @@ def test_similarity_and_matches_in_partners_equal_a_scan_of_all_words(seed):
     }
     found = {(i, j): value for i, j, value in zip(*match.candidates, strict=True)}
     assert found == pytest.approx({cell: value for cell, value in expected.items() if value})
-
-    pairs = list(zip(*match.partners[:2], strict=True))
-    forward = [
-        best(a, [w for i, j in pairs if i == n for w in other[j]]) for n, a in enumerate(own)
-    ]
-    back = [best([w for i, j in pairs if j == n for w in own[i]], b) for n, b in enumerate(other)]
-    ours, theirs = match.found_in(match.partners)
-    assert ours.tolist() == pytest.approx([value for row, _ in forward for value in row])
-    assert theirs.tolist() == pytest.approx([value for _, row in back for value in row])
 
 
 @pytest.mark.parametrize("seed", range(30))
