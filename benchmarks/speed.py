@@ -15,6 +15,7 @@ from release import LATEST, Release
 
 # Runs the command of one version of polydrift.
 Program = Callable[..., Measure]
+Case = Callable[[Program, Path, Path, bool], Measure]
 # The documents of the small corpus on which each version compiles its kernels.
 FEW = 150
 
@@ -34,10 +35,24 @@ def fulltext(program: Program, work: Path, own: Path, is_small: bool) -> Measure
     return run(program, source, own / "fulltext")
 
 
+def report_on(corpus: Case) -> Case:
+    """Return the case of a report on each version's own run, which is made unless it is there."""
+
+    def report(program: Program, work: Path, own: Path, is_small: bool) -> Measure:
+        if not (own / corpus.__name__ / "_manifest.json").exists():
+            corpus(program, work, own, False)
+        limit = [f"--limit={FEW}"] * is_small
+        return program("report", own / corpus.__name__, "--out", own / "report.html", *limit)
+
+    return report
+
+
 # Each is given the folder of the inputs, and one for that version's own output.
 CASES = {
     "otel": ("`run` on otel", otel),
     "fulltext": ("`run` on en, simple and vi in full text", fulltext),
+    "report-otel": ("`report` on otel", report_on(otel)),
+    "report-fulltext": ("`report` on en, simple and vi in full text", report_on(fulltext)),
 }
 
 
