@@ -10,13 +10,19 @@ RUN python -m venv /opt/polydrift \
     && pip install --no-cache-dir --constraint constraints.txt ".[${EXTRAS}]"
 
 FROM base
+# Any other user finds the caches too.
+ENV HOME=/home/polydrift NUMBA_CACHE_DIR=/var/cache/polydrift
+# A mounted checkout belongs to a user of the host, and git would refuse to read it.
+RUN apt-get update && apt-get install --yes --no-install-recommends git \
+    && rm -r /var/lib/apt/lists/* \
+    && git config --system safe.directory '*' \
+    && useradd --uid 10001 --create-home polydrift \
+    && chmod 755 /home/polydrift \
+    && install --directory --owner polydrift "$NUMBA_CACHE_DIR"
 COPY --from=build /opt/polydrift /opt/polydrift
 COPY deploy/dask.yaml /etc/dask/polydrift.yaml
-RUN useradd --uid 10001 --create-home polydrift
+COPY deploy/compile_kernels.sh /opt/polydrift/
 USER 10001
 WORKDIR /home/polydrift
-# numba keys its cache by the CPU, so kernels compiled for the builder's would serve no other.
-ARG CPU=generic
-ENV NUMBA_CACHE_DIR=/home/polydrift/.kernels NUMBA_CPU_NAME=${CPU} NUMBA_CPU_FEATURES=""
-RUN polydrift demo --workers 1 --out warm-up && rm -r warm-up
+RUN sh /opt/polydrift/compile_kernels.sh
 CMD ["polydrift", "--help"]

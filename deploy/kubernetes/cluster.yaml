@@ -37,6 +37,7 @@ spec:
       securityContext: { runAsNonRoot: true, fsGroup: 10001 }
       volumes:
         - { name: tls, secret: { secretName: polydrift-tls, defaultMode: 0440 } }
+        - { name: tmp, emptyDir: {} }
       containers:
         - name: scheduler
           image: polydrift
@@ -47,12 +48,14 @@ spec:
             - --tls-ca-file=tls/ca.crt
             - --tls-cert=tls/tls.crt
             - --tls-key=tls/tls.key
-          volumeMounts: [{ name: tls, mountPath: /home/polydrift/tls }]
+          volumeMounts:
+            - { name: tls, mountPath: /home/polydrift/tls }
+            - { name: tmp, mountPath: /tmp }
           readinessProbe:
             tcpSocket: { port: 8786 }
           resources:
             requests: { cpu: 500m, memory: 2Gi }
-          securityContext: { allowPrivilegeEscalation: false }
+          securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true }
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -70,6 +73,7 @@ spec:
       securityContext: { runAsNonRoot: true, fsGroup: 10001 }
       volumes:
         - { name: tls, secret: { secretName: polydrift-tls, defaultMode: 0440 } }
+        - { name: tmp, emptyDir: {} }
       containers:
         - name: worker
           image: polydrift
@@ -83,8 +87,10 @@ spec:
             - --tls-cert=tls/tls.crt
             - --tls-key=tls/tls.key
           envFrom: [{ secretRef: { name: polydrift-s3 } }]
-          volumeMounts: [{ name: tls, mountPath: /home/polydrift/tls }]
+          volumeMounts:
+            - { name: tls, mountPath: /home/polydrift/tls }
+            - { name: tmp, mountPath: /tmp }
           resources:
             requests: { cpu: "1", memory: 3Gi }
             limits: { memory: 3Gi }
-          securityContext: { allowPrivilegeEscalation: false }
+          securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true }
