@@ -15,11 +15,11 @@ FOLDERS = ("ingest", "jobs", "lexicon", "pipeline", "sampler", "storage", "text"
 FOLDERS += ("align", "checks", "kernels", "scoring", "search")
 
 
-def run(*command, **options):
+def run(*command, stream="stdout", **options):
     clean = {k: v for k, v in os.environ.items() if k not in ("PYTHONPATH", "VIRTUAL_ENV")}
     result = subprocess.run(command, capture_output=True, text=True, env=clean, **options)
     assert result.returncode == 0, result.stderr
-    return result.stdout
+    return getattr(result, stream)
 
 
 @pytest.fixture(scope="module")
@@ -51,6 +51,14 @@ def test_the_demo_runs_from_the_wheel_with_no_extras(wheel, tmp_path):
     assert "planted faults" in printed
     assert (tmp_path / "polydrift-demo" / "report.html").exists()
 
+    quick = "--documents=40", "--topics=3", "--compare-topics=3", "--sweeps=4", "--workers=1"
+    evaluate = environment / "bin" / "polydrift", "evaluate", "polydrift-demo", "--out=e", *quick
+    first, *_ = run(*evaluate, cwd=tmp_path, stream="stderr").splitlines()
+    assert first.endswith('pip install ".[plots]"')
+    written = {path.name for path in (tmp_path / "e").iterdir()}
+    assert "detection" in written
+    assert "plots" not in written
+
 
 @pytest.mark.parametrize("python", ["3.11", "3.12", "3.13", "3.14"])
 @pytest.mark.parametrize(
@@ -63,7 +71,7 @@ def test_the_pinned_versions_install_without_a_compiler(python, platform):
         *("--python-version", python, "--python-platform", platform),
         # Its makers publish no wheel for 3.14, as docs/dumps.md says.
         *(["--no-binary", "mwparserfromhell"] if python == "3.14" else []),
-        *(f"--extra={extra}" for extra in ("delta", "s3", "stem", "xlsx")),
+        *(f"--extra={extra}" for extra in ("delta", "plots", "s3", "stem", "xlsx")),
         cwd=ROOT,
     )
     assert "numba==" in resolved

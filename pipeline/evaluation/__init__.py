@@ -11,7 +11,7 @@ from polydrift.pipeline.corpus.tokens import Specs, corpus_specs, tokenize
 from polydrift.pipeline.corpus.views import Views, regroup, write_views
 from polydrift.pipeline.detection import plan_for, train_and_score
 from polydrift.pipeline.encoder import try_encoder
-from polydrift.pipeline.evaluation import planted, plots
+from polydrift.pipeline.evaluation import planted
 from polydrift.pipeline.evaluation.sample import draw_sample
 from polydrift.pipeline.evaluation.topic_fit import TopicFit, TrainingShards, fit_topics
 from polydrift.pipeline.execution.job import Job
@@ -19,11 +19,13 @@ from polydrift.pipeline.execution.progress import log
 from polydrift.pipeline.settings.evaluation import EvaluateSettings
 from polydrift.pipeline.topics.shards import cut_shards, require_tokens
 from polydrift.pipeline.topics.vocabulary import build_vocabulary
+from polydrift.storage.errors import InputError, import_extra
 from polydrift.storage.location import Location
 from polydrift.storage.parquet import part_file, read_parquet, write_parquet
 
 
 def evaluate_corpus(job: Job, corpus: Corpus, settings: EvaluateSettings) -> None:
+    can_plot = _can_plot()
     try_encoder(job, settings)
     reading = job.within("corpus")
     views = write_views(reading, corpus, settings)
@@ -42,8 +44,21 @@ def evaluate_corpus(job: Job, corpus: Corpus, settings: EvaluateSettings) -> Non
     _write_rows(job.out / "detection", planted.Detection, detections)
     _write_rows(job.out / "findings", planted.FaultShares, planted.findings(labelled))
     _write_rows(job.out / "topic_fit", TopicFit, fits)
-    (job.out / "plots" / "detection.png").write(plots.plot_detection(detections))
-    (job.out / "plots" / "topic_fit.png").write(plots.plot_topic_fits(fits))
+    if can_plot:
+        from polydrift.pipeline.evaluation import plots
+
+        (job.out / "plots" / "detection.png").write(plots.plot_detection(detections))
+        (job.out / "plots" / "topic_fit.png").write(plots.plot_topic_fits(fits))
+
+
+def _can_plot() -> bool:
+    """The tables are the result, so the job goes on without its pictures."""
+    try:
+        import_extra("matplotlib", "plots", "Only the tables will be written: drawing plots/")
+    except InputError as error:
+        log.warning("%s", error)
+        return False
+    return True
 
 
 def _score_planted(
