@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 
 _QUOTED_CHARACTERS, _LISTED_ITEMS = 80, 3
+# Nearly every address and path is shorter.
+_ITEM_CHARACTERS = 200
 
 
 def quoted(text: str) -> str:
@@ -18,7 +20,11 @@ def listed(items: Iterable[str]) -> str:
     """Return the first few distinct items, and the number of the others."""
     distinct = list(dict.fromkeys(items))
     more = len(distinct) - _LISTED_ITEMS
-    return ", ".join(distinct[:_LISTED_ITEMS]) + f" and {more} more" * (more > 0)
+    shown = (
+        item if len(item) <= _ITEM_CHARACTERS else item[: _ITEM_CHARACTERS - 1] + "…"
+        for item in distinct[:_LISTED_ITEMS]
+    )
+    return ", ".join(shown) + f" and {more:,} more" * (more > 0)
 
 
 def contrasted(lost: Iterable[str], gained: Iterable[str], source: str, noun: str = "") -> str:

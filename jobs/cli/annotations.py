@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from polydrift.jobs.cli.differences import place_of, recurrences, repeated
+from polydrift.jobs.cli.abridging import abridged, recurrences
+from polydrift.jobs.cli.differences import place_of, repeated
 from polydrift.jobs.cli.gate_formats import located, outcome, refusals, remarks
 from polydrift.jobs.cli.output import print_line, printable
 
@@ -47,7 +49,9 @@ def places(check: TreeCheck, d: Difference) -> list[Lines]:
         distance = float("inf")
         if edits := check.edited_lines.get(file or ""):
             start, end = first or 1, last or first or 1
-            low, high = min(edits, key=lambda edit: max(edit[0] - end, start - edit[1], 0))
+            after = bisect_left(edits, start, key=lambda edit: edit[1])
+            near = edits[max(after - 1, 0) : after + 1]
+            low, high = min(near, key=lambda edit: max(edit[0] - end, start - edit[1], 0))
             distance = max(low - end, start - high, 0)
             first, last = min(max(start, low), high), max(min(end, high), low)
         ranked.append((distance, Lines(f"{check.folder}{file}", first, last)))
@@ -59,12 +63,11 @@ def level_of(check: TreeCheck, d: Difference) -> str:
     return "error" if d.flagged else "warning" if d.difference_id in check.advisory else "notice"
 
 
-def print_github(check: TreeCheck) -> None:
+def print_github(check: TreeCheck, is_full: bool) -> None:
     others = {"error": ("Not checked", refusals), "notice": ("Not translated", remarks)}
     for level in "error", "warning", "notice":
-        found = list(
-            _annotations(check, [d for d in located(check) if level_of(check, d) == level])
-        )
+        own = [d for d in located(check) if level_of(check, d) == level]
+        found = list(_annotations(check, own, is_full))
         extra = []
         if level in others and (messages := list(others[level][1](check))):
             extra = [_Annotation(others[level][0], messages)]
@@ -73,7 +76,9 @@ def print_github(check: TreeCheck) -> None:
     print_line(outcome(check))
 
 
-def _annotations(check: TreeCheck, differences: Sequence[Difference]) -> Iterator[_Annotation]:
+def _annotations(
+    check: TreeCheck, differences: Sequence[Difference], is_full: bool
+) -> Iterator[_Annotation]:
     """One for each place, so that an edit of a source is one note for all languages."""
     by_place: dict[Lines, list[list[Difference]]] = {}
     for group in recurrences(differences):
@@ -81,11 +86,12 @@ def _annotations(check: TreeCheck, differences: Sequence[Difference]) -> Iterato
     for lines, groups in by_place.items():
         langs = [first.lang for first, *_ in groups]
         title = f"{', '.join(dict.fromkeys(langs))}: {groups[0][0].kind}"
+        found = abridged((d for group in groups for d in group), is_full)
         messages = [
             f"{place_of(first)}: {first.message} {repeated(repeats) if repeats else ''}".strip()
-            for first, *repeats in groups
+            for first, *repeats in found.shown
         ]
-        yield _Annotation(title, messages, lines, langs)
+        yield _Annotation(title, [*messages, *found.notes()], lines, langs)
 
 
 def _fitted(found: Sequence[_Annotation], room: int) -> list[_Annotation]:
@@ -99,7 +105,7 @@ def _fitted(found: Sequence[_Annotation], room: int) -> list[_Annotation]:
         turns.update(best.langs)
     counts = Counter(lang for own in left for lang in own.langs)
     told = ", ".join(f"{lang} {n:,}" for lang, n in sorted(counts.items()))
-    return [*shown, _Annotation("More differences", [f"{told}. The job's summary lists them."])]
+    return [*shown, _Annotation("More differences", [f"{told}. The job's summary has more."])]
 
 
 def _print(level: str, annotation: _Annotation) -> None:

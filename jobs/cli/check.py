@@ -1,20 +1,23 @@
 from contextlib import redirect_stdout
 from enum import StrEnum, auto
 from io import StringIO
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from polydrift import jobs
 from polydrift.jobs.cli.annotations import print_github
 from polydrift.jobs.cli.diff import print_changes
-from polydrift.jobs.cli.flags import JsonOption, with_flags, with_tree_config
+from polydrift.jobs.cli.flags import FullOption, JsonOption, with_flags, with_tree_config
 from polydrift.jobs.cli.gate_formats import print_markdown, print_text
 from polydrift.jobs.cli.output import print_json
 from polydrift.jobs.cli.sarif import print_sarif
 from polydrift.pipeline.settings.base import flag
 from polydrift.pipeline.settings.pages import TreeCheckSettings
 from polydrift.pipeline.settings.reading import CheckSettings
+
+if TYPE_CHECKING:
+    from polydrift.jobs.check_tree import TreeCheck
 
 
 class _Format(StrEnum):
@@ -25,13 +28,6 @@ class _Format(StrEnum):
     SARIF = auto()
 
 
-_PRINTERS = {
-    _Format.TEXT: print_text,
-    _Format.JSON: print_json,
-    _Format.MARKDOWN: print_markdown,
-    _Format.GITHUB: print_github,
-    _Format.SARIF: print_sarif,
-}
 _FORMAT_HELP = "How to print the result. The last three are for a tree."
 _WriteOption = Annotated[
     list[str] | None,
@@ -56,19 +52,22 @@ def command(
     as_json: JsonOption = False,
     form: Annotated[_Format, typer.Option("--format", help=_FORMAT_HELP)] = _Format.TEXT,
     write: _WriteOption = None,
+    full: FullOption = False,
     **settings: Any,
 ) -> None:
     """Exit with status 3 if differences are flagged that were not there before."""
     form = _Format.JSON if as_json else form
     if "since" in settings or settings.get("all"):
-        passed = _check_tree(target, form, write or [], settings)
+        passed = _check_tree(target, form, full, write or [], settings)
     else:
-        passed = _check_run(target, form, settings | ({"write": write} if write else {}))
+        passed = _check_run(target, form, full, settings | ({"write": write} if write else {}))
     if not passed:
         raise typer.Exit(3)
 
 
-def _check_tree(tree: str, form: _Format, write: list[str], settings: dict[str, Any]) -> bool:
+def _check_tree(
+    tree: str, form: _Format, is_full: bool, write: list[str], settings: dict[str, Any]
+) -> bool:
     from polydrift.storage.location import Location
     from polydrift.text.language_identification import load_in_background
 
@@ -77,23 +76,37 @@ def _check_tree(tree: str, form: _Format, write: list[str], settings: dict[str, 
             f"{flag(strays[0])} is for a run, and cannot go with --since or --all."
         )
     files = [(name, file) for name, _, file in (own.partition("=") for own in write)]
-    if not all(name in _PRINTERS and file for name, file in files):
+    if not all(name in list(_Format) and file for name, file in files):
         raise jobs.InputError(f"--write takes FORMAT=FILE, with one of {', '.join(_Format)}.")
     load_in_background()
     check = jobs.check_tree(tree, **with_tree_config(tree, settings))
-    _PRINTERS[form](check)
+    _print_tree(check, form, is_full)
     for name, file in files:
         with redirect_stdout(StringIO()) as text:
-            _PRINTERS[_Format(name)](check)
+            _print_tree(check, _Format(name), is_full)
         Location.of(file).write(text.getvalue().encode(errors="backslashreplace"))
     return check.passed
 
 
-def _check_run(run: str, form: _Format, settings: dict[str, Any]) -> bool:
+def _print_tree(check: "TreeCheck", form: _Format, is_full: bool) -> None:
+    match form:
+        case _Format.TEXT:
+            print_text(check, is_full)
+        case _Format.MARKDOWN:
+            print_markdown(check, is_full)
+        case _Format.JSON:
+            print_json(check)
+        case _Format.GITHUB:
+            print_github(check, is_full)
+        case _Format.SARIF:
+            print_sarif(check)
+
+
+def _check_run(run: str, form: _Format, is_full: bool, settings: dict[str, Any]) -> bool:
     strays = sorted(map(flag, settings.keys() - CheckSettings.model_fields.keys()))
     strays += [] if form in (_Format.TEXT, _Format.JSON) else [f"--format {form}"]
     if strays:
         raise jobs.InputError(f"{strays[0]} is for a tree. Add --since REV, or --all.")
     drifted = jobs.check(run, **settings)
-    print_changes(drifted, form == _Format.JSON, "No difference is newly flagged.")
+    print_changes(drifted, form == _Format.JSON, is_full, "No difference is newly flagged.")
     return not drifted

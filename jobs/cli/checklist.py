@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from polydrift import jobs
-from polydrift.jobs.cli.flags import JsonOption, with_flags, with_tree_config
+from polydrift.jobs.cli.flags import FullOption, JsonOption, with_flags, with_tree_config
 from polydrift.jobs.cli.markdown import escaped, tasks
 from polydrift.jobs.cli.output import print_json
 from polydrift.pipeline.settings.pages import ChecklistSettings
@@ -35,6 +35,7 @@ _FormatOption = Annotated[_Format, typer.Option("--format", help="How to print t
 def command(
     target: _Target,
     as_json: JsonOption = False,
+    full: FullOption = False,
     form: _FormatOption = _Format.MARKDOWN,
     **settings: Any,
 ) -> None:
@@ -43,10 +44,10 @@ def command(
     if as_json or form == _Format.JSON:
         print_json(checklist)
     else:
-        print("\n".join(_markdown(checklist)))
+        print("\n".join(_markdown(checklist, full)))
 
 
-def _markdown(checklist: Checklist) -> Iterator[str]:
+def _markdown(checklist: Checklist, is_full: bool) -> Iterator[str]:
     yield f"## Translations from {escaped(checklist.source_lang)}"
     for unit in "pages", "entries":
         states = {own.lang: getattr(own, unit) for own in checklist.languages}
@@ -57,7 +58,7 @@ def _markdown(checklist: Checklist) -> Iterator[str]:
                 yield f"| {escaped(lang)} | {' | '.join(f'{n:,}' for n in astuple(state))} |"
     for language in (own for own in checklist.languages if own.differences):
         yield f"\n### {escaped(language.lang)}\n"
-        yield from tasks([d for d in language.differences if d.kind != "absent"])
+        yield from tasks([d for d in language.differences if d.kind != "absent"], is_full)
         absent = [d.reference_file or d.doc_id for d in language.differences if d.kind == "absent"]
         yield from (f"- [ ] Translate **{escaped(own)}**." for own in absent[:_MOST_TO_TRANSLATE])
         if more := absent[_MOST_TO_TRANSLATE:]:

@@ -3,7 +3,7 @@ from typing import Annotated, Any
 import typer
 
 from polydrift import jobs
-from polydrift.jobs.cli.flags import JsonOption, with_flags
+from polydrift.jobs.cli.flags import FullOption, JsonOption, with_flags
 from polydrift.jobs.cli.output import print_json
 from polydrift.pipeline.settings.pages import CompareSettings
 
@@ -25,6 +25,7 @@ def command(
         ),
     ] = None,
     as_json: JsonOption = False,
+    full: FullOption = False,
     **settings: Any,
 ) -> None:
     """Show where a translation differs from its source. Status 3 if a difference is flagged."""
@@ -37,6 +38,9 @@ def command(
     if translation is None and not source.lower().endswith((*BILINGUAL, *MULTILINGUAL)):
         raise jobs.InputError(f"Name the translation too: {source} holds just one language.")
     comparison = jobs.compare(source, translation or source, **settings)
-    (print_json if as_json else print_comparison)(comparison)
+    if as_json:
+        print_json(comparison)
+    else:
+        print_comparison(comparison, full)
     if comparison.flagged:
         raise typer.Exit(3)

@@ -3,8 +3,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from polydrift import jobs
-from polydrift.jobs.cli.differences import print_differences, recurrences
-from polydrift.jobs.cli.flags import JsonOption, with_flags
+from polydrift.jobs.cli.abridging import recurrences
+from polydrift.jobs.cli.differences import print_differences
+from polydrift.jobs.cli.flags import FullOption, JsonOption, with_flags
 from polydrift.jobs.cli.output import print_json, print_line, print_table
 from polydrift.pipeline.settings.execution import StorageSettings
 
@@ -22,23 +23,24 @@ def command(
     old: Annotated[str, typer.Argument(metavar="OLD", help="The earlier run.")],
     new: Annotated[str, typer.Argument(metavar="NEW", help="The later run.")],
     as_json: JsonOption = False,
+    full: FullOption = False,
     **settings: Any,
 ) -> None:
     """List the edited documents that newly drifted, got worse, improved or were mended."""
     changes = jobs.diff(old, new, **settings)
-    print_changes(changes, as_json, "No edited document drifted, got worse or was mended.")
+    print_changes(changes, as_json, full, "No edited document drifted, got worse or was mended.")
 
 
-def print_changes(changes: "list[Change]", as_json: bool, if_none: str) -> None:
+def print_changes(changes: "list[Change]", as_json: bool, is_full: bool, if_none: str) -> None:
     if as_json:
         print_json(changes)
     elif changes:
-        _print_text(changes)
+        _print_text(changes, is_full)
     else:
         print_line(if_none)
 
 
-def _print_text(changes: "list[Change]") -> None:
+def _print_text(changes: "list[Change]", is_full: bool) -> None:
     """A document whose only news recurs from an earlier one is counted there, and has no row."""
     new = [d for change in changes if change.change == "drifted" for d in change.differences]
     firsts = {group[0].doc_id for group in recurrences(new)}
@@ -46,4 +48,4 @@ def _print_text(changes: "list[Change]") -> None:
     print_table(_COLUMNS, ([getattr(change, name) for name in _COLUMNS] for change in listed))
     if len(listed) < len(changes):
         print_line(f"{len(changes) - len(listed):,} more drifted only by a difference that recurs.")
-    print_differences(new)
+    print_differences(new, is_full)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from polydrift.jobs.cli.abridging import abridged
 from polydrift.jobs.cli.output import print_line
 
 if TYPE_CHECKING:
@@ -19,11 +20,16 @@ _PLACES_NAMED = 3
 Quotes = Mapping[tuple[str, str], str]
 
 
-def print_differences(differences: Iterable[Difference], quotes: Quotes | None = None) -> None:
-    """Each after a blank line. One that recurs is shown once, with its count."""
-    for first, *repeats in recurrences(differences):
+def print_differences(
+    differences: Iterable[Difference], is_full: bool, quotes: Quotes | None = None
+) -> None:
+    """Print each after a blank line. One that recurs is shown once, with its count."""
+    found = abridged(differences, is_full)
+    for first, *repeats in found.shown:
         print_line()
         _print_difference(first, repeats, quotes or {})
+    for note in ("", *found.notes()) if found.left_out else ():
+        print_line(note)
 
 
 def marked(text: str, spans: Sequence[tuple[int, int]]) -> str:
@@ -45,16 +51,6 @@ def marked_texts(d: Difference) -> tuple[str, str]:
     return there, here
 
 
-def recurrences(differences: Iterable[Difference]) -> list[list[Difference]]:
-    """The differences in groups that are one and the same, in the order of each group's first."""
-    groups: dict[str, list[Difference]] = {}
-    for difference in differences:
-        is_quoted = difference.text or difference.reference_text
-        key = difference.recurrence_id if is_quoted else difference.difference_id
-        groups.setdefault(key, []).append(difference)
-    return list(groups.values())
-
-
 def headline(d: Difference) -> str:
     sureness = f"{d.confidence:.2f}" + ("" if d.flagged else ", not flagged")
     return f"{place_of(d)}: {d.kind} ({sureness}): {d.message}"
@@ -74,7 +70,7 @@ def tally(differences: Sequence[Difference]) -> str:
 def _print_difference(d: Difference, repeats: Sequence[Difference], quotes: Quotes) -> None:
     print_line(headline(d))
     if d.section:
-        print_line(f"  Section: {d.section}")
+        print_line(f"  Section: {_quoted(d.section)}")
     there, here = marked_texts(d)
     for lang, file, line, last_line, text in (
         (d.reference_lang, d.reference_file, d.reference_line, d.reference_last_line, there),
@@ -99,10 +95,14 @@ def _lines(name: str, line: int | None, last_line: int | None) -> str:
 
 
 def _quoted(text: str) -> str:
-    text = " ".join(text.split())
-    if len(text) > _QUOTED and (start := text.find("⟦") - _QUOTED // 2) > 0:
+    return excerpt(" ".join(text.split()), _QUOTED)
+
+
+def excerpt(text: str, length: int) -> str:
+    """Return at most about so many characters, from around the first that are marked."""
+    if len(text) > length and (start := text.find("⟦") - length // 2) > 0:
         text = "…" + text[start:]
-    if len(text) <= _QUOTED:
+    if len(text) <= length:
         return text
-    text = text[: _QUOTED - 1] + "…"
+    text = text[: length - 1] + "…"
     return text + "⟧" if text.rfind("⟦") > text.rfind("⟧") else text

@@ -4,7 +4,7 @@ import typer
 
 from polydrift import jobs
 from polydrift.jobs.cli.differences import marked, print_differences
-from polydrift.jobs.cli.flags import JsonOption, RunArgument, with_flags
+from polydrift.jobs.cli.flags import FullOption, JsonOption, RunArgument, with_flags
 from polydrift.jobs.cli.output import print_json, print_line, print_table
 from polydrift.pipeline.settings.evaluation import ExplainSettings
 
@@ -20,22 +20,26 @@ _DocArgument = Annotated[
 
 @with_flags(ExplainSettings)
 def command(
-    run: RunArgument, doc: _DocArgument, as_json: JsonOption = False, **settings: Any
+    run: RunArgument,
+    doc: _DocArgument,
+    as_json: JsonOption = False,
+    full: FullOption = False,
+    **settings: Any,
 ) -> None:
     """Show where a document's versions differ: each difference, then topics and anchors."""
     explanation = jobs.explain(run, doc, **settings)
     if as_json:
         print_json(explanation)
         return
-    _print_explanation(explanation, ExplainSettings.load(**settings).passages)
+    _print_explanation(explanation, ExplainSettings.load(**settings).passages, full)
     if "tone" in settings:
         _print_tone(explanation.tone)
 
 
-def _print_explanation(explanation: "Explanation", most_hints: int) -> None:
+def _print_explanation(explanation: "Explanation", most_hints: int, is_full: bool) -> None:
     print_line(f"{explanation.doc_id}  {explanation.title}")
     print_table(_SCORES, [[explanation.scores[name] for name in _SCORES]])
-    _print_differences(explanation, most_hints)
+    _print_differences(explanation, most_hints, is_full)
     # The findings have just been shown in full.
     told = tuple(d.message for d in explanation.differences)
     if sentences := [s for s in explanation.sentences if not s.endswith(told)]:
@@ -48,15 +52,15 @@ def _print_explanation(explanation: "Explanation", most_hints: int) -> None:
         _print_version(version)
 
 
-def _print_differences(explanation: "Explanation", most_hints: int) -> None:
+def _print_differences(explanation: "Explanation", most_hints: int, is_full: bool) -> None:
     from polydrift.pipeline.review.stored import with_few_hints
 
     present = [d for d in explanation.differences if d.kind != "absent"]
-    shown = with_few_hints(present, most_hints)
-    print_differences(shown, _new_words(explanation))
+    shown = present if is_full else with_few_hints(present, most_hints)
+    print_differences(shown, is_full, _new_words(explanation))
     notes = [] if shown else ["No difference was found."]
     if more := len(present) - len(shown):
-        notes.append(f"Unflagged differences not shown: {more:,}. Raise --passages to see them.")
+        notes.append(f"Unflagged differences not shown: {more:,}. To see them, add --full.")
     if absent := sorted(d.lang for d in explanation.differences if d.kind == "absent"):
         notes.append(f"Not translated into: {', '.join(absent)}.")
     for note in notes:

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, cast, get_args, get_origin
 import typer
 from pydantic.fields import FieldInfo
 
+from polydrift.jobs.cli.abridging import MOST_SHOWN
 from polydrift.jobs.cli.session import session
 from polydrift.jobs.cli.without_pandas import keep_arrow_from_importing_pandas
 from polydrift.pipeline.settings.base import Settings, flag
@@ -25,6 +26,10 @@ RunArgument = Annotated[str, typer.Argument(metavar="RUN", help="A run's directo
 OUT_HELP = "The directory to write. {date} stands for the dumps' date."
 OutOption = Annotated[str, typer.Option(metavar="URL", help=OUT_HELP)]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+FullOption = Annotated[
+    bool,
+    typer.Option("--full", help=f"Print every difference, and not just {MOST_SHOWN} a document."),
+]
 
 _GENERAL = "General"
 _Verbose = Annotated[

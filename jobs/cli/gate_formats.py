@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 _COMMENT_CHARACTERS = 60_000
 
 
-def print_text(check: TreeCheck) -> None:
-    print_differences(located(check))
+def print_text(check: TreeCheck, is_full: bool) -> None:
+    print_differences(located(check), is_full)
     if check.differences:
         print_line()
     for line in (*remarks(check), *refusals(check), outcome(check)):
@@ -29,13 +29,13 @@ def print_text(check: TreeCheck) -> None:
         print_line("If a translation is right as it is, record that with `polydrift accept`.")
 
 
-def print_markdown(check: TreeCheck) -> None:
+def print_markdown(check: TreeCheck, is_full: bool) -> None:
     """Each language gets an equal share of a comment's room."""
     print(f"## Translations\n\n{escaped(outcome(check))}")
     hints = {d.difference_id for d in check.differences if not d.flagged} - {*check.advisory}
     sections = {"Not checked": [f"- {escaped(line)}" for line in refusals(check)]}
     for lang, own in groupby(located(check), lambda d: d.lang):
-        sections[escaped(lang)] = list(tasks(list(own), hints))
+        sections[escaped(lang)] = list(tasks(list(own), is_full, hints))
     sections["Not translated"] = [f"- {escaped(line)}" for line in remarks(check)]
     sections = {heading: lines for heading, lines in sections.items() if lines}
     for heading, lines in sections.items():
@@ -43,7 +43,7 @@ def print_markdown(check: TreeCheck) -> None:
         room = _COMMENT_CHARACTERS // len(sections)
         for n, line in enumerate(lines):
             if (room := room - len(line) - 1) < 0:
-                print(f"- And {len(lines) - n:,} more. `--format text` lists all.")
+                print(f"- And {len(lines) - n:,} more. `--format text --full` lists all.")
                 break
             print(line)
 

@@ -6,18 +6,23 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from polydrift.jobs.cli.differences import place_of, recurrences, repeated
+from polydrift.jobs.cli.abridging import abridged
+from polydrift.jobs.cli.differences import place_of, repeated
 from polydrift.jobs.cli.output import printable
 
 if TYPE_CHECKING:
     from polydrift.scoring.differences import Difference
 
 
-def tasks(differences: Sequence[Difference], hints: Collection[str] = ()) -> Iterator[str]:
+def tasks(
+    differences: Sequence[Difference], is_full: bool, hints: Collection[str] = ()
+) -> Iterator[str]:
     """Yield an item for each difference, once if it recurs. The ids in `hints` get no box."""
-    for first, *repeats in recurrences(differences):
+    found = abridged(differences, is_full)
+    for first, *repeats in found.shown:
         box = "Not flagged: " if first.difference_id in hints else "[ ] "
         yield f"- {box}**{escaped(place_of(first))}**: {escaped(told(first, repeats))}"
+    yield from (f"- {escaped(note)}" for note in found.notes())
 
 
 def told(d: Difference, repeats: Sequence[Difference]) -> str:

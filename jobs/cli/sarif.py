@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from polydrift.jobs.check_tree import TreeCheck
     from polydrift.scoring.differences import Difference
 
+# GitHub refuses a file that has more.
+_MOST_RESULTS = 25_000
 _RULES = {
     "missing": "The source has something that the translation lacks.",
     "extra": "The translation has something that the source lacks.",
@@ -30,8 +32,7 @@ _RULES = {
 def print_sarif(check: TreeCheck) -> None:
     rules = [{"id": kind, "shortDescription": {"text": text}} for kind, text in _RULES.items()]
     driver = {"name": "polydrift", "version": metadata.version("polydrift"), "rules": rules}
-    results = [_result(check, difference) for difference in check.differences]
-    results += [
+    results = [
         {
             "ruleId": "unchecked",
             "level": "error",
@@ -40,7 +41,15 @@ def print_sarif(check: TreeCheck) -> None:
         }
         for own in check.unchecked
     ]
-    print_json({"version": "2.1.0", "runs": [{"tool": {"driver": driver}, "results": results}]})
+    found, room = check.differences, _MOST_RESULTS - len(results)
+    run: dict[str, Any] = {"tool": {"driver": driver}}
+    if len(found) > room:
+        told = f"Left out: {len(found) - room:,} differences. --format json lists all."
+        note = {"level": "warning", "message": _message(told)}
+        run["invocations"] = [{"executionSuccessful": True, "toolExecutionNotifications": [note]}]
+        found = sorted(found, key=lambda d: (not d.flagged, -d.confidence))[:room]
+    run["results"] = [_result(check, difference) for difference in found] + results
+    print_json({"version": "2.1.0", "runs": [run]})
 
 
 def _result(check: TreeCheck, d: Difference) -> dict[str, Any]:

@@ -9,8 +9,9 @@ from typing import Annotated, Any, NamedTuple
 import typer
 
 from polydrift import jobs
-from polydrift.jobs.cli.differences import print_differences, recurrences
-from polydrift.jobs.cli.flags import JsonOption, RunArgument, with_flags
+from polydrift.jobs.cli.abridging import recurrences
+from polydrift.jobs.cli.differences import print_differences
+from polydrift.jobs.cli.flags import FullOption, JsonOption, RunArgument, with_flags
 from polydrift.jobs.cli.output import print_json, print_line, print_table, printable
 from polydrift.jobs.cli.wikitable import wikitable
 from polydrift.pipeline.settings.reading import SCREENFUL, TopSettings
@@ -68,6 +69,7 @@ _WikitableOption = Annotated[
 def command(
     run: RunArgument,
     as_json: JsonOption = False,
+    full: FullOption = False,
     as_csv: _CsvOption = False,
     as_wikitable: _WikitableOption = False,
     **settings: Any,
@@ -79,7 +81,7 @@ def command(
     asked = TopSettings.load(**settings)
     listing = _listing(asked)
     if listing is _DIFFERENCES and not chosen:
-        _print_floods_once(run, asked, settings)
+        _print_floods_once(run, asked, settings, full)
         return
     rows = jobs.top(run, **settings)
     if as_json:
@@ -92,14 +94,16 @@ def command(
         print_top(rows, listing)
 
 
-def _print_floods_once(run: str, asked: TopSettings, settings: dict[str, Any]) -> None:
+def _print_floods_once(
+    run: str, asked: TopSettings, settings: dict[str, Any], is_full: bool
+) -> None:
     """A difference that recurs takes one place in the list, and is counted beyond its limit."""
     limit = asked.limit or (None if asked.lang else SCREENFUL)
     wider: dict[str, Any] = settings | {"limit": limit and max(limit, _MOST_COUNTED)}
     rows = jobs.top(run, **wider)
     names = [field.name for field in fields(Difference)]
     groups = recurrences(Difference(**{name: row[name] for name in names}) for row in rows)
-    print_differences(chain.from_iterable(groups[:limit]))
+    print_differences(chain.from_iterable(groups[:limit]), is_full or bool(asked.limit))
     if not rows:
         print_line(_DIFFERENCES.if_empty)
 
