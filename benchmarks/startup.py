@@ -25,8 +25,8 @@ from markdown_table import markdown_table
 from options import command_line
 from release import Release
 
-# Each page is the stale one at this quantile of its language's, by the length of its source.
-_PAGES = {"es": 0.25, "zh": 0.5, "uk": 0.5, "ja": 0.75, "bn": 0.75, "pt": 0.95}
+# Of each language, the page whose source is nearest to this quantile of all sources' lengths.
+_PAGES = {"bn": 0.25, "zh": 0.5, "uk": 0.5, "es": 0.75, "pt": 0.9, "ja": 0.98}
 _TREE = "--pattern", "{lang}/{path}.md", "--source-lang", "en"
 Arguments = Sequence[object]
 
@@ -35,19 +35,18 @@ def cases(work: Path) -> dict[str, Arguments]:
     """Return the arguments of each command, by a name. The files that they read are written."""
     pages = pd.read_parquet(corpora.data_folder() / "drift/otel.parquet")
     sources = pages[pages["lang"] == "en"].set_index("path")["markdown"]
-    stale = pages[pages["label"] == "stale"].assign(source=lambda own: own["path"].map(sources))
-    stale = stale.sort_values("source", key=lambda texts: texts.str.len(), kind="stable")
     found: dict[str, Arguments] = {}
     for lang, quantile in _PAGES.items():
-        own = stale[stale["lang"] == lang]
-        page = own.iloc[int(quantile * len(own))]
+        own = pages[pages["lang"] == lang].assign(source=lambda own: own["path"].map(sources))
+        wanted = sources.str.len().quantile(quantile)
+        page = own.loc[(own["source"].str.len() - wanted).abs().idxmin()]
         files = {"en/page.md": page["source"], f"{lang}/page.md": page["markdown"]}
         write_files(work / lang, files)
         pair = *(work / lang / name for name in files), "--langs", f"en,{lang}"
         found[f"compare {lang}, {len(page['source']) / 1000:.0f} kB"] = "compare", *pair
         if lang == "uk":
-            commit_files(work / "tree", files | {"en/page.md": page["source_then"]})
-            write_files(work / "tree", files)
+            commit_files(work / "tree", files)
+            write_files(work / "tree", {"en/page.md": f"{page['source']}\nThis sentence is new.\n"})
     found["compare a catalogue"] = "compare", *_catalogue(work), "--langs", "en,de"
     found["check TREE --since"] = "check", work / "tree", "--since", "HEAD", *_TREE
     return found | {"--help": ["--help"]}
