@@ -27,6 +27,9 @@ _TWELVE_HOURS = re.compile(r"\d\s?[ap]\.?m\b|o.clock|[下上]午|午[前後]|오
 _FORM_OF_CODE = re.compile(
     rf"[\s\"'`“”‘’{INVISIBLE}\u200b]+|\(\)|/(?=>)|(?<!\d),|,(?!\d)|[.:;](?=\s*[}}\]]?$)"
 )
+# Scripts without spaces put letters right beside a name, so only ASCII counts.
+_OPENS = re.compile(r"(?<![\w-])(?<!\d\.)", re.ASCII)
+_CLOSES = re.compile(r"(?![\w-]|\.\d)", re.ASCII)
 _DASHES = str.maketrans("−‐‑", "---")
 
 
@@ -153,12 +156,12 @@ def bare_code(code: str) -> str:
 
 def find_whole(text: str, literal: str, start: int = 0) -> Span | None:
     """Return where a literal first stands as a whole: `5m` is not in "15m", nor `2` in "2.5"."""
-    if literal not in text:
-        return None
-    # Scripts without spaces put letters right beside a name, so only ASCII counts.
-    pattern = rf"(?<![\w-])(?<!\d\.){re.escape(literal)}(?![\w-]|\.\d)"
-    found = re.compile(pattern, re.ASCII).search(text, start)
-    return found.span() if found else None
+    while (start := text.find(literal, start)) >= 0:
+        end = start + len(literal)
+        if _OPENS.match(text, start) and _CLOSES.match(text, end):
+            return start, end
+        start += 1
+    return None
 
 
 def blanked(text: str, spans: Iterable[Span]) -> str:

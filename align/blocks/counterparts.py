@@ -4,41 +4,31 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polydrift.align.blocks.skeleton import Channel, Skeleton
+from polydrift.align.blocks.skeleton import Skeleton
 from polydrift.align.glossary import Glossary
 from polydrift.align.words.links import Side, side, word_links
-from polydrift.kernels.arrays import Ints, starts_of
-from polydrift.kernels.sparse_rows import row_numbers, spread
-from polydrift.text.characters import DIGIT
+from polydrift.kernels.arrays import Ints
+from polydrift.kernels.compiled import compiled
 
 # Weaker links between words are mostly chance.
 _LEAST_STRENGTH = 0.3
 
 
-class Keys(NamedTuple):
-    """Each key of each block, with the number of that block."""
+class Sets(NamedTuple):
+    """Sets of numbers, such as the terms of each block: `members[starts[n]:starts[n + 1]]`."""
 
-    keys: Ints
-    holders: Ints
-
-
-class TermSets(NamedTuple):
-    """The terms of each block, in order, as the rows of a sparse matrix."""
-
-    indptr: Ints
-    indices: Ints
+    starts: Ints
+    members: Ints
 
     @classmethod
-    def of(cls, rows: Ints, terms: Ints, n_rows: int) -> "TermSets":
-        """Return the sets that some entries make, which may repeat and come in any order."""
-        entries = np.sort(rows.astype(np.int64) << 32 | terms)
-        entries = entries[np.diff(entries, prepend=-1) != 0]
-        return cls(starts_of(np.bincount(entries >> 32, minlength=n_rows)), entries & 2**32 - 1)
+    def of(cls, owners: Ints, members: Ints, n_sets: int) -> "Sets":
+        """Return the sets, given each member beside the number of its set."""
+        order = owners.argsort(kind="stable")
+        return cls(owners[order].searchsorted(np.arange(n_sets + 1)), members[order])
 
-    def through(self, links: "TermSets") -> "TermSets":
-        """Return the sets in which each term is replaced by those of its row in `links`."""
-        owners, places = spread(links.indptr[self.indices], links.indptr[self.indices + 1])
-        return self.of(row_numbers(self)[owners], links.indices[places], len(self.indptr) - 1)
+    def through(self, links: "Sets") -> "Sets":
+        """Return the sets in which each member is replaced by those of its set in `links`."""
+        return Sets(*_united(*(own.astype(np.int64, copy=False) for own in (*self, *links))))
 
 
 class Terms:
@@ -48,7 +38,8 @@ class Terms:
         words = skeleton.words
         self.skeleton = skeleton
         self.side: Side = side(words, glossary, fold)
-        self.held = TermSets.of(words.sentence_of_words, words.terms, len(skeleton))
+        itself = np.arange(len(words.stems) + 1)
+        self.held = Sets(words.sentence_starts, words.terms).through(Sets(itself, itself))
 
 
 class Echoes:
@@ -60,21 +51,24 @@ class Echoes:
         is_strong = links.strengths >= _LEAST_STRENGTH
         ours, theirs = links.sources[is_strong], links.targets[is_strong]
         n_ours, n_theirs = (len(own.side.rarities) for own in (source, translation))
-        self.in_source = source.held.through(TermSets.of(ours, theirs, n_ours))
-        self.in_translation = translation.held.through(TermSets.of(theirs, ours, n_theirs))
+        self.in_source = source.held.through(Sets.of(ours, theirs, n_ours))
+        self.in_translation = translation.held.through(Sets.of(theirs, ours, n_theirs))
 
-    def keys(self) -> tuple[Keys, Keys]:
-        """Those of either skeleton, joined by the source's terms."""
-        is_number = self.source.skeleton.words.kinds == DIGIT
-        channels = np.where(is_number, Channel.NUMBER, Channel.WORD).astype(np.int64) << 32
 
-        def joined(skeleton: Skeleton, terms: TermSets) -> Keys:
-            keys = np.concatenate([skeleton.keys, channels[terms.indices] | terms.indices])
-            holders = np.concatenate([skeleton.holders, row_numbers(terms)])
-            order = np.argsort(holders, kind="stable")
-            return Keys(keys[order], holders[order])
-
-        return (
-            joined(self.source.skeleton, self.source.held),
-            joined(self.translation.skeleton, self.in_translation),
-        )
+@compiled
+def _united(starts: Ints, members: Ints, link_starts: Ints, targets: Ints) -> tuple[Ints, Ints]:
+    n = n_targets = 0
+    for member in members:
+        n += link_starts[member + 1] - link_starts[member]
+    for target in targets:
+        n_targets = max(n_targets, target + 1)
+    ends, found = np.zeros(len(starts), np.int64), np.empty(n, np.int64)
+    last_owners, n = np.full(n_targets, -1), 0
+    for owner in range(len(starts) - 1):
+        for entry in range(starts[owner], starts[owner + 1]):
+            for link in range(link_starts[members[entry]], link_starts[members[entry] + 1]):
+                if last_owners[targets[link]] != owner:
+                    last_owners[targets[link]], found[n] = owner, targets[link]
+                    n += 1
+        ends[owner + 1] = n
+    return ends, found[:n]

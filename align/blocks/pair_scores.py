@@ -7,14 +7,18 @@ import statistics
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from polydrift.align.blocks.counterparts import Echoes
-from polydrift.align.blocks.skeleton import DEEPEST_HEADING, KINDS, OPENING, SENTENCE, Channel
+from polydrift.align.blocks.counterparts import Echoes, Sets
+from polydrift.align.blocks.skeleton import DEEPEST_HEADING, KINDS, OPENING, SENTENCE
 from polydrift.align.blocks.viterbi import LEAST_VARIANCE, Scoring, Strand
-from polydrift.kernels.arrays import Floats
+from polydrift.kernels.arrays import Floats, Ints
+from polydrift.kernels.compiled import compiled
 from polydrift.text.blocks import CODE, HEADING, ITEM, PARAGRAPH, ROW
+from polydrift.text.characters import DIGIT
 
-# By channel: how often a translation keeps a key, and its weight, since words come in company.
+_LITERAL, _CODE_TOKEN, _NUMBER, _WORD = range(4)
+# By those channels: how often a translation keeps a key, and its weight. Words come in company.
 _KEPT = np.array([0.92, 0.0, 0.85, 0.7])
 _WEIGHTS = np.array([1.0, 0.0, 0.8, 0.35])
 _GAP_EXTENSION, _FLOOR = -1.0, -5.0
@@ -59,26 +63,52 @@ def scored(echoes: Echoes, proportion: Proportion) -> tuple[Strand, Strand, Scor
 
 
 def _strands(echoes: Echoes) -> tuple[Strand, Strand, Floats]:
-    """A key tells the more, the fewer of the page's blocks hold it."""
-    skeletons, held = (echoes.source.skeleton, echoes.translation.skeleton), echoes.keys()
-    keys, numbers = np.unique(np.concatenate([own.keys for own in held]), return_inverse=True)
-    numbered = numbers[: len(held[0].keys)], numbers[len(held[0].keys) :]
-    counts = np.array([np.bincount(own, minlength=len(keys)) for own in numbered])
-    channels = keys >> 32
-    is_code, weights = channels == Channel.CODE_TOKEN, _WEIGHTS[channels]
-    chance = np.maximum(counts[0] / (len(skeletons[0]) + 2), counts[1] / (len(skeletons[1]) + 2))
-    kept = _KEPT[channels] * counts.min(0) / counts.clip(1)
+    """A key tells the more, the fewer of the page's blocks hold it.
+
+    The source's terms are the first keys, and those that need no translating follow.
+    """
+    source, translation = skeletons = echoes.source.skeleton, echoes.translation.skeleton
+    literals, numbers = np.unique(np.append(source.keys, translation.keys), return_inverse=True)
+    numbers += len(source.words.kinds)
+    of_literals = numbers[: len(source.keys)], numbers[len(source.keys) :]
+    held = list(zip((echoes.source.held, echoes.in_translation), of_literals, strict=True))
+    channels = np.append(
+        np.where(source.words.kinds == DIGIT, _NUMBER, _WORD),
+        np.where(literals < 0, _CODE_TOKEN, _LITERAL),
+    )
+    counts = np.array(
+        [np.bincount(np.append(terms.members, own), None, len(channels)) for terms, own in held]
+    )
+    is_code, weights, fewer = channels == _CODE_TOKEN, _WEIGHTS[channels], counts.min(0)
+    chance = np.maximum(counts[0] / (len(source) + 2), counts[1] / (len(translation) + 2))
+    kept = _KEPT[channels] * fewer / np.maximum(counts, 1)
     gains = weights * np.log(np.maximum(kept.min(0) / chance, 1))
     losses = weights / 2 * np.log(np.minimum((1 - kept) / (1 - chance), 1))
     gains, losses = np.where(is_code, 1, gains - losses.sum(0)), np.where(is_code, 1, losses)
-    is_telling = (counts.min(0) > 0) & (gains > 0)
-    strands = []
-    for skeleton, (_, holders), own, lost in zip(skeletons, held, numbered, losses, strict=True):
-        chosen = is_telling[own]
-        starts = np.searchsorted(holders[chosen], np.arange(len(skeleton) + 1))
-        totals = np.bincount(holders, lost[own], len(skeleton)).astype(np.float64)
-        strands.append(Strand(skeleton.kinds, skeleton.lengths, starts, own[chosen], totals))
-    return strands[0], strands[1], gains
+    is_telling = (fewer > 0) & (gains > 0)
+    ours, theirs = (
+        Strand(s.kinds, s.lengths, *_telling(terms, Sets(s.key_starts, own), is_telling, lost))
+        for s, (terms, own), lost in zip(skeletons, held, losses, strict=True)
+    )
+    return ours, theirs, gains
+
+
+@compiled
+def _telling(
+    terms: Sets, literals: Sets, is_telling: NDArray[np.bool_], losses: Floats
+) -> tuple[Ints, Ints, Floats]:
+    """Return each block's keys that tell something, and the sum of the losses of all its keys."""
+    n_blocks, n = len(terms.starts) - 1, 0
+    starts, totals = np.zeros(n_blocks + 1, np.int64), np.zeros(n_blocks)
+    keys = np.empty(len(terms.members) + len(literals.members), np.int64)
+    for block in range(n_blocks):
+        for own in terms, literals:
+            for entry in range(own.starts[block], own.starts[block + 1]):
+                keys[n] = own.members[entry]
+                totals[block] += losses[keys[n]]
+                n += is_telling[keys[n]]
+        starts[block + 1] = n
+    return starts, keys[:n], totals
 
 
 def _scores_by_kind() -> tuple[Floats, Floats, Floats, Floats]:

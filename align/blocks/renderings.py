@@ -1,22 +1,23 @@
 """Which words of two paired blocks have a counterpart in the other."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from polydrift.align.blocks.aligned import Aligned
-from polydrift.align.blocks.counterparts import Terms, TermSets
+from polydrift.align.blocks.counterparts import Sets
 from polydrift.kernels.arrays import Floats, Ints
-from polydrift.kernels.sparse_rows import row_numbers
+from polydrift.kernels.compiled import compiled
+from polydrift.text.stems import Stemmed
 
 
 class Renderings(NamedTuple):
-    """For each word of one version."""
+    """One version's words, in the order of `Aligned.prose_pairs`."""
 
-    # The number of its pair among `Aligned.prose_pairs`, or -1.
-    pairs: Ints
+    # The word at which each pair starts, and the end of the last.
+    starts: Ints
+    terms: Ints
     is_rendered: NDArray[np.bool_]
     # How likely a counterpart is in a block that has nothing to do with it.
     chances: Floats
@@ -25,29 +26,34 @@ class Renderings(NamedTuple):
 def renderings(aligned: Aligned) -> tuple[Renderings, Renderings]:
     """Return those of the source's words, and of the translation's."""
     echoes = aligned.pairing.echoes
-    ours, theirs = (
-        _pair_numbers(len(skeleton), [bead[side] for bead in aligned.prose_pairs])
-        for side, skeleton in enumerate((aligned.source, aligned.translation))
-    )
+    ends = [(s.start, s.stop, t.start, t.stop) for s, t in aligned.prose_pairs]
+    pairs = np.array(ends, np.int64).reshape(-1, 4)
     return (
-        _renderings(echoes.source, ours, echoes.in_translation, theirs),
-        _renderings(echoes.translation, theirs, echoes.in_source, ours),
+        _renderings(aligned.source.words, pairs, echoes.in_translation),
+        _renderings(aligned.translation.words, pairs.take([2, 3, 0, 1], 1), echoes.in_source),
     )
 
 
-def _pair_numbers(n_blocks: int, pairs: Sequence[range]) -> Ints:
-    numbers = [-1] * n_blocks
-    for number, blocks in enumerate(pairs):
-        numbers[blocks.start : blocks.stop] = [number] * len(blocks)
-    return np.array(numbers, np.int64)
+def _renderings(words: Stemmed, pairs: Ints, echoed: Sets) -> Renderings:
+    n_terms = len(words.stems)
+    starts, terms, is_rendered = _paired(words.sentence_starts, words.terms, n_terms, pairs, echoed)
+    holders = np.bincount(echoed.members, minlength=n_terms)[terms]
+    chances = (holders - is_rendered + 0.1) / (len(echoed.starts) + 1)
+    return Renderings(starts, terms, is_rendered, np.maximum(chances, 0.01))
 
 
-def _renderings(own: Terms, pairs: Ints, echoed: TermSets, other_pairs: Ints) -> Renderings:
-    words = own.skeleton.words
-    pairs = pairs[words.sentence_of_words]
-    found = np.sort(other_pairs[row_numbers(echoed)] << 32 | echoed.indices)
-    wanted = pairs << 32 | words.terms
-    is_rendered = np.append(found, -1)[np.searchsorted(found, wanted)] == wanted
-    holders = np.bincount(echoed.indices, minlength=len(words.stems))[words.terms]
-    chances = (holders - is_rendered + 0.1) / (len(other_pairs) + 2)
-    return Renderings(pairs, is_rendered & (pairs >= 0), chances.clip(0.01))
+@compiled
+def _paired(
+    block_starts: Ints, words: Ints, n_terms: int, pairs: Ints, echoed: Sets
+) -> tuple[Ints, Ints, NDArray[np.bool_]]:
+    """Each row of `pairs` has a range of this version's blocks, and then one of the other's."""
+    starts, last_pairs, n = np.zeros(len(pairs) + 1, np.int64), np.full(n_terms, -1), 0
+    terms, is_rendered = np.empty(len(words), np.int64), np.empty(len(words), np.bool_)
+    for pair in range(len(pairs)):
+        for entry in range(echoed.starts[pairs[pair, 2]], echoed.starts[pairs[pair, 3]]):
+            last_pairs[echoed.members[entry]] = pair
+        for word in range(block_starts[pairs[pair, 0]], block_starts[pairs[pair, 1]]):
+            terms[n], is_rendered[n] = words[word], last_pairs[words[word]] == pair
+            n += 1
+        starts[pair + 1] = n
+    return starts, terms[:n], is_rendered[:n]

@@ -6,7 +6,6 @@ A key is something that a block and its translation are likely to have in common
 import re
 import unicodedata
 from collections.abc import Sequence
-from enum import IntEnum
 from functools import cached_property
 from itertools import chain, repeat
 from zlib import crc32
@@ -50,15 +49,6 @@ for _script, _width in (KANA, 1.7), (HAN, 3.6), (HANGUL, 2.3):
         _WIDTHS[ord(_first) : ord(_last) + 1] = _width
 
 
-class Channel(IntEnum):
-    """The bits of a key above its lowest 32."""
-
-    LITERAL = 0
-    CODE_TOKEN = 1
-    NUMBER = 2
-    WORD = 3
-
-
 class Skeleton:
     def __init__(
         self, blocks: Sequence[Block], text: str | None = None, langs: tuple[str, ...] = ()
@@ -79,10 +69,10 @@ class Skeleton:
         spans = np.column_stack([ends[:-1], np.where(self.is_code, ends[:-1], ends[1:])])
         self.words = stemmed(self.whole_text, spans)
         keys = self._keys = list(map(_keys, blocks, self.texts, repeat(langs)))
-        # The keys that need no translating, each with the number of its block.
+        # The keys that need no translating, block by block. Those of code are negative.
+        self.key_starts = starts_of(list(map(len, keys)))
         self.keys: Ints = np.fromiter(chain.from_iterable(keys), np.int64)
-        self.holders: Ints = np.repeat(np.arange(len(keys)), np.fromiter(map(len, keys), np.int64))
-        self.keys |= self.is_code[self.holders] * (Channel.CODE_TOKEN << 32)
+        self.keys -= self.is_code.repeat(np.diff(self.key_starts)) * 2**32
 
     def __len__(self) -> int:
         return len(self.blocks)

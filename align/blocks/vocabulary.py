@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from math import log
 
@@ -15,7 +15,6 @@ from polydrift.text.words import WORD
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 _END_OF_LATIN = "\u0250"
 _UNSPACED = re.compile(f"[{UNSPACED}]+")
-_TRIGRAM = re.compile("(?=(...))")
 # Shorter words are in every language, and in most identifiers.
 _SHORTEST = 3
 # In nats: how much likelier the translation's language must make the letters of an unseen word.
@@ -48,24 +47,22 @@ class Vocabulary:
         # A language in another script has Latin words too, but they are names.
         if len(self.own_words) < _LATIN_SHARE * len(self.source_words):
             return False
-        (theirs, n_theirs), (ours, n_ours) = self._trigram_counts
+        (theirs, n_theirs), (ours, n_ours) = self._spellings
         floor = 1 / min(n_theirs, n_ours)
-        shares = ((ours[run] / n_ours, theirs[run] / n_theirs) for run in _trigrams([word]))
+        runs = (f"<{word}>"[n : n + 3] for n in range(len(word)))
+        shares = ((ours.count(run) / n_ours, theirs.count(run) / n_theirs) for run in runs)
         return sum(log((own + floor) / (other + floor)) for own, other in shares) > _LIKELIER
 
     @cached_property
-    def _trigram_counts(self) -> list[tuple[Counter[str], int]]:
-        counts = (Counter(_trigrams(own)) for own in (self.source_words, self.own_words))
-        return [(own, own.total() + 1) for own in counts]
+    def _spellings(self) -> list[tuple[str, int]]:
+        """Either set of words as one text, with its number of runs of three letters."""
+        both = self.source_words, self.own_words
+        return [(f"<{'><'.join(own)}>", sum(map(len, own)) + 1) for own in both]
 
 
 def words_in(text: str) -> list[str]:
     """Return the case-folded words of a text."""
     return WORD.findall(text.casefold())
-
-
-def _trigrams(words: Iterable[str]) -> list[str]:
-    return _TRIGRAM.findall("\n".join(map("<{}>".format, words)))
 
 
 def _prose_words(blocks: Sequence[Block]) -> set[str]:

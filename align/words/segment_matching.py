@@ -95,12 +95,12 @@ def unmatched(own: Side, matches: Floats, usual: Floats | None) -> Unmatched:
 
 def strongest_stretches(evidence: Floats, bounds: Ints, starts: Ints, ends: Ints) -> Stretches:
     """Return each segment's run of words with the greatest sum. `bounds` has its first word."""
-    sums, first, last = _maximum_subarrays(evidence.astype(np.float64), bounds.astype(np.int64))
+    sums, first, last = maximum_subarrays(evidence.astype(np.float64), bounds.astype(np.int64))
     return Stretches(sums, np.append(starts, 0)[first], np.append(ends, 0)[last])
 
 
 @compiled
-def _maximum_subarrays(values: Floats, bounds: Ints) -> tuple[Floats, Ints, Ints]:
+def maximum_subarrays(values: Floats, bounds: Ints) -> tuple[Floats, Ints, Ints]:
     """Kadane's algorithm. A range with no positive value gets a first and last of -1."""
     n = len(bounds) - 1
     sums, firsts, lasts = np.zeros(n), np.full(n, -1), np.full(n, -1)

@@ -69,8 +69,8 @@ def _coded_words(page: Aligned) -> list[Ints]:
     """Return each side's paired words, each a number of its stem, fold and being rendered."""
     coded = []
     for skeleton, own in zip(page.skeletons, renderings(page), strict=True):
-        stems = skeleton.words.stems[skeleton.words.terms].astype(np.int64)
-        coded.append((stems * FOLDS + page.pair.view.fold << 1 | own.is_rendered)[own.pairs >= 0])
+        stems = skeleton.words.stems[own.terms].astype(np.int64)
+        coded.append(stems * FOLDS + page.pair.view.fold << 1 | own.is_rendered)
     return coded
 
 

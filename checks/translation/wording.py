@@ -10,9 +10,10 @@ from polydrift.align.blocks.pairing import Bead
 from polydrift.align.blocks.renderings import Renderings, renderings
 from polydrift.align.blocks.viterbi import deviation
 from polydrift.align.knowledge import Knowledge
+from polydrift.align.words.segment_matching import maximum_subarrays
 from polydrift.checks.interface import LIKELY, Check, Finding
 from polydrift.checks.translation import CHANGED, EXTRA, MISSING, PageChecker
-from polydrift.kernels.arrays import Floats, Ints
+from polydrift.kernels.arrays import Floats
 from polydrift.text.quoting import quoted
 from polydrift.text.sentences import is_finished, sentences
 from polydrift.text.stems import Stemmed
@@ -44,7 +45,7 @@ class Wording(PageChecker):
 def _findings(aligned: Aligned) -> Iterator[Finding]:
     pairs, pairing = aligned.prose_pairs, aligned.pairing
     lost, gained = (
-        _strongest_stretches(_evidence(aligned, own, name, skeleton.words), own.pairs, len(pairs))
+        maximum_subarrays(_evidence(aligned, own, name, skeleton.words), own.starts)[0]
         for own, name, skeleton in zip(
             renderings(aligned), ("source_words", "words"), aligned.skeletons, strict=True
         )
@@ -77,21 +78,10 @@ def _findings(aligned: Aligned) -> Iterator[Finding]:
 
 def _evidence(aligned: Aligned, own: Renderings, name: str, words: Stemmed) -> Floats:
     """Each word's log likelihood ratio: of having no counterpart, against having one."""
-    usual = aligned.team.rendering_rates(name, aligned.pair.view.fold, words.stems)[words.terms]
+    usual = aligned.team.rendering_rates(name, aligned.pair.view.fold, words.stems)[own.terms]
     usual = np.maximum(usual.clip(max=0.97), own.chances)
     ratios = np.where(own.is_rendered, own.chances / usual, (1 - own.chances) / (1 - usual))
     return np.asarray(np.log(ratios))
-
-
-def _strongest_stretches(evidence: Floats, pairs: Ints, n_pairs: int) -> Floats:
-    """For each pair, the largest sum of words that stand together."""
-    # A fall that no words make up for parts the pairs, so one running minimum serves them all.
-    is_first = np.diff(pairs, prepend=-2) != 0
-    before = np.cumsum(evidence - is_first * np.abs(evidence).sum()) - evidence
-    sums = before + evidence - np.minimum.accumulate(before)
-    strongest = np.zeros(n_pairs + 1)
-    np.maximum.at(strongest, pairs, sums)
-    return strongest[:-1]
 
 
 def _finding(

@@ -13,7 +13,6 @@ NOTHING = "\ufdd3"
 BLOCK_END = "polydrift-end"
 LINE_MARK = re.compile(rf"{_LINE}(\d+){_END}")
 _TARGET_MARK = re.compile(rf"{_TARGET}([^{_END}]*){_END}")
-_RESERVED = re.compile(f"[{_LINE}{_TARGET}{_END}{NOTHING}]")
 
 
 def line_mark(line: int) -> str:
@@ -36,4 +35,6 @@ def link_target(attribute: str) -> str:
 
 def without_reserved(source: str) -> str:
     """So that no file can hold a mark of its own."""
-    return _RESERVED.sub("\ufffd", source)
+    for reserved in _LINE, _TARGET, _END, NOTHING:
+        source = source.replace(reserved, "\ufffd")
+    return source

@@ -1,8 +1,8 @@
 """Where in a file each line of its rewritten form came from."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
+from itertools import accumulate
 from typing import NamedTuple
 
 
@@ -19,7 +19,7 @@ class LineNumbers:
     """The line, from 0, of any character of a text."""
 
     def __init__(self, text: str) -> None:
-        self.ends = [match.start() for match in re.finditer("\n", text)] + [len(text)]
+        self.ends = list(accumulate((len(line) + 1 for line in text.split("\n")), initial=-1))[1:]
 
     def at(self, offset: int) -> int:
         return bisect_left(self.ends, offset)

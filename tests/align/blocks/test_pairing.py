@@ -4,7 +4,6 @@ import pytest
 from polydrift.align.blocks.band import FURTHEST, MARGIN, band
 from polydrift.align.blocks.pairing import Bead, align
 from polydrift.align.blocks.viterbi import Strand
-from polydrift.checks.translation.wording import _strongest_stretches
 from polydrift.text.blocks import PARAGRAPH, Block
 
 
@@ -35,13 +34,3 @@ def test_the_band_is_connected_and_grows_with_the_length_only(n, m):
     assert (low[0], high[-1]) == (0, m)
     assert (low[1:] <= high[:-1]).all()
     assert (high - low).sum() <= 2 * (FURTHEST + MARGIN) * n + 3 * m
-
-
-def test_the_strongest_stretch_of_each_pair_is_that_of_trying_all():
-    rng = np.random.default_rng(0)
-    pairs, evidence = np.repeat([0, -1, 2, 1, -1, 4], 9), rng.normal(size=54)
-    expected = [
-        max((own[a:b].sum() for b in range(len(own) + 1) for a in range(b + 1)), default=0)
-        for own in (evidence[pairs == pair] for pair in range(5))
-    ]
-    assert _strongest_stretches(evidence, pairs, 5) == pytest.approx(expected)
