@@ -7,6 +7,7 @@ since it cannot write to its arguments.
 import __future__
 
 import ast
+import builtins
 import linecache
 import os
 import sys
@@ -93,18 +94,21 @@ def _global(value: Any) -> Any:
 
 
 class _Rewriter(ast.NodeTransformer):
+    # The loops, and calls of other kernels and parts, that it has met.
+    _n_long = 0
+
     def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
         self.generic_visit(node)
-        indices = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
-        if any(isinstance(index, ast.Slice) for index in indices):
+        if any(slices := _slices(node)):
             if isinstance(node.ctx, ast.Store):  # only numpy can fill a slice
                 node.value = _call("__native", node, node.value)
-        elif len(indices) > 1:
+        elif len(slices) > 1:
             node.value = ast.copy_location(ast.Attribute(node.value, "cells", ast.Load()), node)
         return node
 
     def visit_AugAssign(self, node: ast.AugAssign) -> ast.AST:
-        if isinstance(node.op, ast.Pow) or _holds(node.target, ast.Slice):
+        is_of_slice = isinstance(node.target, ast.Subscript) and any(_slices(node.target))
+        if is_of_slice or isinstance(node.op, ast.Pow):
             raise TypeError("It would be computed by other rules than numba's.")
         return self.generic_visit(node)
 
@@ -114,21 +118,31 @@ class _Rewriter(ast.NodeTransformer):
             return _call("__power", node, node.left, node.right)
         return node
 
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        self._n_long += isinstance(node.func, ast.Name) and not hasattr(builtins, node.func.id)
+        return self.generic_visit(node)
+
     def visit_For(self, node: ast.For | ast.While) -> ast.AST:
         """Read the clock in the loops that may do much in each turn."""
+        before = self._n_long
         self.generic_visit(node)
-        if any(_holds(line, ast.For, ast.While, ast.Call) for line in node.body):
+        if self._n_long > before:
             node.body.insert(0, ast.copy_location(ast.Expr(_call("__turn", node)), node))
+        self._n_long += 1
         return node
 
     visit_While = visit_For
 
-    def visit_Name(self, node: ast.Name) -> ast.AST:
-        return node  # half of all nodes, with nothing in them
+    def visit_Name(self, node: ast.AST) -> ast.AST:
+        return node  # most nodes, and there is nothing in them
+
+    visit_Constant = visit_arguments = visit_Name
 
 
-def _holds(node: ast.AST, *kinds: type) -> bool:
-    return any(isinstance(part, kinds) for part in ast.walk(node))
+def _slices(node: ast.Subscript) -> list[bool]:
+    """Return for each index whether it is a slice."""
+    indices = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+    return [isinstance(index, ast.Slice) for index in indices]
 
 
 def _call(name: str, place: ast.AST, *arguments: ast.expr) -> ast.expr:

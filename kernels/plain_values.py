@@ -92,6 +92,9 @@ class _Matrix:
         self.array: NDArray[Any] = np.asarray(cells)
         self.shape = self.array.shape
 
+    def __array__(self, *_: Any, **__: Any) -> NDArray[Any]:
+        return self.array
+
     def __len__(self) -> int:
         return len(self.array)
 
@@ -102,7 +105,7 @@ class _Matrix:
         return plain(self.array[index])
 
     def __setitem__(self, index: Any, value: Any) -> None:
-        self.array[index] = native(value)
+        self.array[index] = value
 
 
 class _Singles(_Matrix):
