@@ -4,12 +4,13 @@ import re
 from itertools import pairwise
 
 from polydrift.text.blocks import ITEM, PARAGRAPH, Block, plain_blocks
+from polydrift.text.lazy_patterns import lazy_pattern
 from polydrift.text.scripts import HAN, KANA, WIDE_SIGNS
 
 # A line break between two of these is no space, as in CSS.
 _UNSPACED = f"[{HAN}{KANA}{WIDE_SIGNS}]"
-_UNSPACED_BREAK = re.compile(f"\n(?<={_UNSPACED}\n)(?={_UNSPACED})")
-_HAS_UNSPACED = re.compile(_UNSPACED)
+_UNSPACED_BREAK = lazy_pattern(f"\n(?<={_UNSPACED}\n)(?={_UNSPACED})")
+_HAS_UNSPACED = lazy_pattern(_UNSPACED)
 _AROUND_BREAK = re.compile(r"(?<![ \t])[ \t]*+\n[ \t]*+")
 # Editors wrap at 60 to 120 columns, and a Chinese or Japanese character fills two.
 _WIDTHS = range(30, 121)

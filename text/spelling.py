@@ -8,6 +8,7 @@ from enum import IntEnum
 from anyascii import anyascii
 
 from polydrift.kernels.arrays import Ints
+from polydrift.text.lazy_patterns import lazy_pattern
 
 
 class Form(IntEnum):
@@ -29,7 +30,7 @@ NUMBER = re.compile(r"\d+(?:[.,'٫٬]\d+)*")
 _DOTTED_DATE = re.compile(r"(\d(?<![\d.]\d)\d?)\.(\d\d?)\.(\d{4})\b")
 _SPACED_NUMBER = re.compile(r"\d(?<![\d.,]\d)\d{0,2}(?:[ \xa0\u2009\u202f]\d{3})+(?!\d)")
 _FIRST_HAN = "\u3400"
-_HAN = re.compile(f"[{_FIRST_HAN}-\u9fff\U00020000-\U0003ffff]")
+_HAN = lazy_pattern(f"[{_FIRST_HAN}-\u9fff\U00020000-\U0003ffff]")
 # Letters that spell one sound in different languages, and consonants that turn into each other.
 SAME_LETTERS = bytes.maketrans(b"cqzyjw", b"kkkiiv")
 SAME_SOUNDS, VOWELS = bytes.maketrans(b"bfvdgqcxjzr", b"ppptkkkkksl"), b"aeiouyhw"

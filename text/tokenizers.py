@@ -21,6 +21,7 @@ from numpy.typing import NDArray
 
 from polydrift.storage.errors import InputError, import_extra
 from polydrift.text.languages import base_language
+from polydrift.text.lazy_patterns import lazy_pattern
 from polydrift.text.scripts import HAN, HANGUL, INVISIBLE, KANA
 
 KINDS = ("icu", "unidic", "mecab-ko")
@@ -33,9 +34,9 @@ _APOSTROPHE_BREAKS = frozenset({"ca", "co", "fr", "fur", "it", "oc", "scn", "tr"
 
 _INVISIBLE = re.compile(f"[{INVISIBLE}]")
 # MeCab fails on very long input, and no real run without punctuation comes near this length.
-_JAPANESE = re.compile(f"([々〆〇{KANA}{HAN}]{{1,2000}})")
+_JAPANESE = lazy_pattern(f"([々〆〇{KANA}{HAN}]{{1,2000}})")
 _INNER_STOP = re.compile(r"(?<=\w{3})\.(?=\w)")
-_KOREAN = re.compile(f"([{HANGUL}]{{1,2000}})")
+_KOREAN = lazy_pattern(f"([{HANGUL}]{{1,2000}})")
 
 # The ASCII signs that never lie within a word (Unicode Standard Annex 29).
 _SIGNS = b"!#$%&()*+-/<=>?@[\\]^`{|}~\n"

@@ -1,6 +1,5 @@
 """Whether a word in code or in an address is one of the translation's language."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import cached_property
@@ -9,12 +8,13 @@ from math import log
 from anyascii import anyascii
 
 from polydrift.text.blocks import CODE, Block
+from polydrift.text.lazy_patterns import lazy_pattern
 from polydrift.text.scripts import UNSPACED
 from polydrift.text.words import WORD
 
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 _END_OF_LATIN = "\u0250"
-_UNSPACED = re.compile(f"[{UNSPACED}]+")
+_UNSPACED = lazy_pattern(f"[{UNSPACED}]+")
 # Shorter words are in every language, and in most identifiers.
 _SHORTEST = 3
 # In nats: how much likelier the translation's language must make the letters of an unseen word.

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from polydrift.align.fields.terms import LONGEST_VALUE, Terms, size_terms, text_terms
 from polydrift.text.fields import Field
+from polydrift.text.lazy_patterns import lazy_pattern
 from polydrift.text.values import NUMBER, VERSION, Value, values
 from polydrift.text.values.notation import notation
 from polydrift.text.values.signs import signed_start
@@ -30,7 +31,7 @@ _VOTES = 15
 _ASIDE = re.compile(r"[(（\[][^()（）\[\]]*[)）\]]")
 _YEAR_IN_NAME = re.compile(r"[(（][^()（）]*\d{4}[^()（）]*[)）]|(?<!\d)(?:19|20)\d\d(?!\d)")
 _SLOT_NUMBER = re.compile(r" \d\d?$")
-_NAME_PART = re.compile(rf"{WORD.pattern}|\d+")
+_NAME_PART = lazy_pattern(rf"{WORD.pattern}|\d+")
 # What precedes digits that are part of a name or an exponent: A320, km2.
 _NOT_A_VALUE = re.compile(r"(?:[A-Za-z_^#]|[A-Z]-|[a-z]/)\Z")
 _ERROR_BAR = re.compile(r" ?(?:±|\+/?[-−]) ?")

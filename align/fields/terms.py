@@ -14,6 +14,7 @@ from anyascii import anyascii
 from polydrift.kernels import sparse
 from polydrift.kernels.arrays import Floats, Ints
 from polydrift.kernels.sparse_rows import Rows, look_up, spread
+from polydrift.text.lazy_patterns import lazy_pattern
 from polydrift.text.scripts import HAN, UNSPACED
 from polydrift.text.spelling import NUMBER, SAME_LETTERS, SAME_SOUNDS, VOWELS, digits
 from polydrift.text.values import Value
@@ -21,9 +22,9 @@ from polydrift.text.words import WORD
 
 # Only so many characters of a value are read. A longer one is a remark or a table.
 LONGEST_VALUE = 400
-_RUN = re.compile(rf"[{HAN}]+|(?:(?![{HAN}])(?:{WORD.pattern}))+")
-_IS_UNSPACED = re.compile(f"[{UNSPACED}]").match
-_IS_HAN = re.compile(f"[{HAN}]").match
+_RUN = lazy_pattern(rf"[{HAN}]+|(?:(?![{HAN}])(?:{WORD.pattern}))+")
+_UNSPACED = lazy_pattern(f"[{UNSPACED}]")
+_HAN = lazy_pattern(f"[{HAN}]")
 _NO_LETTER, _DOUBLED = re.compile(b"[^a-z]"), re.compile(rb"(.)(?=\1)")
 _STEM_LETTERS = 6
 # A term that more fields of one box hold says nothing of which is which. Leaving it out keeps the
@@ -66,9 +67,9 @@ def _run_terms(run: str) -> Terms:
     sounds = _DOUBLED.sub(b"", latin.translate(SAME_SOUNDS, VOWELS)).decode().upper()
     letters = _DOUBLED.sub(b"", latin.translate(SAME_LETTERS)).decode()
     spelling = _grams(f"<{sounds}>", 3) if len(sounds) > 1 else []
-    if _IS_HAN(run):
+    if _HAN.match(run):
         return Terms(_hashed(spelling), _hashed([*run, *_grams(run, 2)]))
-    words = _grams(run, 3) if _IS_UNSPACED(run) else [run[:_STEM_LETTERS]]
+    words = _grams(run, 3) if _UNSPACED.match(run) else [run[:_STEM_LETTERS]]
     return Terms(_hashed(spelling + _grams(f"<{letters}>", 3)), _hashed(words))
 
 

@@ -8,13 +8,14 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel
 
 from polydrift.align.revisions import form
+from polydrift.text.lazy_patterns import lazy_pattern
 from polydrift.text.literals import Span
 from polydrift.text.words import TOKEN
 
 # An exact diff takes time in the square of its length, so it looks only so many tokens ahead.
 _WINDOW = 2000
 # Tabs part the cells of a row.
-_TOKEN_OR_TAB = re.compile(rf"{TOKEN.pattern}|\t")
+_TOKEN_OR_TAB = lazy_pattern(rf"{TOKEN.pattern}|\t")
 _FILLED_LINE = re.compile(r"\S(?:.*\S)?")
 # What a stretch takes in at its ends, so that it does not cut `v1.2` or "don't".
 _ATTACHED = re.compile(r"[!-~]{0,40}(?![!-~])|")

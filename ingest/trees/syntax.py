@@ -6,6 +6,8 @@ holds. No construct's body may hold its own opening, which keeps unclosed markup
 
 import re
 
+from polydrift.text.lazy_patterns import lazy_pattern
+
 _CODE_TAGS = "highlight|code-?block|code|mermaid|katex|math"
 # Left open, as when prose mentions <title>, these would hide the text that follows.
 _SWALLOWING = "button|iframe|nav|noscript|plaintext|script|select|style|template|textarea|title"
@@ -88,9 +90,9 @@ _MARKDOWN = (
 _FLAGS = re.VERBOSE | re.DOTALL | re.MULTILINE
 # The look-ahead spares most characters the trial of every branch.
 _START = r"(?:^|(?=[\\`<{\[:]))"
-HTML_SYNTAX = re.compile(
+HTML_SYNTAX = lazy_pattern(
     rf"{_START}(?:(?P<literal><(?P<tag>pre|code)\b(?:(?!<(?P=tag)\b).)*?</(?P=tag)>)|{_TEMPLATES})",
     _FLAGS,
 )
-MARKDOWN_SYNTAX = re.compile(f"{_START}(?:{_MARKDOWN})", _FLAGS)
-MDX_SYNTAX = re.compile(f"{_START}(?:{_MARKDOWN}|(?P<expression>{_BRACES}))", _FLAGS)
+MARKDOWN_SYNTAX = lazy_pattern(f"{_START}(?:{_MARKDOWN})", _FLAGS)
+MDX_SYNTAX = lazy_pattern(f"{_START}(?:{_MARKDOWN}|(?P<expression>{_BRACES}))", _FLAGS)
