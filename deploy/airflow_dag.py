@@ -30,7 +30,9 @@ def polydrift_monthly() -> None:
 
     @task
     def run() -> str:
-        return jobs.run(f"{LAKE}/dumps", f"{LAKE}/runs/{{date}}", scheduler=SCHEDULER).out
+        # The first month fits the model, as does any for which a fit is due.
+        series = f"{LAKE}/runs/{{date}}"
+        return jobs.run(f"{LAKE}/dumps", series, update=series, scheduler=SCHEDULER).out
 
     @task
     def publish(out: str) -> None:

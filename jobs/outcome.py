@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from polydrift.pipeline.runs.manifest import Manifest
+from polydrift.pipeline.runs.manifest import Manifest, UpdateFacts
 from polydrift.storage.location import Location
 
 
@@ -19,6 +19,8 @@ class Outcome:
     rows: dict[str, int]
     left_out: dict[str, int]
     warnings: list[str]
+    # What --update did, if it was given.
+    update: UpdateFacts | None = None
 
     @classmethod
     def of(cls, root: Location, manifest: Manifest) -> "Outcome":
@@ -34,4 +36,5 @@ class Outcome:
             },
             left_out=manifest.left_out,
             warnings=manifest.warnings,
+            update=manifest.update,
         )

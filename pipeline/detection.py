@@ -3,12 +3,14 @@
 from dataclasses import replace
 from functools import partial
 from math import ceil
+from typing import NoReturn
 
 from polydrift import sampler
 from polydrift.align.knowledge import Options
 from polydrift.pipeline.anchors import match_anchors
 from polydrift.pipeline.anchors.samples import SAMPLE_VIEWS
-from polydrift.pipeline.corpus.tokens import Specs, Tokens, tokenize
+from polydrift.pipeline.anchors.search import Search
+from polydrift.pipeline.corpus.tokens import Specs, tokenize
 from polydrift.pipeline.corpus.views import Views, regroup
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.execution.progress import log
@@ -33,6 +35,7 @@ from polydrift.text.tokenizers import TokenizerSpec
 
 # Below the first, no topics are learned, and below the second they are rough.
 _FEWEST_DOCUMENTS, _FEW_DOCUMENTS = 10, 100
+_FILES_A_TASK = 16
 
 
 def check_model_settings(settings: ModelSettings) -> None:
@@ -46,7 +49,9 @@ def train_and_score(
     source_lang = settings.source_lang
     _require_source(source_lang, views)
     job.facts["source_lang"] = source_lang
-    tokens = _tokenize_aligned(job, views, specs)
+    tokens = tokenize(job, views, specs, min_views=2)
+    if not tokens.langs:
+        refuse_unaligned(views)
     # Catalogues are aligned by their keys, and need no topics.
     if views.has_pages and max(tokens.langs.values()) >= _FEWEST_DOCUMENTS:
         vocabulary = build_vocabulary(job, tokens, settings.max_words)
@@ -104,6 +109,20 @@ def score_with(job: Job, views: Views, trained: Run, settings: ScoreSettings) ->
     _score(job, views, model, files, settings, options, True)
 
 
+def score_some(
+    job: Job,
+    views: Views,
+    corpus: Views,
+    model: StoredModel,
+    files: list[Location],
+    seed: int,
+    options: Options,
+) -> Location:
+    """Score some of a corpus's documents as `score` would. Return their signatures' folder."""
+    settings = SamplingSettings(sweeps=ScoreSettings.model_fields["sweeps"].default, seed=seed)
+    return _score(job, views, model, files, settings, options, True, corpus).signatures(0).parent
+
+
 def _score(
     job: Job,
     views: Views,
@@ -112,20 +131,24 @@ def _score(
     settings: SamplingSettings,
     options: Options,
     has_learned: bool,
-) -> None:
+    corpus: Views | None = None,
+) -> Search:
     """Unless the model `has_learned`, it gives only its topics."""
     job.facts["source_lang"] = source_lang = options.source_lang
-    tokens = _tokenize_aligned(job, views, model.specs)
+    tokens = tokenize(job, views, model.specs, min_views=2)
+    if not (tokens.langs or corpus):
+        refuse_unaligned(views)
     shards = cut_shards(job, tokens, model.vocabulary, settings.shards, source_lang)
     if model.n_topics:
         plan = plan_for(settings, shards, model.n_topics, source_lang)
         estimates = fit_and_estimate(job, shards, plan, model.read, model.vocabulary, model.specs)
     else:
         estimates = without_topics(job, shards, model.specs)
-    job.map("copy model", _copy, files, model.folder, job.out / "model")
+    copy_files(job, "copy model", files, model.folder, job.out / "model")
     trained = model.folder if has_learned else None
-    search, rivals = match_anchors(job, views, tokens.langs, estimates, options, trained)
+    search, rivals = match_anchors(job, views, tokens.langs, estimates, options, trained, corpus)
     run_checkers(job, search, rivals, estimates, tokens.langs, options, trained)
+    return search
 
 
 def _views_of(job: Job, run: Run, n_wanted: int | None) -> Views:
@@ -167,16 +190,22 @@ def _require_source(source_lang: str | None, views: Views) -> None:
         )
 
 
-def _tokenize_aligned(job: Job, views: Views, specs: Specs) -> Tokens:
-    tokens = tokenize(job, views, specs, min_views=2)
-    if not tokens.langs:
-        raise InputError(
-            f"No document is aligned: none has two views among {', '.join(views.langs)}. Dumps "
-            "need their page_props or langlinks tables, or --links; in a table, a document's "
-            "versions share a doc_id."
-        )
-    return tokens
+def refuse_unaligned(views: Views) -> NoReturn:
+    raise InputError(
+        f"No document is aligned: none has two views among {', '.join(views.langs)}. Dumps "
+        "need their page_props or langlinks tables, or --links; in a table, a document's "
+        "versions share a doc_id."
+    )
 
 
-def _copy(file: Location, source: Location, target: Location) -> None:
-    (target / file.path.removeprefix(source.path + "/")).write(file.read())
+def copy_files(
+    job: Job, stage: str, files: list[Location], source: Location, target: Location
+) -> None:
+    """Copy files from below one folder to the same places below another."""
+    groups = [files[n : n + _FILES_A_TASK] for n in range(0, len(files), _FILES_A_TASK)]
+    job.map(stage, _copy, groups, source, target)
+
+
+def _copy(files: list[Location], source: Location, target: Location) -> None:
+    for file in files:
+        (target / file.path.removeprefix(source.path + "/")).write(file.read())

@@ -60,6 +60,15 @@ def read_documents(file: Location, columns: Sequence[str] | None, doc_ids: pa.Ar
     return pa.concat_tables(found)
 
 
+def matching_rows(table: pa.Table, wanted: pa.Table, *key: str) -> pa.Array:
+    """Return the row of `table` with the key of each of the wanted rows, or null if it has none."""
+
+    def keys(rows: pa.Table) -> pa.Array:
+        return pc.binary_join_element_wise(*rows.select(key).columns, "\0").combine_chunks()
+
+    return pc.index_in(keys(wanted), keys(table))
+
+
 def count_rows(file: Location) -> int:
     with file.open(cache_type="none") as stream:
         return int(pq.read_metadata(stream).num_rows)

@@ -43,6 +43,8 @@ spec:
               image: polydrift
               command: [polydrift, run, $(LAKE)/dumps, --out, "$(LAKE)/runs/{date}", --log-json]
               args:
+                # The first month fits the model, as does any for which a fit is due.
+                - --update=$(LAKE)/runs/{date}
                 - --scheduler=tls://polydrift-scheduler:8786
                 - --cluster-timeout=600
                 - --tls-ca-file=tls/ca.crt

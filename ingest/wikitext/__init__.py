@@ -80,6 +80,8 @@ class Cleaner:
         self._lang, self._capitalizes = lang, capitalizes
         self._links = Links(lang, prefixes)
         self._registry = TemplateRegistry(lang, prefixes, definitions)
+        # The titles of the template pages that were looked up, whether or not they exist.
+        self.consulted = self._registry.consulted
 
     def prose(self, wikitext: str, title: str = "") -> str:
         """Return the plain text of a page."""

@@ -31,6 +31,8 @@ class Template(NamedTuple):
     may_have_shape: bool
     # Whether its name or its page says that it fetches data, so that words in a call are keys.
     fetches: bool
+    # The titles that were looked up on the way to it.
+    trail: tuple[str, ...]
 
 
 class TemplateRegistry:
@@ -40,8 +42,15 @@ class TemplateRegistry:
         self._prefixes = {"subst", "safesubst", "msg"} | {
             prefix for prefix, name in namespaces.items() if name == "Template"
         }
-        self.find = lru_cache(maxsize=65536)(self._find)
+        # The titles on whose pages, or lack of one, all that was found so far depends.
+        self.consulted: set[str] = set()
+        self._found = lru_cache(maxsize=65536)(self._find)
         self.nodes = lru_cache(maxsize=1024)(self._nodes)
+
+    def find(self, name: str) -> Template:
+        template = self._found(name)
+        self.consulted.update(template.trail)
+        return template
 
     def bare(self, name: str) -> str:
         """Return a name without "Template:" and "subst:"."""
@@ -53,10 +62,12 @@ class TemplateRegistry:
     def _find(self, name: str) -> Template:
         title = " ".join(self.bare(name).replace("_", " ").split())
         rule, text = self._rules.find(title), self._definitions(title)
+        trail = [title]
         for _ in range(_MOST_REDIRECTS):
             if text and text.startswith(REDIRECT):
                 title = self.bare(text.removeprefix(REDIRECT).partition("#")[0]).strip()
                 rule, text = self._rules.find(title) or rule, self._definitions(title)
+                trail.append(title)
         has_page = text is not None and not text.startswith(REDIRECT)
         name = folded(unmarked(title))
         if not has_page and (":" in name or name.startswith("#")):
@@ -65,7 +76,8 @@ class TemplateRegistry:
         is_box = text in (BOX, INFOBOX)
         may_have_shape = not is_box and name[:1] not in "#" and "/" not in name
         fetches = names_data(name) or bool(text and _DATA_CALL.search(text))
-        return Template(title, name, rule, has_page, is_box, is_infobox, may_have_shape, fetches)
+        traits = has_page, is_box, is_infobox, may_have_shape, fetches
+        return Template(title, name, rule, *traits, tuple(trail))
 
     def _nodes(self, title: str) -> Nodes | None:
         return parse(self._definitions(title) or "")

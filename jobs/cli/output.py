@@ -116,3 +116,11 @@ def print_outcome(outcome: Outcome, as_json: bool = False) -> None:
     print_line(f"  Views:    {counts(outcome.langs)}")
     print_line(f"  Rows:     {counts(outcome.rows)}")
     print_line(f"  Left out: {counts(outcome.left_out)}")
+    if (update := outcome.update) and update.fitted_because:
+        print_line(f"  Update:   The model was fitted anew, since {update.fitted_because}.")
+    elif update:
+        documents = {"measured": update.measured, "kept": update.kept, "removed": update.removed}
+        moved = f"up to {max(update.moved.values(), default=0):.0%} of a language's versions"
+        due = " A fresh fit is due." if update.fit_is_due else ""
+        print_line(f"  Update:   documents {counts(documents)}")
+        print_line(f"  Moved:    {moved} since the model was fitted.{due}")

@@ -17,6 +17,7 @@ class DumpEntry:
     title: str
     wikitext: str
     wikidata_id: str | None = None
+    namespace: int = 0
 
 
 def write_dump(folder: Location, lang: str, date: str, pages: Sequence[DumpEntry]) -> None:
@@ -56,7 +57,7 @@ def _header(lang: str, database: str) -> str:
 def _page(page: DumpEntry, date: str) -> str:
     return f"""  <page>
     <title>{escape(page.title)}</title>
-    <ns>0</ns>
+    <ns>{page.namespace}</ns>
     <id>{page.page_id}</id>
     <revision>
       <id>{date}{page.page_id}</id>

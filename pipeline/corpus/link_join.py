@@ -117,6 +117,13 @@ def with_listed_targets(views: pa.Table, file: Location) -> pa.Table:
     return _with_answers(views, pa.table({"asked": known["key"], "doc_id": known["doc_id"]}))
 
 
+def without_targets(views: pa.Table) -> pa.Table:
+    """Return views whose links name no document, as they were before the join."""
+    for name, links, _ in _link_lists(views):
+        views = _with_doc_ids(views, name, links, pa.nulls(len(links.flatten()), pa.string()))
+    return views
+
+
 def _titles(table: pa.Table, case_sensitive: frozenset[str]) -> pa.Table:
     langs, names = table["lang"].to_pylist(), table.column_names
 
@@ -139,11 +146,15 @@ def _with_answers(views: pa.Table, known: pa.Table) -> pa.Table:
     for name, links, rows in _link_lists(views):
         found = known["doc_id"].take(pc.index_in(_link_keys(views, links, rows), known["asked"]))
         doc_ids = pc.coalesce(links.flatten().field("doc_id"), found.combine_chunks())
-        column = _with_member(links, "doc_id", doc_ids)
-        if name == "fields":
-            column = _with_member(views[name].combine_chunks(), "links", column)
-        views = views.set_column(views.column_names.index(name), name, column)
+        views = _with_doc_ids(views, name, links, doc_ids)
     return views
+
+
+def _with_doc_ids(views: pa.Table, name: str, links: pa.Array, doc_ids: pa.Array) -> pa.Table:
+    column = _with_member(links, "doc_id", doc_ids)
+    if name == "fields":
+        column = _with_member(views[name].combine_chunks(), "links", column)
+    return views.set_column(views.column_names.index(name), name, column)
 
 
 def _link_lists(views: pa.Table) -> Iterator[tuple[str, pa.Array, NDArray[Any]]]:

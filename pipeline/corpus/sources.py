@@ -15,6 +15,7 @@ from polydrift.ingest.pieces import Piece
 from polydrift.ingest.tables import is_table_file, read_links, table_pieces
 from polydrift.pipeline.corpus.dumps import check_dumps
 from polydrift.pipeline.runs.inputs import Inputs
+from polydrift.pipeline.runs.parted import Parted
 from polydrift.pipeline.runs.run import MANIFEST, WORK, Run
 from polydrift.pipeline.runs.upgrade import upgraded
 from polydrift.pipeline.settings.base import Sources, Url
@@ -34,6 +35,8 @@ class Corpus:
     pieces: list[Piece] = field(default_factory=list)
     left_out: Counter[str] = field(default_factory=Counter)
     dump_date: str | None = None
+    # Those of the run that is being updated. What was worked out for them need not be again.
+    earlier_views: Parted | None = None
 
     def add_sources(self, files: list[Location]) -> None:
         self.inputs.add(files)

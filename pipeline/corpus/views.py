@@ -14,8 +14,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from polydrift.ingest.pieces import Piece
-from polydrift.ingest.structure import blocks_in, blocks_of
+from polydrift.ingest.structure import blocks_in
 from polydrift.ingest.tables import link_pieces
+from polydrift.kernels.arrays import Ints
 from polydrift.pipeline.corpus.dumps import case_sensitive_wikis, dump_pieces
 from polydrift.pipeline.corpus.hashes import text_hashes_of
 from polydrift.pipeline.corpus.link_join import LinkJoin, with_targets
@@ -30,14 +31,16 @@ from polydrift.pipeline.execution.shuffle import (
     key_hashes,
     scatter,
 )
+from polydrift.pipeline.runs.parted import Parted
 from polydrift.pipeline.settings.corpus import SourceSettings
 from polydrift.storage.errors import InputError
 from polydrift.storage.location import Location
-from polydrift.storage.parquet import part_file, write_parquet
+from polydrift.storage.parquet import matching_rows, part_file, write_parquet
 from polydrift.text.block_column import BLOCKS, are_catalogues, block_column
 
 _FIRST_COLUMNS = ("doc_id", "lang", "title", "text", "text_hash")
 _VIEWS_AT_ONCE = 500
+_OF_BLOCKS = ("doc_id", "lang", "text_hash", "blocks", "file_text", "links")
 
 
 @dataclass(frozen=True)
@@ -75,20 +78,27 @@ def write_views(job: Job, corpus: Corpus, settings: SourceSettings) -> Views:
     job.facts["dump_date"] = corpus.dump_date
     pieces, case_sensitive = list(corpus.pieces), frozenset[str]()
     if corpus.dump_files:
-        pieces += dump_pieces(job, corpus.dump_files, settings)
+        pieces += dump_pieces(job, corpus.dump_files, settings, corpus.earlier_views)
         case_sensitive = case_sensitive_wikis(corpus.dump_files, settings)
     listed = link_pieces(settings.locate(settings.links)) if settings.links else []
     n_buckets = _count_parts_of([*pieces, *listed])
     join = LinkJoin(job.work / "links", n_buckets, case_sensitive, listed)
-    views = regroup(job, pieces, settings.langs, join)
+    views = regroup(job, pieces, settings.langs, join, corpus.earlier_views)
     corpus.inputs.finish(corpus.sources)
     return views
 
 
 def regroup(
-    job: Job, pieces: list[Piece], only_langs: list[str], join: LinkJoin | None = None
+    job: Job,
+    pieces: list[Piece],
+    only_langs: list[str],
+    join: LinkJoin | None = None,
+    earlier: Parted | None = None,
 ) -> Views:
-    """Read pieces, and write their views in parts. With `join`, resolve their links on the way."""
+    """Read pieces, and write their views in parts. With `join`, resolve their links on the way.
+
+    A view whose text is among the `earlier` ones takes its blocks from there.
+    """
     n_parts = job.once("parts", _count_parts_of, pieces)
     folder = job.work / "views"
     numbered = list(enumerate(pieces))
@@ -110,7 +120,7 @@ def regroup(
             "--links names the articles of a wiki, but no source is a dump or wikitext."
         )
     tasks = list(zip(parts, targets, strict=True))
-    job.map("write views", _write_part, tasks, schema, job.out / "views")
+    job.map("write views", _write_part, tasks, schema, n_parts, earlier, job.out / "views")
     folder.remove()
     job.facts["langs"] = kept = {lang: langs[lang] for lang in only_langs or sorted(langs)}
     return Views(job.out / "views", n_parts, kept, sum(piece.n_catalogues for piece in spilled))
@@ -198,7 +208,13 @@ def _conform(table: pa.Table, schema: pa.Schema) -> pa.Table:
     return pa.table(columns, schema=schema)
 
 
-def _write_part(task: tuple[Bucket, Bucket], schema: pa.Schema, folder: Location) -> None:
+def _write_part(
+    task: tuple[Bucket, Bucket],
+    schema: pa.Schema,
+    n_parts: int,
+    earlier: Parted | None,
+    folder: Location,
+) -> None:
     bucket, targets = task
     tables = [_conform(table, schema) for table in bucket.tables()]
     views = pa.concat_tables(tables or [schema.empty_table()])
@@ -206,28 +222,46 @@ def _write_part(task: tuple[Bucket, Bucket], schema: pa.Schema, folder: Location
     order = pc.sort_indices(keys, [(name, "ascending") for name in ("hash", "doc_id", "lang")])
     views = views.take(order)
     _refuse_duplicates(views)
-    views = with_targets(_with_blocks(views), targets)
+    if "blocks" not in views.column_names:
+        views = views.append_column("blocks", pa.nulls(len(views), BLOCKS))
+    # A user's own column of that name stays.
+    if views["blocks"].type == BLOCKS and views["blocks"].null_count:
+        if earlier:
+            views = _with_earlier_blocks(views, earlier.read(bucket.index, n_parts, _OF_BLOCKS))
+        views = _with_blocks(views)
+    views = with_targets(views, targets)
     hashes = pa.array(text_hashes_of(views), pa.string())
     views = views.set_column(_FIRST_COLUMNS.index("text_hash"), "text_hash", hashes)
     write_parquet(part_file(folder, bucket.index), views.drop_columns("origin"))
 
 
-def _with_blocks(views: pa.Table) -> pa.Table:
-    """Give blocks to the views that came with none. A user's own column of that name stays."""
-    if "blocks" not in views.column_names:
-        views = views.append_column("blocks", pa.nulls(len(views), BLOCKS))
-    if views["blocks"].type != BLOCKS or not views["blocks"].null_count:
+def _with_earlier_blocks(views: pa.Table, earlier: pa.Table) -> pa.Table:
+    """Finding the blocks of a table's texts is most of the work of reading it."""
+    # The views of trees and wikitext have blocks that their text alone would not give.
+    if earlier["blocks"].type != BLOCKS or {"file_text", "links"} & {*earlier.column_names}:
         return views
-    starts = range(0, len(views), _VIEWS_AT_ONCE)
-    column = pa.chunked_array([_blocks(views.slice(n, _VIEWS_AT_ONCE)) for n in starts])
-    return views.set_column(views.column_names.index("blocks"), "blocks", column.combine_chunks())
+    rows = np.flatnonzero(views["blocks"].is_null())
+    before = earlier.take(matching_rows(earlier, views, "doc_id", "lang").take(rows))
+    hashes = np.array(text_hashes_of(_with_cells(views, rows, before["blocks"])), object)[rows]
+    is_same = hashes == before["text_hash"].to_numpy()
+    return _with_cells(views, rows[is_same], before["blocks"].filter(is_same))
 
 
-def _blocks(views: pa.Table) -> pa.Array:
-    texts = views["text"].to_pylist()
-    if views["blocks"].null_count == len(views):
-        return block_column(texts, map(blocks_in, texts))
-    return block_column(texts, (blocks_of(views, row) for row in range(len(views))))
+def _with_blocks(views: pa.Table) -> pa.Table:
+    """Give blocks to the views that have none."""
+    rows, cells = np.flatnonzero(views["blocks"].is_null()), []
+    for start in range(0, len(rows), _VIEWS_AT_ONCE):
+        texts = views["text"].take(rows[start : start + _VIEWS_AT_ONCE]).to_pylist()
+        cells.append(block_column(texts, map(blocks_in, texts)))
+    return _with_cells(views, rows, pa.chunked_array(cells, BLOCKS))
+
+
+def _with_cells(views: pa.Table, rows: Ints, blocks: pa.ChunkedArray) -> pa.Table:
+    """Return the views with these blocks in some rows."""
+    order = np.arange(len(views))
+    order[rows] = len(views) + np.arange(len(rows))
+    column = pa.concat_arrays([*views["blocks"].chunks, *blocks.chunks]).take(order)
+    return views.set_column(views.column_names.index("blocks"), "blocks", column)
 
 
 def _refuse_duplicates(views: pa.Table) -> None:

@@ -11,6 +11,14 @@ from polydrift.storage.location import Location
 _PLACEHOLDER = re.compile(r"\{date\}|\{previous\}")
 
 
+class NoSuchRun(InputError):
+    """A series has too few runs."""
+
+
+def is_series(root: Location) -> bool:
+    return _PLACEHOLDER.search(root.path) is not None
+
+
 def open_dated(root: Location, needs: str | None = None, but: Location | None = None) -> Run:
     return upgraded(Run.open(resolve_date(root, but=but), needs))
 
@@ -35,4 +43,4 @@ def resolve_date(root: Location, finished: bool = True, but: Location | None = N
     if run := next(runs, None):
         return run
     few = "Fewer than two runs match" if placeholder[0] == "{previous}" else "No run matches"
-    raise InputError(f"{few} {root}{', counting finished ones only' if finished else ''}.")
+    raise NoSuchRun(f"{few} {root}{', counting finished ones only' if finished else ''}.")

@@ -22,9 +22,10 @@ from typing import Any, TypeVar
 from polydrift.pipeline.execution.connection import connect, worker_memory
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.execution.progress import Progress, log
+from polydrift.pipeline.runs.code import code_digest
 from polydrift.pipeline.runs.inputs import InputChanged, Inputs
 from polydrift.pipeline.runs.lease import Lease, TakenOver
-from polydrift.pipeline.runs.manifest import InputFile, Manifest, Request, TableFiles
+from polydrift.pipeline.runs.manifest import InputFile, Manifest, Request, TableFiles, request_for
 from polydrift.pipeline.runs.run import (
     FAILURE,
     LEASES,
@@ -58,15 +59,17 @@ def write_run(
     stages: Callable[[Job], object],
     beside: Collection[str] = (),
     other_inputs: Sequence[InputFile] = (),
+    base: str | None = None,
 ) -> Manifest:
     """Run or resume a job's stages, and publish what they write below `job.out` in `root`.
 
     `beside` names what the caller itself keeps in `root`. `other_inputs` are no files.
+    `base` is the id of the run that it updates.
     """
     worker_memory(settings)
     root.require_bucket()
-    recorded = json.loads(redact(settings.model_dump_json()))
-    request = Request(job=name, settings=recorded, inputs=[*inputs.describe(), *other_inputs])
+    described = [*inputs.describe(), *other_inputs]
+    request = request_for(name, settings, inputs=described, base=base, code=code_digest())
     directory = _Directory(root, request, settings.recorded_defaults(), settings.overwrite, beside)
     if (done := directory.admit()) and not directory.work.exists():
         log.info("%s is already done.", root)
@@ -140,7 +143,9 @@ class _Directory:
         unfinished = unfinished_requests(root)
         # An earlier release gave the same request another digest.
         for folder, begun in unfinished.items():
-            if not self._departures(begun):
+            # An update goes on only from the run with which it began, unless it needs that no more.
+            has_base = begun.base == self.request.base or (folder / MANIFEST).exists()
+            if has_base and not self._departures(begun):
                 self.work = folder
         if self.overwrite:
             return None
@@ -180,6 +185,8 @@ class _Directory:
                     upgrade_work(self.work, self._begun())
                 if not resuming:
                     inputs.begin(self.work)
+                elif self._begun().code != self.request.code:
+                    self.request = self.request.model_copy(update={"code": None})
                 (self.work / REQUEST).write(self.request.model_dump_json().encode())
                 cluster.check([self.work / REQUEST, *{i.parent: i for i in inputs}.values()][:20])
                 job = Job(cluster, self.work, self.work / "out", progress)

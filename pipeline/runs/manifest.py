@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from datetime import datetime
 from hashlib import sha256
-from json import dumps
+from json import dumps, loads
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from polydrift.pipeline.settings.base import flag
+from polydrift.pipeline.settings.base import Settings, flag
+from polydrift.storage.location import redact
 
 FORMAT_VERSION = 3
 
@@ -27,6 +28,10 @@ class Request(BaseModel):
     job: str
     settings: dict[str, Any]
     inputs: list[InputFile]
+    # The `run_id` of the run from which --update takes anything.
+    base: str | None = None
+    # Its `code_digest`, unless several versions took turns. A job resumes under any.
+    code: str | None = None
 
     def departures(self, new: "Request", defaults: Mapping[str, Any]) -> list[str]:
         """How a new request departs from this stored one, in the user's terms."""
@@ -36,7 +41,8 @@ class Request(BaseModel):
         changes = [
             f"{flag(name)} was {_spell(old)}, now {_spell(new.settings.get(name))}"
             for name, old in {**defaults, **self.settings}.items()
-            if new.settings.get(name) != old
+            # Any run of the same sources does what --update asks for, but an update is no fit.
+            if new.settings.get(name) != old and not (name == "update" and new.settings.get(name))
         ]
         before = {file.url: file for file in self.inputs}
         now = {file.url: file for file in new.inputs}
@@ -47,8 +53,31 @@ class Request(BaseModel):
         return changes
 
     def digest(self) -> str:
-        fields = self.model_dump(include=set(Request.model_fields))
+        fields = self.model_dump(include=set(Request.model_fields) - {"code"})
         return sha256(dumps(fields, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def request_for(job: str, settings: Settings, **fields: Any) -> Request:
+    """Return a request with the settings as a manifest records them."""
+    recorded = loads(redact(settings.model_dump_json()))
+    return Request(**{"job": job, "settings": recorded, "inputs": [], **fields})
+
+
+class UpdateFacts(BaseModel):
+    """What `run --update` did."""
+
+    # Why the model was fitted anew. The other fields then have their defaults.
+    fitted_because: str | None = None
+    # The `run_id` of the run that fitted the model.
+    model_of: str | None = None
+    # Documents: those measured again, those whose results were kept, and those that are gone.
+    measured: int = 0
+    kept: int = 0
+    removed: int = 0
+    # For each language, the shares of its aligned views that the updates since the fit found
+    # edited, added or removed, summed.
+    moved: dict[str, float] = {}
+    fit_is_due: bool = False
 
 
 class TableFiles(BaseModel):
@@ -70,6 +99,7 @@ class Manifest(Request):
     tables: dict[str, TableFiles]
     left_out: dict[str, int]
     warnings: list[str]
+    update: UpdateFacts | None = None
 
     def fact(self, name: str, default: Any = None) -> Any:
         return (self.model_extra or {}).get(name, default)

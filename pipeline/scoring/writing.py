@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from polydrift.checks.interface import IS_STRAY, PRIORITY, Checker
+from polydrift.pipeline.corpus.views import Views
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.runs import tables
 from polydrift.pipeline.scoring.parts import (
@@ -27,17 +28,21 @@ from polydrift.storage.location import Location
 from polydrift.storage.parquet import part_file, write_parquet
 
 # For each column of `coverage/`, a part's count in each language.
-_Tally = dict[str, dict[str, int]]
+Tally = dict[str, dict[str, int]]
 
 
 def write_tables(
     job: Job, checkers: Sequence[Checker], parts: Parts, estimates: list[EstimatesFile]
 ) -> None:
     tallies = job.map("conclude", _write_part, estimates, checkers, parts, job.out)
-    langs = sorted(parts.views.langs)
-    coverage: dict[str, list[Any]] = {"documents": [parts.views.langs[lang] for lang in langs]}
+    write_coverage(job, parts.views, tallies, bool(parts.options.source_lang))
+
+
+def write_coverage(job: Job, views: Views, tallies: Sequence[Tally], has_source: bool) -> None:
+    langs = sorted(views.langs)
+    coverage: dict[str, list[Any]] = {"documents": [views.langs[lang] for lang in langs]}
     for column in ("flagged", "absent", "orphans"):
-        is_known = column == "flagged" or parts.options.source_lang
+        is_known = column == "flagged" or has_source
         counts = sum((Counter(tally[column]) for tally in tallies), Counter[str]())
         coverage[column] = [counts[lang] if is_known else None for lang in langs]
     table = tables.table_of({"lang": langs, **coverage}, tables.COVERAGE)
@@ -46,7 +51,7 @@ def write_tables(
 
 def _write_part(
     file: EstimatesFile, checkers: Sequence[Checker], parts: Parts, out: Location
-) -> _Tally:
+) -> Tally:
     part, estimates, options = file.index, file.read(), parts.options
     knowledge, findings = parts.model.knowledge(options), parts.findings(part)
     norms = parts.model.norms(checker.name for checker in checkers if has_norms(checker))
@@ -74,6 +79,11 @@ def _write_part(
         "evidence": _evidence(stacked(measured)),
     }.items():
         write_parquet(part_file(out / name, part), table)
+    return tally_of(view_scores, differences)
+
+
+def tally_of(view_scores: pa.Table, differences: pa.Table) -> Tally:
+    """Return a part's share of `coverage/`."""
     counted = {
         "flagged": view_scores.filter(pc.field("flagged")),
         "absent": differences.filter(pc.field("kind") == "absent"),

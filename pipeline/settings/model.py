@@ -118,6 +118,12 @@ class RunSettings(ModelSettings, CorpusSettings, HistorySettings, PassageSetting
         title="RUN",
         description="Start from this run's topics, and keep their numbers.",
     )
+    update: Path | None = Field(
+        default=None,
+        title="RUN",
+        description="Keep this run's model, and its results for the documents that have not "
+        "changed. With {date}, the newest of a series, if it has any.",
+    )
 
     @model_validator(mode="after")
     def _has_a_source_tree(self) -> Self:

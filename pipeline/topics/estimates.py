@@ -21,6 +21,7 @@ from polydrift.pipeline.topics.stored_model import write_model, write_no_topics
 from polydrift.pipeline.topics.vocabulary import Vocabulary
 from polydrift.sampler.estimates import LEAST_SHARE, MAIN_TOPICS
 from polydrift.storage.location import Location
+from polydrift.storage.parquet import matching_rows
 from polydrift.text.tokenizers import TokenizerSpec
 
 if TYPE_CHECKING:
@@ -217,9 +218,5 @@ def _main_topics(main: sampler.MainTopics) -> pa.Array:
 
 def matching(table: pa.Table, wanted: pa.Table, *key: str) -> dict[str, Any]:
     """The other columns of `table` for each of the wanted rows; null where it has no such row."""
-
-    def keys(rows: pa.Table) -> pa.Array:
-        return pc.binary_join_element_wise(*rows.select(key).columns, "\0").combine_chunks()
-
-    found = table.drop_columns(key).take(pc.index_in(keys(wanted), keys(table)))
+    found = table.drop_columns(key).take(matching_rows(table, wanted, *key))
     return dict(zip(found.column_names, found.columns, strict=True))

@@ -154,11 +154,12 @@ def _encode_part(
         {"doc_id": part.views["doc_id"].take(rows[:-1]), "reason": pa.array(reasons, pa.string())}
     ).filter(reasons != "")
     write_arrow(folder / f"{file.index}.unscored", unscored)
-    left_out = Counter(
-        f"document with {r.replace('_', ' ')}"
-        for r in unscored["reason"].to_pylist()
-        if r != _NO_TOPICS
-    )
-    left_out["short view of a scored document"] = int((scored & ~long_enough).sum())
+    left_out = left_out_of(unscored["reason"], int((scored & ~long_enough).sum()))
     n_tokens = int(np.diff(view_starts)[kept].sum())
-    return _Encoding(n_tokens, int((reasons == "").sum()), dict(left_out))
+    return _Encoding(n_tokens, int((reasons == "").sum()), left_out)
+
+
+def left_out_of(reasons: pa.ChunkedArray, n_short_views: int) -> dict[str, int]:
+    """Return what the manifest counts of some unscored documents, and of views that are short."""
+    names = (f"document with {r.replace('_', ' ')}" for r in reasons.to_pylist() if r != _NO_TOPICS)
+    return {**Counter(names), "short view of a scored document": n_short_views}

@@ -111,6 +111,11 @@ def test_two_months_of_the_cron_job_over_tls(resources, store, tmp_path):
     storage = {"storage_options": store.options}
     changes = jobs.diff(f"{lake}/runs/{{previous}}", f"{lake}/runs/{{date}}", **storage)
     assert {change.doc_id: change.change for change in changes} == news
+    first, second = (
+        jobs.status(f"{lake}/runs/{date}", **storage).outcome.update for date in months
+    )
+    assert "no earlier run" in first.fitted_because
+    assert second.kept > 10 * second.measured
     for date in months:
         again = jobs.publish(f"{lake}/runs/{date}", f"{lake}/scores", **storage)
         assert (again.dump_date, again.appended, again.version) == (date, False, 2)

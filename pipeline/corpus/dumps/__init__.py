@@ -21,6 +21,7 @@ from polydrift.pipeline.corpus.dumps.plan import plan_sources
 from polydrift.pipeline.corpus.dumps.records import Listing, Placement
 from polydrift.pipeline.execution.job import Job
 from polydrift.pipeline.execution.shuffle import Bucket
+from polydrift.pipeline.runs.parted import Parted
 from polydrift.pipeline.settings.corpus import SourceSettings
 from polydrift.storage.arrays import read_arrow
 from polydrift.storage.errors import InputError
@@ -73,8 +74,13 @@ def check_dumps(files: Sequence[Location], settings: SourceSettings, alone: bool
         )
 
 
-def dump_pieces(job: Job, files: Sequence[Location], settings: SourceSettings) -> list[Piece]:
-    """Parse and align dumps. The rows of the pieces carry their final `doc_id`."""
+def dump_pieces(
+    job: Job, files: Sequence[Location], settings: SourceSettings, earlier: Parted | None = None
+) -> list[Piece]:
+    """Parse and align dumps. The rows of the pieces carry their final `doc_id`.
+
+    Pages that are as they were in the `earlier` views are not parsed again.
+    """
     found = _survey(files, settings)
     job.left_out.update(found.left_out)
     for warning in found.warnings:
@@ -94,7 +100,7 @@ def dump_pieces(job: Job, files: Sequence[Location], settings: SourceSettings) -
             job.left_out["end of a cut-off dump"] += 1
             job.warn(f"{source.part.dump.packed.file} is cut off. Its whole pages are kept.")
 
-    batches = clean_pages(job, list(zip(sources, parsed, strict=True)), facts, folder)
+    batches = clean_pages(job, list(zip(sources, parsed, strict=True)), facts, earlier, folder)
     listings = [batch for batch in batches if batch.kind == Listing.__name__]
     piece_bytes = min(PIECE_BYTES, sum(batch.text_bytes for batch in listings) / _FEWEST_PIECES + 1)
     pieces = runs_of(listings, lambda batch: batch.text_bytes / piece_bytes)

@@ -55,6 +55,9 @@ class Batch:
     # Of the prose, which is known once the pages are cleaned.
     text_bytes: int = 0
     left_out: dict[str, int] = field(default_factory=dict)
+    least_page_id: int = 0
+    # Its articles that were parsed, and not taken from an earlier run.
+    n_parsed: int = 0
 
 
 @dataclass
@@ -82,6 +85,7 @@ def parse(source: Source, wikis: Sequence[WikiFacts], folder: Location, lenient:
         if text is None:
             write_arrow(folder / "records" / batch.name, table_from(records, kind))
         else:
+            batch.least_page_id = min(page.page_id for page in records)
             write_arrow(folder / "wikitext" / f"{batch.name}-listings", table_from(records, kind))
             write_arrow(folder / "wikitext" / batch.name, text)
         parsed.batches.append(batch)

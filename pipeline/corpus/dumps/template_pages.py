@@ -5,13 +5,14 @@ where the newest of each title lies, so memory does not grow with the pages' tex
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from hashlib import blake2b
 from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from polydrift.ingest.dumps.pages import Page
 from polydrift.ingest.dumps.titles import canonical_title
@@ -72,12 +73,22 @@ def write_index(shelf: Shelf, folder: Location) -> None:
 class TemplatePages:
     """One wiki's definitions, by title."""
 
-    def __init__(self, folder: Location, wiki: int, capitalizes: bool) -> None:
-        self._folder, self._capitalizes = folder, capitalizes
-        self._keys, *self._places = map(np.asarray, read_arrow(folder / f"index-{wiki}").columns)
+    def __init__(self, folder: Location, wiki: int | None, capitalizes: bool) -> None:
+        """`wiki` is None if it has no template pages."""
+        index = _INDEX.empty_table() if wiki is None else read_arrow(folder / f"index-{wiki}")
+        self._folder, self.key = folder, cache(partial(_key, capitalizes=capitalizes))
+        self._keys, *self._places = map(np.asarray, index.columns)
+
+    def versions(self, keys: NDArray[np.int64]) -> NDArray[np.int64]:
+        """Return for each key a number that changes with its definition, and 0 if it has none."""
+        if not len(self._keys):
+            return np.zeros_like(keys)
+        rows = np.searchsorted(self._keys, keys).clip(max=len(self._keys) - 1)
+        sizes, checksums = (column[rows].astype(np.int64) for column in self._places[2:])
+        return np.asarray((sizes + 1 << 32 | checksums) * (self._keys[rows] == keys))
 
     def get(self, title: str) -> str | None:
-        key = _key(title, self._capitalizes)
+        key = self.key(title)
         row = int(np.searchsorted(self._keys, key))
         if row == len(self._keys) or self._keys[row] != key:
             return None
