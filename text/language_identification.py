@@ -7,6 +7,7 @@ gives the same scores.
 import re
 import threading
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from typing import Any, NamedTuple
@@ -112,6 +113,20 @@ def labels_of(lang: str) -> tuple[str, ...]:
     label = _LABELS.get(base_language(lang), base_language(lang))
     known = (label,) if label in _model().labels else ()
     return next((alike for alike in _ALIKE if label in alike), known)
+
+
+def is_unknown(texts: Sequence[str], expected: Sequence[str], least_lead: float) -> bool:
+    """Return whether the model does not know a language in the form that some texts have.
+
+    That may be another script, as Min Nan's is to the Chinese of its code. Most texts then look
+    foreign, but unlike texts in a wrong language, they are taken for many different ones.
+    """
+    if not (expected and texts):
+        return not expected
+    langs, leads = identify(texts, expected)
+    foreign = Counter(map(labels_of, langs[leads > least_lead].tolist()))
+    n_foreign, commonest = foreign.total(), max(foreign.values(), default=0)
+    return 2 * n_foreign > len(texts) >= _FEWEST_TEXTS and 2 * commonest < n_foreign
 
 
 def usual_labels(texts: Sequence[str]) -> list[str]:

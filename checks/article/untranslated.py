@@ -12,7 +12,7 @@ from polydrift.align.knowledge import Knowledge, Tables
 from polydrift.checks.interface import Check, Checker, Evidence, Finding, Measure
 from polydrift.text.blocks import CODE
 from polydrift.text.documents import Documents, Pair, Place, View
-from polydrift.text.language_identification import identify, labels_of, usual_labels
+from polydrift.text.language_identification import identify, is_unknown, labels_of, usual_labels
 from polydrift.text.words import TOKEN, surplus_words
 
 # By definition: less than this share is a quotation or a list of works.
@@ -50,10 +50,11 @@ class Untranslated(Checker):
 
     def learn(self, lang: str, pairs: Sequence[Pair], knowledge: Knowledge) -> Tables:
         """Return what a language passes for, if the identifier does not know it."""
-        if labels_of(lang):
-            return {}
         sample = ((view.text[:_STRETCH], other.text) for view, other, _ in pairs[:_LEARNED_FROM])
-        labels = usual_labels([text for text, other in sample if not _is_copied(text, other)])
+        texts = [text for text, other in sample if not _is_copied(text, other)]
+        if not is_unknown(texts, labels_of(lang), _LEAD):
+            return {}
+        labels = [*labels_of(lang), *usual_labels(texts)]
         return {"passes_for": pa.table({"label": pa.array(labels, pa.string())})}
 
     def measure(self, documents: Documents, knowledge: Knowledge) -> Evidence:
