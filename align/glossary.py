@@ -1,6 +1,7 @@
 """What the corpus teaches about one language: each anchor's worth, and word pairs."""
 
-from itertools import pairwise
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -8,20 +9,21 @@ import numpy as np
 from polydrift.align.bags import MENTION
 from polydrift.kernels import sparse
 from polydrift.kernels.arrays import Floats, Ints, starts_of
+from polydrift.kernels.compiled import compiled, inlined
+from polydrift.kernels.guided import Guided, guided, range_of, ranges_of
 from polydrift.kernels.sparse_rows import (
     Rows,
     compact,
     heaviest,
     look_up,
     ranks,
-    row_numbers,
+    read_only_ints,
     rows_of,
-    search,
     spread,
     where,
 )
 from polydrift.text.documents import FOLDS
-from polydrift.text.spelling import NAME, Form, channels, in_channel, without_name
+from polydrift.text.spelling import HASH_BITS, NAME, Form, channels, in_channel
 
 # Documents fall into folds by a hash of their id. A fold's word pairs are learned from the other
 # folds, so that no document vouches for itself, and a new one is judged like any other.
@@ -32,6 +34,9 @@ TRANSLATIONS = 3
 MIN_ASSOCIATION = 0.08
 UNIT = 100
 _WORDS_AT_ONCE = 2000
+# A fold stands above a stem in the keys of word pairs.
+STEM_BITS = HASH_BITS + 1
+_WITHOUT_NAME = (NAME << HASH_BITS) - 1
 
 
 class Worths(NamedTuple):
@@ -52,11 +57,27 @@ class WordPairs(NamedTuple):
     strength: Ints
 
 
-class Glossary(NamedTuple):
+@dataclass(frozen=True)
+class Glossary:
     worths: Worths
     word_pairs: WordPairs
     # Whether another language's word pairs lead into this one.
     is_target: bool
+
+    @cached_property
+    def anchors(self) -> Guided:
+        """The rows of `worths`."""
+        return guided(self.worths.anchor)
+
+    @cached_property
+    def stems(self) -> Guided:
+        """The rows of `word_pairs`, by fold and stem."""
+        return guided(self.word_pairs.fold << STEM_BITS | self.word_pairs.stem)
+
+    @cached_property
+    def paired_stems(self) -> Guided:
+        """Those that have a translation in any fold."""
+        return guided(np.unique(self.word_pairs.stem))
 
 
 def empty_glossary() -> Glossary:
@@ -76,25 +97,36 @@ def learn_worths(own: Rows, others: Rows) -> Worths:
     return Worths(anchors, rarity.astype(np.int32), (rarity * carried).astype(np.int32))
 
 
-def weigh(bags: Rows, anchors: Ints, values: Ints) -> Rows:
-    """Multiply damped counts by one column of `Worths`."""
-    plain = without_name(bags.indices)
-    places = np.minimum(search(anchors, plain), len(anchors) - 1)
-    factors = values[places * (anchors[places] == plain)]
-    return rows_of(bags.indptr, bags.indices, np.log1p(bags.data / MENTION) * factors + 1)
+def weigh(bags: Rows, anchors: Guided, values: Ints) -> Rows:
+    """Return the damped counts times one column of `Worths`."""
+    damped = np.log1p(np.arange(bags.data.max(initial=0) + 1) / MENTION)
+    weights = _weights(damped, anchors, *read_only_ints(values, bags.indices, bags.data))
+    return rows_of(bags.indptr, bags.indices, weights)
 
 
-def paired(stems: Rows, folds: Ints, pairs: WordPairs) -> tuple[Ints, Ints, Ints]:
-    """Look up each view's stems among the pairs of its fold.
+@compiled
+def _weights(damped: Floats, known: Guided, values: Ints, anchors: Ints, counts: Ints) -> Ints:
+    weights = np.empty(len(anchors), np.int32)
+    for n in range(len(anchors)):
+        value = values[worths_row(known, anchors[n] & _WITHOUT_NAME)]
+        weights[n] = int(damped[counts[n]] * value + 1)
+    return weights
 
-    Returns where each view's matches start, and for each match its entry in `stems` and in `pairs`.
+
+@inlined
+def worths_row(anchors: Guided, anchor: int) -> int:
+    """Return an anchor's row in `Worths`, which is the first for a rare one."""
+    start, end = range_of(anchors, anchor)
+    return start * (end - start)
+
+
+def paired(stems: Rows, folds: Ints, glossary: Glossary) -> tuple[Ints, Ints, Ints]:
+    """Look up each view's stems among the word pairs of its fold.
+
+    Returns where each view's matches start, and for each match its entry in `stems` and its pair.
     """
-    of_entries, wanted = folds[row_numbers(stems)], in_channel(stems.indices, Form.STEM)
-    first, last = np.zeros((2, len(wanted)), np.int64)
-    bounds = pairs.fold.searchsorted(np.arange(FOLDS + 1, dtype=pairs.fold.dtype))
-    for fold, (start, end) in enumerate(pairwise(bounds)):
-        own, known = np.flatnonzero(of_entries == fold), pairs.stem[start:end]
-        first[own], last[own] = (start + search(known, wanted[own] + n) for n in (0, 1))
+    of_entries = (folds.astype(np.int32) << STEM_BITS).repeat(np.diff(stems.indptr))
+    first, last = ranges_of(glossary.stems, of_entries | in_channel(stems.indices, Form.STEM))
     return starts_of(last - first)[stems.indptr], *spread(first, last)
 
 
@@ -139,7 +171,7 @@ def _holders(bags: Rows) -> tuple[Ints, Ints]:
 def _keywords(bags: Rows) -> tuple[Rows, Ints]:
     stems = where(bags, channels(bags.indices) == Form.STEM)
     worths = learn_worths(stems, stems)
-    keywords = heaviest(weigh(stems, worths.anchor, worths.rarity), KEYWORDS)
+    keywords = heaviest(weigh(stems, guided(worths.anchor), worths.rarity), KEYWORDS)
     keywords.data[:] = 1
     anchors, holders = _holders(keywords)
     return compact(where(keywords, np.isin(keywords.indices, anchors[holders > 1])))

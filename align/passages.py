@@ -44,7 +44,7 @@ def pair_features(pair: Pair, knowledge: Knowledge) -> Iterator[tuple[Stemmed, d
     # Links are capped from one side, so the order of the languages must not depend on who asks.
     step = 1 if pair.view.lang > pair.reference.lang else -1
     later, earlier = views[::step]
-    match = close_match(later, earlier, (stemmed(later.text), stemmed(earlier.text)), knowledge)
+    match = close_match(later, earlier, (later.words, earlier.words), knowledge)
     sides, found = (match.own, match.other)[::step], supports(match)[::step]
     encoded = None
     if knowledge.options.encoder:
@@ -70,32 +70,30 @@ def word_novelties(pair: Pair, knowledge: Knowledge) -> Iterator[tuple[Stemmed, 
         yield text, novelties(features, weights).round(3) if features else np.empty(0)
 
 
-def opening_matches(
+def openings(
     lang: str, pairs: Sequence[Pair], knowledge: Knowledge, n_bytes: int
-) -> Iterator[tuple[Pair, Match]]:
-    """Yield the matches of so much of a language's text, by the language of their references.
+) -> Iterator[tuple[str, list[Pair], int]]:
+    """Yield each earlier language, its pairs, and how many bytes to read of each of their texts.
 
-    The later of two languages is matched for both.
+    The later of two languages learns for both, from `n_bytes` in all.
     """
     earlier = knowledge.langs[: knowledge.langs.index(lang)]
     wanted = [pair for pair in pairs if pair.reference.lang in earlier]
     wanted.sort(key=lambda pair: (pair.reference.lang, pair.view.doc_id))
-    size = n_bytes // max(len(wanted), 1)
-    for pair in wanted:
-        own, other = (stemmed(first_bytes(view.text, size)) for view in pair[:2])
-        yield pair, close_match(pair.view, pair.reference, (own, other), knowledge)
+    for other, own in groupby(wanted, lambda pair: pair.reference.lang):
+        yield other, list(own), n_bytes // len(wanted)
 
 
 def learn_matches(lang: str, pairs: Sequence[Pair], knowledge: Knowledge, n_bytes: int) -> Tables:
     """Return the usual matches of words, in both directions, from so much text."""
     tables: dict[str, pa.Table] = {}
-    matches = opening_matches(lang, pairs, knowledge, n_bytes)
-    for other, own in groupby(matches, lambda found: found[0].reference.lang):
+    for other, own, size in openings(lang, pairs, knowledge, n_bytes):
         ours, theirs = [], []
-        for pair, match in own:
-            found = supports(match)
-            ours.append(Matched(match.own.text, found[0], pair.view.fold))
-            theirs.append(Matched(match.other.text, found[1], pair.view.fold))
+        for view, reference, _ in own:
+            text, other_text = (stemmed(first_bytes(v.text, size)) for v in (view, reference))
+            found = supports(close_match(view, reference, (text, other_text), knowledge))
+            ours.append(Matched(text, found[0], view.fold))
+            theirs.append(Matched(other_text, found[1], view.fold))
         names = pair_name(lang, other, knowledge), pair_name(other, lang, knowledge)
         tables |= learn_usual(names, ours, theirs)
     return tables

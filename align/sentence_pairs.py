@@ -9,7 +9,6 @@ from polydrift.align.knowledge import Knowledge
 from polydrift.align.passages import close_match
 from polydrift.align.words.sentence_similarity import SentencePairs
 from polydrift.text.documents import Pair
-from polydrift.text.stems import stemmed
 
 # The first character and the one after the last, in a view and then in its reference.
 Extent = tuple[int, int, int, int]
@@ -28,7 +27,7 @@ def sentence_pairs(pair: Pair, knowledge: Knowledge) -> dict[Extent, float]:
     One goes by words alone, and skips freely. For translations, a second also goes by lengths and
     order, and so pairs sentences that share no known word. Their pairs may overlap.
     """
-    own, other = texts = stemmed(pair.view.text), stemmed(pair.reference.text)
+    own, other = texts = pair.view.words, pair.reference.words
     ours, theirs = own.spans.tolist(), other.spans.tolist()
     if pair.is_translation and len(ours) == len(theirs) == 1:
         return {(ours[0][0], ours[0][1], theirs[0][0], theirs[0][1]): _OF_TRANSLATIONS}

@@ -70,7 +70,8 @@ def themes_of(blocks: Sequence[Block]) -> dict[str, range]:
 
 
 def with_blocks(view: View, blocks: list[Block]) -> View:
-    return views_in(pa.table({"doc_id": [view.doc_id], "lang": [view.lang]}), lambda *_: blocks)[0]
+    columns = {"doc_id": [view.doc_id], "lang": [view.lang], "text": [view.text]}
+    return views_in(pa.table(columns), lambda *_: blocks)[0]
 
 
 def examples(

@@ -149,16 +149,3 @@ def _greatest(values: Ints) -> int:
     for value in values:
         greatest = max(greatest, value)
     return greatest
-
-
-@compiled
-def search(shift: int, anchors: Ints, guide: Ints, wanted: Ints) -> Ints:
-    places = np.empty(len(wanted), np.int64)
-    for n, anchor in enumerate(wanted):
-        low, size = guide[anchor >> shift], guide[(anchor >> shift) + 1] - guide[anchor >> shift]
-        while size:
-            half = size >> 1
-            is_past = anchors[low + half] < anchor
-            low, size = low + is_past * (half + 1), half - (is_past & ~size & 1)
-        places[n] = low
-    return places

@@ -80,16 +80,6 @@ def heaviest(matrix: Rows, n: int | Ints, group_bits: int = 31) -> Rows:
     return rows_of(*sparse_loops.heaviest(group_bits, *arrays))
 
 
-def search(anchors: Ints, wanted: Ints) -> Ints:
-    """`np.searchsorted`, but quicker: anchors are hashes, so their high bits nearly place them."""
-    bits = int(max(wanted.max(initial=0), 1)).bit_length()
-    shift = max(bits - min(len(wanted) // 4, 4 * len(anchors)).bit_length(), 0)
-    guide = anchors.searchsorted(np.arange(0, 2**bits, 1 << shift).astype(anchors.dtype))
-    return sparse_loops.search(
-        shift, *read_only_ints(anchors, np.append(guide, len(anchors)), wanted)
-    )
-
-
 def look_up(keys: Ints, values: NDArray[Any], wanted: Ints, default: float) -> NDArray[Any]:
     """The value of each wanted key, where `keys` is sorted."""
     places = np.searchsorted(keys, wanted)

@@ -6,12 +6,11 @@ subject's name is left out, since namesakes share it.
 """
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from polydrift.align.glossary import KEYWORDS, UNIT, WordPairs, Worths, paired, weigh
+from polydrift.align.glossary import KEYWORDS, UNIT, Glossary, WordPairs, Worths, paired, weigh
 from polydrift.kernels import sparse
 from polydrift.kernels.arrays import Ints
+from polydrift.kernels.guided import Guided, guided, ranges_of
 from polydrift.kernels.sparse_rows import (
     Rows,
     compact,
@@ -24,7 +23,7 @@ from polydrift.kernels.sparse_rows import (
 )
 from polydrift.search.signatures import LENGTH, name_and_rest
 from polydrift.text.documents import FOLDS
-from polydrift.text.spelling import HASH_BITS, N_CHANNELS, Form, channels
+from polydrift.text.spelling import HASH_BITS, N_CHANNELS, Form, forms
 
 # Topics travel in a signature, as anchors of the last channel.
 _FIRST_TOPIC = (N_CHANNELS - 1) << HASH_BITS
@@ -38,7 +37,10 @@ def learn_word_topics(bags: Rows, topics: Rows, folds: Ints, worths: Worths) -> 
 
     `bags` are of some views in one language, and `topics` are those of their documents.
     """
-    keywords, stems = compact(_keywords(bags, worths, None))
+    stems = _stems(bags)
+    distinct, counts = np.unique(stems.indices, return_counts=True)
+    repeated = guided(distinct[counts > 1])
+    keywords, stems = compact(_keywords(stems, repeated, guided(worths.anchor), worths))
     shares, numbers = compact(topics)
     keywords, shares, found = _unit(keywords), _unit(shares, power=1), []
     for fold in range(FOLDS):
@@ -48,7 +50,8 @@ def learn_word_topics(bags: Rows, topics: Rows, folds: Ints, worths: Worths) -> 
         excess = together.data - weights[word] * theirs.sum(axis=0)[topic] / max(own.shape[0], 1)
         scales = (weights[word] + _PRIOR_WEIGHT) * (theirs.power(2).sum(axis=0)[topic] + 1)
         strength = (10 * UNIT * excess / np.sqrt(scales)).astype(np.int32)
-        kept = np.flatnonzero((strength > 0) & (ranks(word, strength) < _TOPICS_A_WORD))
+        kept = np.flatnonzero(strength > 0)
+        kept = kept[ranks(word[kept], strength[kept]) < _TOPICS_A_WORD]
         kept = kept[np.lexsort((topic[kept], word[kept]))]
         found.append(
             (np.full(len(kept), fold), stems[word[kept]], numbers[topic[kept]], strength[kept])
@@ -56,10 +59,13 @@ def learn_word_topics(bags: Rows, topics: Rows, folds: Ints, worths: Worths) -> 
     return WordPairs(*(np.concatenate(c).astype(np.int32) for c in zip(*found, strict=True)))
 
 
-def opening_topics(bags: Rows, folds: Ints, worths: Worths, word_topics: WordPairs) -> Rows:
-    """Return a vector of length `LENGTH` for each view in one language, or an empty one."""
-    keywords = _keywords(bags, worths, word_topics.stem)
-    starts, entries, found = paired(keywords, folds, word_topics)
+def opening_topics(bags: Rows, folds: Ints, known: Glossary) -> Rows:
+    """Return a vector of length `LENGTH` for each view in one language, or an empty one.
+
+    The word pairs that are `known` are those of `learn_word_topics`.
+    """
+    keywords = _keywords(_stems(bags), known.paired_stems, known.anchors, known.worths)
+    (starts, entries, found), word_topics = paired(keywords, folds, known), known.word_pairs
     weights = keywords.data[entries] * word_topics.strength[found] // UNIT + 1
     topics = summed(starts, _FIRST_TOPIC + word_topics.translation[found], weights)
     topics = _unit(heaviest(topics, _TOPICS_A_VIEW))
@@ -72,15 +78,15 @@ def anchors_and_topics(signed: Rows) -> tuple[Rows, Rows]:
     return where(signed, ~is_topic), where(signed, is_topic)
 
 
-def _keywords(bags: Rows, worths: Worths, known: Ints | None) -> Rows:
-    """Return the heaviest stems that are known, which by default are those of two views or more."""
-    rest = name_and_rest(bags)[1]
-    stems = where(rest, channels(rest.indices) == Form.STEM)
-    if known is None:
-        distinct, counts = np.unique(stems.indices, return_counts=True)
-        known = distinct[counts > 1]
-    stems = where(stems, np.asarray(pc.is_in(stems.indices, pa.array(known, pa.int32()))))
-    return heaviest(weigh(stems, worths.anchor, worths.rarity), KEYWORDS)
+def _stems(bags: Rows) -> Rows:
+    """Return those that have nothing to do with the name."""
+    return name_and_rest(where(bags, forms(bags.indices) == Form.STEM))[1]
+
+
+def _keywords(stems: Rows, wanted: Guided, anchors: Guided, worths: Worths) -> Rows:
+    """Return the heaviest of the wanted stems."""
+    first, last = ranges_of(wanted, stems.indices)
+    return heaviest(weigh(where(stems, last > first), anchors, worths.rarity), KEYWORDS)
 
 
 def _unit(rows: Rows, power: int = 2) -> Rows:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from polydrift.align.glossary import UNIT, Glossary, WordPairs, paired, weigh
+from polydrift.align.glossary import UNIT, Glossary, paired, weigh
 from polydrift.kernels.arrays import Floats, Ints
 from polydrift.kernels.sparse_rows import (
     Rows,
@@ -60,10 +60,8 @@ def signatures(bags: Rows, folds: Ints, glossary: Glossary) -> Rows:
 def shared_form(bags: Rows, folds: Ints, glossary: Glossary) -> Rows:
     """Bags of one language, weighed and with their translations."""
     worths = glossary.worths
-    stems = weigh(where(bags, forms(bags.indices) == Form.STEM), worths.anchor, worths.rarity)
-    weighed = weigh(bags, worths.anchor, worths.worth) + _translate(
-        stems, folds, glossary.word_pairs
-    )
+    stems = weigh(where(bags, forms(bags.indices) == Form.STEM), glossary.anchors, worths.rarity)
+    weighed = weigh(bags, glossary.anchors, worths.worth) + _translate(stems, folds, glossary)
     if glossary.is_target:
         weighed += rows_of(stems.indptr, _as_translations(stems.indices, stems.indices), stems.data)
     return weighed
@@ -90,15 +88,16 @@ def count_figures(signed: Rows) -> Ints:
 
 
 def _groups(matrix: Rows) -> Ints:
-    return np.asarray(row_numbers(matrix) * N_CHANNELS + channels(matrix.indices))
+    firsts = np.arange(matrix.shape[0], dtype=np.int32) * N_CHANNELS
+    return np.asarray(firsts.repeat(np.diff(matrix.indptr)) + channels(matrix.indices))
 
 
 def _as_translations(translations: Ints, stems: Ints) -> Ints:
     return in_channel(translations, channels(stems) + Form.TRANSLATION - Form.STEM)
 
 
-def _translate(stems: Rows, folds: Ints, pairs: WordPairs) -> Rows:
-    starts, entries, found = paired(stems, folds, pairs)
+def _translate(stems: Rows, folds: Ints, glossary: Glossary) -> Rows:
+    (starts, entries, found), pairs = paired(stems, folds, glossary), glossary.word_pairs
     weights = stems.data[entries] * pairs.strength[found] // UNIT
     translations = _as_translations(pairs.translation[found], stems.indices[entries])
     return summed(starts, translations, weights)

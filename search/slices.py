@@ -1,37 +1,25 @@
 """How far a third of a view strays, both from the rest of it and from another version."""
 
-import math
 from collections.abc import Sequence
-from itertools import chain, combinations, pairwise
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from polydrift.align.bags import MENTION, count_anchors
+from polydrift.align.bags import MENTION
 from polydrift.align.glossary import Glossary, weigh
 from polydrift.kernels import sparse
 from polydrift.kernels.arrays import Floats, Ints, starts_of
-from polydrift.kernels.sparse_rows import Rows, products, row_numbers, rows_of, summed
+from polydrift.kernels.sparse_rows import Rows, products, row_numbers, rows_of, spread, summed
 from polydrift.search.signatures import LENGTH, fits, shared_form
-from polydrift.text.speller import spell
-from polydrift.text.tokenizers import Split, split_all
+from polydrift.text.stems import Stemmed
 
 SLICES = 6
-# A slice of a long text is read in this many characters, at this many places.
-_PASSAGE, _PASSAGES_A_SLICE = 240, 3
 # About what two unrelated texts share apart from their names. It is added before a logarithm.
 CHANCE_FIT_OF_WORDS = 0.005
 # What another language says counts a little less than the view's own rest. Chosen on insertions
 # planted in English, German and Vietnamese articles.
 _ACROSS = 0.8
-
-
-class Sample(NamedTuple):
-    """The `passages` of some texts in one language."""
-
-    # Each text's first passage, and the end of the last.
-    firsts: Ints
-    words: Split
 
 
 class Slices(NamedTuple):
@@ -47,32 +35,16 @@ class Slices(NamedTuple):
         return cls(*(sparse.vstack(own, format="csr")[rows] for own in zip(*groups, strict=True)))
 
 
-def passages(text: str) -> list[str]:
-    """Equally many from each slice of a text: all of a short one, and a sample of a long one."""
-    n = SLICES * min(math.ceil(len(text) / SLICES / _PASSAGE) or 1, _PASSAGES_A_SLICE)
-    found, start, size = [], 0, len(text)
-    for share in range(size, size * n + 1, size) if size else [0] * n:
-        # A cut moves to the next space, if the script has any.
-        cut = share // n
-        space = text.find(" ", cut, cut + 12)
-        end = cut if space < 0 else space
-        found.append(text[start:end][:_PASSAGE])
-        start = end
-    return found
-
-
-def sample_of(lang: str, texts: Sequence[str]) -> Sample:
-    found = list(map(passages, texts))
-    words = split_all(lang, list(chain.from_iterable(found)))
-    return Sample(starts_of(list(map(len, found))), words)
-
-
-def slices(sample: Sample, folds: Ints, glossary: Glossary) -> Slices:
-    starts, tokens, words = sample.words
-    firsts = starts_of(np.repeat(np.diff(sample.firsts) // SLICES, SLICES))
-    mentions = np.full(len(tokens), MENTION)
-    bags = count_anchors(starts[firsts], tokens, mentions, spell(words, whole_only=True))
-    own = weigh(bags, glossary.worths.anchor, glossary.worths.rarity)
+def slices(excerpts: Stemmed, folds: Ints, glossary: Glossary) -> Slices:
+    """Return each excerpt after its title, in slices of equally many characters."""
+    titles, ends = excerpts.text_starts[:-1], excerpts.text_starts[1:]
+    first, last = excerpts.spans[titles, 1], excerpts.spans[ends - 1, 1]
+    cuts = first[:, None] + (last - first)[:, None] * np.arange(SLICES + 1) // SLICES
+    edges = excerpts.starts.searchsorted(cuts.astype(excerpts.starts.dtype))
+    words = spread(edges[:, 0], edges[:, -1])[1]
+    stems = excerpts.stems[excerpts.terms[words]]
+    bags = summed(starts_of(np.diff(edges).ravel()), stems, np.full(len(stems), MENTION))
+    own = weigh(bags, glossary.anchors, glossary.worths.rarity)
     shared = shared_form(bags, np.repeat(folds, SLICES), glossary)
     return Slices(*(_unit(rows, glossary.worths.rarity[0]) for rows in (own, shared)))
 

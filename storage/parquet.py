@@ -30,7 +30,7 @@ def write_parquet(file: Location, table: pa.Table) -> None:
         sink,
         compression="zstd",
         row_group_size=max(1, len(table) * _ROW_GROUP_BYTES // max(table.nbytes, 1)),
-        use_dictionary=plain,
+        use_dictionary=[name for name in plain if not pa.types.is_floating(table[name].type)],
         write_statistics=plain,
     )
     file.write(sink.getvalue())

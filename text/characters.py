@@ -11,7 +11,7 @@ from polydrift.kernels.arrays import Ints
 from polydrift.text import scripts
 
 # A word is a run of one kind, but a Han character is a word by itself.
-UNSEEN, BREAK, GROUPING, INVISIBLE, DIGIT, LETTER, HIRAGANA, KATAKANA, HANGUL, HAN = range(10)
+BREAK, GROUPING, INVISIBLE, DIGIT, LETTER, HIRAGANA, KATAKANA, HANGUL, HAN = range(9)
 # The table's columns: the kind, the case-folded form in UTF-8, and the Latin letters (a is 1).
 # The last two are packed, first byte lowest.
 KIND, FOLDED, LATIN = range(3)
@@ -30,18 +30,20 @@ _ANUSVARA = re.compile("SIGN (ANUSVARA|CANDRABINDU)")
 _PACKED_BYTES = 7
 # Rows are filled when a text first needs them, and the untouched ones take no memory.
 _TABLE = np.zeros((sys.maxunicode + 1, 3), np.int64)
+_IS_FILLED = np.zeros(len(_TABLE), np.bool_)
 
 
 def character_table(codes: Ints) -> Ints:
     """The table, by code point, with the rows of `codes` filled in."""
-    kinds = _TABLE[:, KIND][codes.astype(np.intp)]
-    for code in () if kinds.all() else set(codes[kinds == UNSEEN].tolist()):
+    is_filled = _IS_FILLED.take(codes)
+    for code in () if is_filled.all() else set(codes[~is_filled].tolist()):
         character = chr(code)
         kind = _kind(character)
         if kind >= DIGIT:
             _TABLE[code, FOLDED:] = _packed(_folded(character)), _packed(_latin(character))
-        # Last, so that another thread never takes a half-filled row for whole.
         _TABLE[code, KIND] = kind
+        # Last, so that another thread never takes a half-filled row for whole.
+        _IS_FILLED[code] = True
     return _TABLE
 
 

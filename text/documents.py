@@ -22,6 +22,7 @@ from polydrift.text.block_column import (
 from polydrift.text.blocks import CODE, HEADING, Block, sections
 from polydrift.text.link_anchors import LinkAnchors, link_anchors_by_view
 from polydrift.text.sentences import sentences
+from polydrift.text.stems import Stemmed, stemmed
 
 # The blocks of one row of a table of views. Finding them may take a reader of markup.
 BlocksOf = Callable[[pa.Table, int], list[Block]]
@@ -141,6 +142,11 @@ class View:
     def prose(self) -> str:
         """What a reader sees but code, on one line."""
         return " ".join(block.text for block in self.blocks if block.kind != CODE)
+
+    @cached_property
+    def words(self) -> Stemmed:
+        """The whole text in sentences and stems, which is split once for all checks."""
+        return stemmed(self.text)
 
     @property
     def first_sentence(self) -> Place:

@@ -170,10 +170,10 @@ def language_scores(texts: Sequence[str]) -> tuple[NDArray[np.float32], NDArray[
         states = model.moves[model.rows[states] + column]
         found[place] = model.features[states]
     found[np.arange(len(columns))[:, None] >= sizes] = -1
-    return _weighted_sums(found.T, model.weights) + model.priors, sizes.clip(1)
+    return _weighted_sums(found.T) + model.priors, sizes.clip(1)
 
 
-def _weighted_sums(features: NDArray[np.int32], weights: NDArray[np.float16]) -> Any:
+def _weighted_sums(features: NDArray[np.int32]) -> Any:
     """Return each text's sum of its features' weights, times the log of one more than their counts.
 
     A text is a row, with -1 for no feature. It is summed in order, whatever the other rows hold.
@@ -184,11 +184,19 @@ def _weighted_sums(features: NDArray[np.int32], weights: NDArray[np.float16]) ->
     factors = np.zeros(features.shape, np.float32)
     factors.put(firsts, np.log1p(np.diff(firsts, append=factors.size).astype(np.float32)))
     factors *= features >= 0
-    is_used = np.zeros(len(weights), np.bool_)
-    is_used[features] = True
-    used, rows = weights[is_used].astype(np.float32), (is_used.cumsum() - 1)[features]
+    weights, is_widened = _widened()
+    # numpy converts half floats slowly, so each row is converted when it is first needed.
+    new = np.unique(features[~is_widened.take(features)])
+    weights[new], is_widened[new] = _model().weights[new], True
     sums = np.empty((len(features), weights.shape[1]), np.float32)
     step = _SUMMED_AT_ONCE // width
     for batch in (slice(start, start + step) for start in range(0, len(sums), step)):
-        np.einsum("tf,tfl->tl", factors[batch], used.take(rows[batch], 0), out=sums[batch])
+        np.einsum("tf,tfl->tl", factors[batch], weights.take(features[batch], 0), out=sums[batch])
     return sums
+
+
+@cache
+def _widened() -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
+    """Return room for the weights in full floats, and which rows are there."""
+    shape = _model().weights.shape
+    return np.zeros(shape, np.float32), np.zeros(shape[0], np.bool_)

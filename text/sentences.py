@@ -7,8 +7,9 @@ from icu4py.breakers import SentenceBreaker
 # The annex ends a sentence at any full stop before a capital, and so after an initial, a short
 # title or an ordinal: "J. K. Rowling", "Dr. Smith", "am 3. Mai". ICU's own lists of exceptions
 # cover seven languages, and take longer to load than a page takes to split.
-_ABBREVIATED = re.compile(r"(?:^|[\s(.])(?:([^\W\d_])|[A-Z][a-z]|Mrs|Prof|\d\d?)\. \Z")
-_LONGEST_ABBREVIATION = len(" Prof. ")
+# The pattern reads backwards from the stop, so that it is tried in one place only.
+_ABBREVIATED = re.compile(r"(?:([^\W\d_])|[a-z][A-Z]|srM|forP|\d\d?)(?![^\s(.])")
+_BEFORE_THE_STOP = slice(-len(". ") - 1, -len(" Prof. ") - 1, -1)
 _LAST_SIGN = re.compile(r"[.!?:…。！？：؟।][\W_]{0,5}$")
 _LONGEST_ENDING = 7
 
@@ -39,6 +40,6 @@ def sentences(text: str) -> list[tuple[int, int]]:
 
 
 def _ends_in_abbreviation(piece: str) -> bool:
-    found = _ABBREVIATED.search(piece, max(0, len(piece) - _LONGEST_ABBREVIATION))
+    found = _ABBREVIATED.match(piece[_BEFORE_THE_STOP])
     # A single letter of a script without capitals, such as Korean, is a whole word.
     return found is not None and (not found[1] or found[1].lower() != found[1].upper())

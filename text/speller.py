@@ -39,7 +39,7 @@ class Spellings(NamedTuple):
     anchors: Ints
 
 
-def spell(words: pa.Array, whole_only: bool = False) -> Spellings:
+def spell(words: pa.Array) -> Spellings:
     """Return the anchors of case-folded words: of each, the whole ones first and its sound last."""
     words = pc.utf8_slice_codeunits(words, 0, LONGEST)
     is_other = ~np.asarray(pc.or_(pc.ascii_is_alpha(words), pc.ascii_is_decimal(words)), bool)
@@ -51,7 +51,7 @@ def spell(words: pa.Array, whole_only: bool = False) -> Spellings:
     latin = pc.replace_with_mask(words.cast(pa.binary()), is_other, others)
     letters = np.frombuffer(latin.buffers()[2] or b"", np.uint8)
     arrays = starts_of(n_whole), wholes, starts_of(pc.binary_length(latin)), letters
-    return Spellings(*_spell(whole_only, *read_only_ints(*arrays)))
+    return Spellings(*_spell(*read_only_ints(*arrays)))
 
 
 @lru_cache(maxsize=100_000)
@@ -61,7 +61,7 @@ def _read(word: str) -> tuple[tuple[int, ...], bytes]:
 
 @compiled
 def _spell(
-    whole_only: bool, whole_starts: Ints, wholes: Ints, letter_starts: Ints, letters: Ints
+    whole_starts: Ints, wholes: Ints, letter_starts: Ints, letters: Ints
 ) -> tuple[Ints, Ints]:
     """A word that comes with no whole anchor is in ASCII letters or digits as it stands."""
     starts, n = np.zeros(len(whole_starts), np.int64), 0
@@ -78,12 +78,11 @@ def _spell(
             anchors[n], n = _hash(latin[zeros:]) | _NUMBER, n + 1
         elif n == starts[word]:
             anchors[n], n = _hash(latin[:STEM_LETTERS]) | _STEM, n + 1
-        if not whole_only:
-            n_runs, n_sound = _simplify(latin, runs, sound)
-            for at in range(n_runs - 3):
-                anchors[n], n = _hash(runs[at : at + 4]) | _LETTERS, n + 1
-            if n_sound > 2:
-                anchors[n], n = _hash(sound[: min(n_sound, SOUND_LETTERS)]) | _SOUND, n + 1
+        n_runs, n_sound = _simplify(latin, runs, sound)
+        for at in range(n_runs - 3):
+            anchors[n], n = _hash(runs[at : at + 4]) | _LETTERS, n + 1
+        if n_sound > 2:
+            anchors[n], n = _hash(sound[: min(n_sound, SOUND_LETTERS)]) | _SOUND, n + 1
         starts[word + 1] = n
     return starts, anchors[:n]
 

@@ -14,8 +14,9 @@ import numpy as np
 from icu4py.breakers import WordBreaker
 from numpy.typing import NDArray
 
-from polydrift.kernels.arrays import Ints
+from polydrift.kernels.arrays import Ints, starts_of
 from polydrift.kernels.compiled import compiled, inlined
+from polydrift.kernels.sparse_rows import spread
 from polydrift.text.characters import (
     DIGIT,
     FOLDED,
@@ -73,6 +74,19 @@ class Stemmed(NamedTuple):
     @property
     def sentence_of_words(self) -> Ints:
         return np.repeat(np.arange(self.n_sentences), np.diff(self.sentence_starts))
+
+    def within(self, spans: Ints) -> "Stemmed":
+        """Return the words of one text that start in some spans, which become its sentences."""
+        first, last = self.starts.searchsorted(spans.T)
+        words = spread(first, last)[1]
+        is_used = np.bincount(self.terms[words], minlength=len(self.stems)) > 0
+        numbers = starts_of(is_used).astype(np.int32)
+        return Stemmed(
+            *(numbers[self.terms[words]], self.starts[words], self.ends[words]),
+            *(starts_of(last - first).astype(np.int32), spans),
+            *(self.stems[is_used], self.kinds[is_used], self.spellings[is_used]),
+            *(np.array([0, len(spans)]), numbers[[0, -1]]),
+        )
 
 
 def stemmed(

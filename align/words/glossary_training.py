@@ -1,19 +1,22 @@
 """Refining a glossary on the sentences that it matches, and on the titles that wikilinks name."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from polydrift.align.glossary import UNIT, Glossary, WordPairs, Worths, empty_glossary
+from polydrift.align.words.excerpts import Together, whole
 from polydrift.align.words.ibm_model1 import Bitext, align_words
-from polydrift.align.words.links import side
+from polydrift.align.words.links import Side
 from polydrift.align.words.match import Match
 from polydrift.kernels.arrays import Ints
-from polydrift.kernels.sparse_rows import ranks
+from polydrift.kernels.sparse_rows import ranks, spread
 from polydrift.text.documents import FOLDS
 from polydrift.text.link_anchors import NO_LINKS, LinkAnchors
-from polydrift.text.stems import Stemmed, stemmed_texts
+from polydrift.text.stems import stemmed_texts
 
 # There are two rounds. The first has only to improve the matching, and reads so many lessons.
 _FIRST_LESSONS = 400
@@ -33,8 +36,8 @@ _PADDING = 0.1
 class Lesson(NamedTuple):
     """One document: its text in the glossary's language, and in the one that it leads into."""
 
-    own: Stemmed
-    other: Stemmed
+    own: str
+    other: str
     fold: int
     own_links: LinkAnchors = NO_LINKS
     other_links: LinkAnchors = NO_LINKS
@@ -64,16 +67,19 @@ def teach(
     titles: Sequence[TitlePair] = (),
 ) -> WordPairs:
     """Return the seed's word pairs, joined with those that align in titles and sentences."""
-    glossary, other = seed, empty_glossary()._replace(worths=other_worths)
-    others = [side(one.other, other, one.fold, wikilinks=one.other_links) for one in lessons]
+    glossary, other = seed, replace(empty_glossary(), worths=other_worths)
     of_titles = [_title_sentences(titles)] if titles else []
-    for step in (-(-len(lessons) // _FIRST_LESSONS), 1) if lessons else ():
-        found = of_titles.copy()
-        for lesson, theirs in zip(lessons[::step], others[::step], strict=True):
-            ours = side(lesson.own, glossary, lesson.fold, wikilinks=lesson.own_links)
-            found.append(_sentences(Match(ours, theirs), lesson.fold))
+
+    @cache
+    def read(step: int) -> tuple[Together, Side]:
+        own, theirs, folds, own_links, other_links = zip(*lessons[::step], strict=True)
+        others = Together.of(list(map(whole, theirs)), other_links, folds)
+        return Together.of(list(map(whole, own)), own_links, folds), others.side(other)
+
+    for own, theirs in map(read, (-(-len(lessons) // _FIRST_LESSONS), 1) if lessons else ()):
+        found = [*of_titles, _sentences(Match(own.side(glossary), theirs), own.folds)]
         aligned = _word_pairs(_Sentences(*map(np.concatenate, zip(*found, strict=True))))
-        glossary = seed._replace(word_pairs=_joined(seed.word_pairs, aligned))
+        glossary = replace(seed, word_pairs=_joined(seed.word_pairs, aligned))
     return glossary.word_pairs
 
 
@@ -89,7 +95,7 @@ def _title_sentences(titles: Sequence[TitlePair]) -> _Sentences:
     return _Sentences._make([*columns, np.array(folds)[is_kept]])
 
 
-def _sentences(match: Match, fold: int) -> _Sentences:
+def _sentences(match: Match, folds: Ints) -> _Sentences:
     """The partners that have no other. The strong links follow, as sentences of one word."""
     own, other, pairs, links = match.own.text, match.other.text, match.partners, match.links
     lengths = np.diff(own.sentence_starts), np.diff(other.sentence_starts)
@@ -102,15 +108,14 @@ def _sentences(match: Match, fold: int) -> _Sentences:
     for text, sentences, length, terms in zip(
         (own, other), pairs[:2], lengths, (links.sources, links.targets), strict=True
     ):
-        sizes = length[sentences[is_clear]]
-        shifts = text.sentence_starts[sentences[is_clear] + 1] - np.cumsum(sizes)
-        words = np.arange(sizes.sum()) + np.repeat(shifts, sizes)
+        starts, sizes = text.sentence_starts[sentences[is_clear]], length[sentences[is_clear]]
+        words = spread(starts, starts + sizes)[1]
         columns += [
             text.stems[np.concatenate([text.terms[words], terms[is_strong]])],
             np.concatenate([sizes, ones]),
         ]
-    folds = np.repeat([fold, FOLDS], [is_clear.sum(), len(ones)])
-    return _Sentences._make([*columns, folds])
+    of_sentences = folds.repeat(np.diff(own.text_starts))[pairs.own[is_clear]]
+    return _Sentences._make([*columns, np.append(of_sentences, FOLDS * ones)])
 
 
 def _word_pairs(sentences: _Sentences) -> WordPairs:

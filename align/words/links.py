@@ -5,10 +5,11 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from polydrift.align.glossary import UNIT, Glossary, WordPairs
+from polydrift.align.glossary import STEM_BITS, UNIT, Glossary, worths_row
 from polydrift.kernels.arrays import Floats, Ints
-from polydrift.kernels.compiled import compiled, inlined, read_only
-from polydrift.kernels.sparse_rows import spread
+from polydrift.kernels.compiled import compiled, inlined
+from polydrift.kernels.guided import Guided, range_of
+from polydrift.kernels.sparse_rows import read_only_ints, spread
 from polydrift.text.characters import HAN
 from polydrift.text.link_anchors import NO_LINKS, LinkAnchors
 from polydrift.text.stems import LONGEST_SPELLING, Stemmed
@@ -77,12 +78,14 @@ def side(
     A close reading also links short words by their sound, which pays only where each is judged.
     """
     worths, pairs = glossary.worths, glossary.word_pairs
+    columns: tuple[Ints, ...] = worths.rarity, pairs.translation, pairs.strength
     # Stored ones are read-only as they come, and making them so takes longer than a short text.
-    if pairs.stem.flags.writeable or worths.anchor.flags.writeable:
-        worths, pairs = read_only(worths), read_only(pairs)
-    rarities = _rarities(text.stems, worths.anchor, worths.rarity)
+    if any(column.flags.writeable for column in columns):
+        columns = read_only_ints(*columns)
+    rarities = _rarities(text.stems, glossary.anchors, columns[0])
     folds = np.asarray(fold, np.int64).repeat(text.text_terms[1:] - text.text_terms[:-1])
-    meanings = Links(*_meanings(text.stems, text.kinds, text.spellings, pairs, folds, 1 + is_close))
+    terms = text.stems, text.kinds, text.spellings
+    meanings = Links(*_meanings(*terms, glossary.stems, *columns[1:], folds, 1 + is_close))
     if len(wikilinks.anchors):
         meanings = _with_targets(meanings, text, wikilinks)
     return Side(text, rarities, meanings, Links(*_letter_runs(text.kinds, text.spellings)))
@@ -113,13 +116,16 @@ def _with_targets(meanings: Links, text: Stemmed, wikilinks: LinkAnchors) -> Lin
     )
 
 
-def word_links(own: Side, other: Side) -> Links:
-    """From the terms of one text to those of the other. Several texts are paired in order.
+def word_links(own: Side, other: Side, partners: Ints | None = None) -> Links:
+    """Return the links from the terms of one text to those of the other.
 
+    Several texts are paired in order, or each with its rising number in `partners`, if not -1.
     It does not matter which language's glossary leads into the other. If both lead into a third,
     words meet there.
     """
-    texts = own.text.text_terms, other.text.text_terms
+    if partners is None:
+        partners = np.arange(len(own.text.text_terms) - 1)
+    texts = own.text.text_terms, other.text.text_terms, partners
     return Links(*_link(own.meanings, other.meanings, own.letters, other.letters, *texts))
 
 
@@ -141,47 +147,39 @@ def firmest(links: Links, own: Floats, other: Floats) -> tuple[Floats, Floats]:
 
 
 @compiled
-def _rarities(stems: Ints, anchors: Ints, known: Ints) -> Floats:
+def _rarities(stems: Ints, anchors: Guided, known: Ints) -> Floats:
     rarities = np.empty(len(stems))
     for term, stem in enumerate(stems):
-        place = _first(anchors, stem + 1) - 1
-        rarities[term] = known[place if anchors[place] == stem else 0] / UNIT
+        rarities[term] = known[worths_row(anchors, stem)] / UNIT
     return rarities
 
 
 @compiled
 def _meanings(
-    stems: Ints, kinds: Ints, spellings: Ints, pairs: WordPairs, folds: Ints, n_sounds: int
+    stems: Ints,
+    kinds: Ints,
+    spellings: Ints,
+    pairs: Guided,
+    translations: Ints,
+    pair_strengths: Ints,
+    folds: Ints,
+    n_sounds: int,
 ) -> tuple[Ints, Ints, Strengths]:
     starts, n = np.zeros(len(stems) + 1, np.int32), 0
     keys = np.empty(len(stems) * (_LINKS + 1 + n_sounds), np.int32)
     strengths = np.empty(len(keys), np.float32)
-    first = last = 0
     for term, stem in enumerate(stems):
-        if not term or folds[term] != folds[term - 1]:
-            first, last = _first(pairs.fold, folds[term]), _first(pairs.fold, folds[term] + 1)
         keys[n], strengths[n] = stem, 1
         n += 1
         for row in range(1 if kinds[term] == HAN else n_sounds):
             keys[n], strengths[n] = _sound(spellings[term], kinds[term], row)
             n += strengths[n] > 0
-        start = first + _first(pairs.stem[first:last], stem)
-        for row in range(start, min(last, start + _LINKS)):
-            if pairs.stem[row] != stem:
-                break
-            keys[n], strengths[n] = pairs.translation[row], pairs.strength[row] / UNIT
+        start, end = range_of(pairs, folds[term] << STEM_BITS | stem)
+        for row in range(start, min(end, start + _LINKS)):
+            keys[n], strengths[n] = translations[row], pair_strengths[row] / UNIT
             n += strengths[n] > 0
         starts[term + 1] = n
     return starts, keys[:n], strengths[:n]
-
-
-@inlined
-def _first(ordered: Ints, value: int) -> int:
-    low, high = 0, len(ordered)
-    while low < high:
-        middle = (low + high) >> 1
-        low, high = (middle + 1, high) if ordered[middle] < value else (low, middle)
-    return low
 
 
 @inlined
@@ -189,6 +187,8 @@ def _sound(spelling: Ints, kind: int, row: int) -> tuple[int, float]:
     """A key below 0, which no stem has, and the square root of what a link by it is worth."""
     key, n, before = 0, 0, 0
     for letter in spelling:
+        if not letter:
+            break
         sound = letter if kind == HAN else _SOUNDS[row, letter]
         if sound and sound != before and n < _BY_CONSONANTS.shape[1] - 1:
             key, n, before = key * 27 + sound, n + 1, sound
@@ -224,6 +224,7 @@ def _link(
     other_letters: Links,
     own_texts: Ints,
     other_texts: Ints,
+    partners: Ints,
 ) -> tuple[Ints, Ints, Strengths]:
     n_own, n_other = own_texts[-1], other_texts[-1]
     starts, n = np.zeros(n_own + 1, np.int32), 0
@@ -232,8 +233,12 @@ def _link(
     by_meaning, by_letters = _table(other_meanings, other_texts), _table(other_letters, other_texts)
     meant, spelled = np.zeros(n_other, np.float32), np.zeros(n_other, np.float32)
     met = np.empty(2 * n_other + 1, np.int32)
-    for text in range(len(own_texts) - 1):
-        first, end = other_texts[text], other_texts[text + 1]
+    for text, partner in enumerate(partners):
+        if partner < 0:
+            for term in range(own_texts[text], own_texts[text + 1]):
+                starts[term + 1] = n
+            continue
+        first, end = other_texts[partner], other_texts[partner + 1]
         _hold(other_meanings, first, end, by_meaning)
         _hold(other_letters, first, end, by_letters)
         for term in range(own_texts[text], own_texts[text + 1]):

@@ -44,20 +44,32 @@ class Stretches(NamedTuple):
     stretch_cohesion: Floats
 
 
-def strangest_stretches(side: Side, found: Floats, n_other_words: Ints) -> Stretches:
-    """`found` says of each term how surely the other version has it."""
+def strangest_stretches(side: Side, found: Floats, wanted: Ints, n_other_words: Ints) -> Stretches:
+    """Return those of the wanted texts, whose other versions have so many words.
+
+    `found` says of each term how surely the other version has it.
+    """
+    if not len(wanted):
+        return Stretches(*np.empty((len(Stretches._fields), 0)))
     text = side.text
-    n_words = np.diff(text.sentence_starts[text.text_starts]) + n_other_words
+    n_words = np.diff(text.sentence_starts[text.text_starts])
+    n_words[wanted] += n_other_words
     absent = np.exp(-np.exp(-side.rarities) * n_words[text.text_of_terms] / WORDS_A_VIEW)
     if_supported = np.log((1 - absent * (1 - BY_ACCIDENT)) / (1 - absent * (1 - BY_BELONGING)))
     weights = np.maximum(side.rarities - COMMON, 0) + 0.01
     sentences = text.sentence_starts, text.text_starts
-    return Stretches(*_search(text.terms, *sentences, weights, if_supported, found).T)
+    return Stretches(*_search(text.terms, *sentences, wanted, weights, if_supported, found).T)
 
 
 @compiled
 def _search(
-    terms: Ints, starts: Ints, texts: Ints, weights: Floats, if_supported: Floats, found: Floats
+    terms: Ints,
+    starts: Ints,
+    texts: Ints,
+    wanted: Ints,
+    weights: Floats,
+    if_supported: Floats,
+    found: Floats,
 ) -> Floats:
     """Each stretch grows a sentence at a time. A term loses the support of its own text when its
     last word comes in, if its first did too."""
@@ -67,9 +79,9 @@ def _search(
         firsts[term], lasts[term] = firsts[term] if counts[term] else word, word
         counts[term] += 1
 
-    best = np.full((len(texts) - 1, 5), np.nan)
-    for text, row in enumerate(best):
-        title, end = texts[text], texts[text + 1]
+    best = np.full((len(wanted), 5), np.nan)
+    for n, row in enumerate(best):
+        title, end = texts[wanted[n]], texts[wanted[n] + 1]
         whole = all_shared = 0.0
         for term in terms[starts[title] : starts[end]]:
             whole, all_shared = whole + weights[term], all_shared + weights[term] * found[term]

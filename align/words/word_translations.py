@@ -5,10 +5,12 @@ where it aligns with a word.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
+from statistics import mode
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from polydrift.align.words.competitive_linking import claims_in
 from polydrift.align.words.match import Match
@@ -41,66 +43,71 @@ class _Text:
     """The words of one side of a match, each with the number of its partner, or -1."""
 
     def __init__(self, text: str, lang: str, words: Stemmed, paired: Ints, partners: Ints) -> None:
-        self.text, self.starts, self.ends = text, words.starts.tolist(), words.ends.tolist()
-        self.words = [text[a:b].casefold() for a, b in zip(self.starts, self.ends, strict=True)]
-        self.partners: list[int] = partners.tolist()
-        self.paired = np.flatnonzero(np.isin(words.sentence_of_words, paired)).tolist()
+        self.text, self.starts, self.ends, self.partners = text, words.starts, words.ends, partners
+        numbers: dict[str, int] = {}
+        written = self.written(*np.tile(np.arange(len(partners)), (2, 1)))
+        folded = {w: numbers.setdefault(w.casefold(), len(numbers)) for w in dict.fromkeys(written)}
+        # Each word as a number, whatever its case.
+        self.words = np.fromiter(map(folded.__getitem__, written), np.int64, len(written))
+        self.in_pairs = np.flatnonzero(np.isin(words.sentence_of_words, paired))
+        self.documents = words.text_of_terms[words.terms]
         self.is_syllable = (words.kinds[words.terms] == HAN) | (lang in _IN_SYLLABLES)
+        commonest = np.argsort(-np.bincount(self.words), kind="stable")[:_FUNCTION_WORDS]
+        self.is_function_word = np.isin(self.words, commonest)
+        codes = np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
+        gaps = self.starts[1:] - self.ends[:-1]
+        # Whether no more than a space parts each word from the next.
+        self.runs_on = np.append(gaps <= (codes[self.ends[:-1]] == ord(" ")), False)
 
-    def beside(self, run: range, step: int) -> str | None:
-        """Return the word before or after a run, if no more than a space parts them."""
-        n = run.stop if step > 0 else run.start - 1
-        if not 0 <= n < len(self.words):
-            return None
-        between = self.text[self.ends[min(n, n - step)] : self.starts[max(n, n - step)]]
-        return self.words[n] if between in ("", " ") else None
+    def written(self, firsts: Ints, lasts: Ints) -> list[str]:
+        """Return some runs of words as the text has them."""
+        text, starts, ends = self.text, self.starts[firsts].tolist(), self.ends[lasts].tolist()
+        return [text[start:end] for start, end in zip(starts, ends, strict=True)]
 
-    def may_join(self, run: range, step: int) -> bool:
-        """Return whether what is beside a run is a syllable with no partner of its own."""
-        n = run.stop if step > 0 else run.start - 1
-        return bool(self.is_syllable[n] and self.is_syllable[run.start] and self.partners[n] < 0)
-
-    def written(self, run: range) -> str:
-        return self.text[self.starts[run.start] : self.ends[run.stop - 1]]
-
-
-# A use of a pair of words: for either side, its text and the words in it.
-_Use = list[tuple[_Text, range]]
+    def counts(self, firsts: Ints, lasts: Ints) -> Counter[str]:
+        """Return how often runs of words like these stand in a paired sentence."""
+        found: Counter[str] = Counter()
+        for extra in range(_MOST_SYLLABLES):
+            own, places = firsts[lasts - firsts == extra], self.in_pairs
+            places = places[places + extra < len(self.words)]
+            for step in range(extra + 1):
+                places = places[np.isin(self.words[places + step], self.words[own + step])]
+            found.update(map(str.casefold, self.written(places, places + extra)))
+        return found
 
 
 def word_translations(
-    matches: Iterable[tuple[Match, str, str]], langs: tuple[str, str]
+    match: Match, texts: tuple[str, str], langs: tuple[str, str]
 ) -> list[Translation]:
-    """Return the translations of the words of the matches' own texts. Both texts come with each."""
-    texts = [_texts(*match, langs) for match in matches]
-    by_words: defaultdict[tuple[str, str], list[_Use]] = defaultdict(list)
-    for own, other in texts:
-        for n, m in enumerate(own.partners):
-            if m >= 0:
-                use = [(own, range(n, n + 1)), (other, range(m, m + 1))]
-                by_words[own.words[n], other.words[m]].append(use)
-    found: defaultdict[tuple[str, ...], list[_Use]] = defaultdict(list)
-    function_words = [_function_words(own[side] for own in texts) for side in (0, 1)]
-    for uses in by_words.values():
-        if len({id(use[0][0]) for use in uses}) >= _FEWEST_DOCUMENTS:
-            for use in _joined(uses, function_words):
-                found[tuple(text.written(run).casefold() for text, run in use)].append(use)
-    counts = [
-        _counts([own[side] for own in texts], {pair[side] for pair in found}) for side in (0, 1)
-    ]
-    translations = []
+    """Return the translations of the words of many documents' own texts, which `match` joins."""
+    own, other = sides = _texts(match, texts, langs)
+    ours = np.flatnonzero(own.partners >= 0)
+    theirs = own.partners[ours]
+    pairs = np.unique(own.words[ours] << 32 | other.words[theirs], return_inverse=True)[1]
+    n_documents = np.bincount(np.unique(pairs << 32 | own.documents[ours]) >> 32)
+    # For each use of a pair of words, its first and last word on either side.
+    runs = np.array([[ours, ours], [theirs, theirs]])
+    is_kept = n_documents[pairs] >= _FEWEST_DOCUMENTS
+    for text, ends in zip(sides, runs, strict=True):
+        for step in 1, -1:
+            _join(text, pairs, ends, step, is_kept)
+
+    runs, found = runs[..., is_kept], defaultdict[tuple[str, str], list[tuple[str, str]]](list)
+    for use in zip(own.written(*runs[0]), other.written(*runs[1]), strict=True):
+        found[use[0].casefold(), use[1].casefold()].append(use)
+    counts, translations = (own.counts(*runs[0]), other.counts(*runs[1])), []
     for pair, uses in sorted(found.items()):
         # The word that is used more shows how loosely the two belong together.
-        rest = max(own[word] for own, word in zip(counts, pair, strict=True)) - len(uses)
+        rest = max(counts[0][pair[0]], counts[1][pair[1]], len(uses)) - len(uses)
         probability = len(uses) / (len(uses) + _UNALIGNED * rest + _MADE_UP_USES)
         is_of_words = pair[0] != pair[1] and not any(map(str.isdigit, "".join(pair)))
         if is_of_words and probability >= _LEAST_PROBABILITY:
-            word, other_word = (_commonest(use[side] for use in uses) for side in (0, 1))
+            word, other_word = map(mode, zip(*uses, strict=True))
             translations.append(Translation(word, other_word, probability))
     return _shared_out(translations)
 
 
-def _texts(match: Match, text: str, other_text: str, langs: tuple[str, str]) -> tuple[_Text, _Text]:
+def _texts(match: Match, texts: tuple[str, str], langs: tuple[str, str]) -> tuple[_Text, _Text]:
     """Words are partners if each is the other's best."""
     is_clear = match.partners.similarity >= _LEAST_SIMILARITY
     pairs = SentencePairs(*(column[is_clear] for column in match.partners))
@@ -114,8 +121,8 @@ def _texts(match: Match, text: str, other_text: str, langs: tuple[str, str]) -> 
         for forth, back in ((forward, backward), (backward, forward))
     ]
     return (
-        _Text(text, langs[0], own, pairs.own, mutual[0]),
-        _Text(other_text, langs[1], other, pairs.other, mutual[1]),
+        _Text(texts[0], langs[0], own, pairs.own, mutual[0]),
+        _Text(texts[1], langs[1], other, pairs.other, mutual[1]),
     )
 
 
@@ -128,46 +135,29 @@ def _choices(words: Ints, wanted: Ints, weights: Floats, n_words: int) -> Ints:
     return choices
 
 
-def _joined(uses: list[_Use], function_words: Sequence[set[str]]) -> list[_Use]:
-    """Return the uses of one pair of words, with the syllables that most of them have.
+def _join(text: _Text, pairs: Ints, ends: Ints, step: int, is_kept: NDArray[np.bool_]) -> None:
+    """Lengthen the uses of each pair of words, one way, by the syllables that most of them have.
 
-    There are none if it is only a part of some longer expression, as "Prime" is.
+    The uses that lack those are no longer kept. None is, if the word is only a part of some longer
+    expression, as "Prime" is.
     """
-    for side, step in (0, 1), (0, -1), (1, 1), (1, -1):
-        while True:
-            beside = [use[side][0].beside(use[side][1], step) for use in uses]
-            [(word, count)] = Counter(beside).most_common(1)
-            if word is None or word in function_words[side] or count < _USUAL * len(uses):
-                break
-            uses = [use for use, own in zip(uses, beside, strict=True) if own == word]
-            n_free = sum(use[side][0].may_join(use[side][1], step) for use in uses)
-            if 2 * n_free <= len(uses) or len(uses[0][side][1]) == _MOST_SYLLABLES:
-                return []
-            for use in uses:
-                text, run = use[side]
-                use[side] = text, range(run.start - (step < 0), run.stop + (step > 0))
-    return uses
-
-
-def _function_words(texts: Iterable[_Text]) -> set[str]:
-    counts = Counter(word for text in texts for word in text.words)
-    return {word for word, _ in counts.most_common(_FUNCTION_WORDS)}
-
-
-def _counts(texts: Sequence[_Text], wanted: set[str]) -> Counter[str]:
-    """Return how often each of some words stands in a paired sentence."""
-
-    def runs(text: _Text) -> Iterator[str]:
-        for n in text.paired:
-            yield text.words[n]
-            last = min(n + _MOST_SYLLABLES, len(text.words)) if text.is_syllable[n] else 0
-            yield from (text.written(range(n, end)).casefold() for end in range(n + 2, last + 1))
-
-    return Counter(run for text in texts for run in runs(text) if run in wanted)
-
-
-def _commonest(runs: Iterable[tuple[_Text, range]]) -> str:
-    return Counter(text.written(run) for text, run in runs).most_common(1)[0][0]
+    uses, (first, last) = np.flatnonzero(is_kept), ends
+    edge = last if step > 0 else first
+    while len(uses):
+        own, has_next = pairs[uses], text.runs_on[edge[uses] - (step < 0)]
+        beside = edge[uses] + step * has_next
+        keys = own << 32 | (text.words[beside] + 1) * has_next
+        _, kinds, counts = np.unique(keys, return_inverse=True, return_counts=True)
+        is_usual = has_next & ~text.is_function_word[beside]
+        is_usual &= counts[kinds] >= _USUAL * np.bincount(own)[own]
+        is_free = text.is_syllable[beside] & text.is_syllable[first[uses]]
+        is_free &= is_usual & (text.partners[beside] < 0)
+        n_usual, n_free = (np.bincount(own, flags)[own] for flags in (is_usual, is_free))
+        has_room = last[uses] - first[uses] + 1 < _MOST_SYLLABLES
+        grows = is_usual & (2 * n_free > n_usual) & has_room
+        is_kept[uses] = grows | (n_usual == 0)
+        uses = uses[grows]
+        edge[uses] += step
 
 
 def _shared_out(translations: Sequence[Translation]) -> list[Translation]:

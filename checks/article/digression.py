@@ -3,13 +3,15 @@
 import numpy as np
 
 from polydrift.align.knowledge import Knowledge, Options
-from polydrift.align.words.excerpt_matches import digression_span, stretch_measures
+from polydrift.align.words.excerpt_matches import (
+    digression_span,
+    excerpts_by_lang,
+    stretch_measures,
+)
 from polydrift.checks.interface import Check, Checker, Evidence, Expectation, Finding, Measure
 from polydrift.kernels.arrays import Floats, Ints
-from polydrift.search.samples import sampled
 from polydrift.search.slices import Slices, slices, straying
 from polydrift.text.documents import Documents, Place, View
-from polydrift.text.sentences import sentences
 
 
 class Digression(Checker):
@@ -63,11 +65,9 @@ class Digression(Checker):
 
 def _by_third(documents: Documents, rows: Ints, knowledge: Knowledge) -> Floats:
     """`straying` for the views of some whole documents."""
-    by_lang, sliced = documents.shared(sampled), []
-    for lang, (own, sample) in by_lang.items():
-        folds = np.array([documents.views[row].fold for row in own])
-        sliced.append(slices(sample, folds, knowledge.glossary(lang)))
-    order = np.argsort(np.concatenate([own for own, _ in by_lang.values()]))
+    read = documents.shared(excerpts_by_lang, knowledge)
+    sliced = [slices(own.side.text, own.folds, knowledge.glossary(n)) for n, own in read.items()]
+    order = np.argsort(np.concatenate([own.rows for own in read.values()]))
     return straying(
         Slices.stacked(sliced, order), np.searchsorted(rows, documents.references[rows])
     )
@@ -75,5 +75,5 @@ def _by_third(documents: Documents, rows: Ints, knowledge: Knowledge) -> Floats:
 
 def _sentences_at(view: View, start: int, end: int) -> Place:
     """The sentences whose middles lie in a stretch of the text, or else that stretch."""
-    inside = [span for span in sentences(view.text) if start <= sum(span) / 2 <= end]
+    inside = [span for span in view.words.spans.tolist() if start <= sum(span) / 2 <= end]
     return view.place_of_span(*((inside[0][0], inside[-1][1]) if inside else (start, end)))

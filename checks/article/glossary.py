@@ -1,15 +1,17 @@
 """`glossary/`: each language's words with their translations. It finds no fault."""
 
 from collections.abc import Sequence
-from itertools import groupby
 
 import pyarrow as pa
 
 from polydrift.align.knowledge import Knowledge, Tables
-from polydrift.align.passages import opening_matches
+from polydrift.align.passages import openings
+from polydrift.align.words.excerpts import Together, whole
+from polydrift.align.words.match import Match
 from polydrift.align.words.word_translations import word_translations
 from polydrift.checks.interface import Checker, Evidence
-from polydrift.text.documents import Documents, Pair
+from polydrift.text.documents import Documents, Pair, View
+from polydrift.text.stems import first_bytes
 
 GLOSSARY = pa.schema(
     dict.fromkeys(("lang", "word", "reference_lang", "reference_word"), pa.string())
@@ -23,15 +25,22 @@ class WordTranslations(Checker):
     name = "glossary"
 
     def learn(self, lang: str, pairs: Sequence[Pair], knowledge: Knowledge) -> Tables:
-        matches = opening_matches(lang, pairs, knowledge, _SAMPLE_BYTES)
-        rows = [
-            {"lang": lang, "reference_lang": other, **translation._asdict()}
-            for other, own in groupby(matches, lambda found: found[0].reference.lang)
-            for translation in word_translations(
-                ((m, p.view.text, p.reference.text) for p, m in own), (lang, other)
+        rows = []
+        for other, own, size in openings(lang, pairs, knowledge, _SAMPLE_BYTES):
+            ours = _read([pair.view for pair in own], size)
+            theirs = _read([pair.reference for pair in own], size)
+            match = Match(
+                ours.side(knowledge.glossary(lang), is_close=True),
+                theirs.side(knowledge.glossary(other), is_close=True),
             )
-        ]
+            found = word_translations(match, (ours.text, theirs.text), (lang, other))
+            rows += [{"lang": lang, "reference_lang": other, **one._asdict()} for one in found]
         return {self.name: pa.Table.from_pylist(rows, GLOSSARY)}
 
     def measure(self, documents: Documents, knowledge: Knowledge) -> Evidence:
         return Evidence()
+
+
+def _read(views: Sequence[View], n_bytes: int) -> Together:
+    texts = [whole(first_bytes(view.text, n_bytes)) for view in views]
+    return Together.of(texts, [view.wikilinks for view in views], [view.fold for view in views])

@@ -1,5 +1,6 @@
 """How much each view says. It finds no fault, but what is usual depends on it."""
 
+import re
 import zlib
 
 import numpy as np
@@ -7,12 +8,12 @@ import numpy as np
 from polydrift.align.knowledge import Knowledge
 from polydrift.checks.interface import Checker, Evidence, Expectation, Measure
 from polydrift.text.documents import Documents, View
-from polydrift.text.tokenizers import split_all
+from polydrift.text.scripts import UNSPACED
+from polydrift.text.words import WORD
 
-# By definition: fewer words, or this many characters without them, name no subject.
-_FEWEST_WORDS, _LOOKED_AT = 3, 200
-# Nearly every text has them within this many, which are quicker to read.
-_GLANCED_AT = 30
+# By definition: fewer than three words, or this many characters without them, name no subject.
+_THREE_WORDS = re.compile(rf"(?:[\W_]*+(?:[{UNSPACED}]{{1,2}}+|{WORD.pattern}|\d++)){{3}}")
+_LOOKED_AT = 200
 _COMPRESSED_BYTES = 4000
 
 
@@ -30,12 +31,10 @@ class Length(Checker):
 
     def measure(self, documents: Documents, knowledge: Knowledge) -> Evidence:
         own, has_words = np.full(len(documents), np.nan), np.zeros(len(documents))
-        for lang, rows in documents.by_lang(np.flatnonzero(documents.references >= 0)).items():
-            own[rows] = np.log([bulk(documents.views[row]) for row in rows])
-            for size in _GLANCED_AT, _LOOKED_AT:
-                left = [row for row in rows if not has_words[row]]
-                openings = split_all(lang, [documents.views[row].prose[:size] for row in left])
-                has_words[left] = np.diff(openings.starts) >= _FEWEST_WORDS
+        rows = np.flatnonzero(documents.references >= 0)
+        views = [documents.views[row] for row in rows.tolist()]
+        own[rows] = np.log(list(map(bulk, views)))
+        has_words[rows] = [bool(_THREE_WORDS.match(view.prose, 0, _LOOKED_AT)) for view in views]
         reference = documents.of_references(own)
         return Evidence(
             {

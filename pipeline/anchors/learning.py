@@ -24,7 +24,7 @@ from polydrift.storage.location import Location
 from polydrift.storage.parquet import read_parquet
 from polydrift.text.documents import fold_of
 from polydrift.text.link_anchors import link_anchors_by_view
-from polydrift.text.stems import first_bytes, stemmed
+from polydrift.text.stems import first_bytes
 from polydrift.text.wikilinks import WIKILINKS
 
 # Sentences are matched in so many of a language's views, and in their first bytes: an equal share
@@ -142,6 +142,6 @@ def _learn(bucket: Bucket, model: AnchorModel) -> _Learned:
 
 
 def _lessons(taught: pa.Table) -> list[Lesson]:
-    texts = (map(stemmed, taught[name].to_pylist()) for name in ("text", "other_text"))
+    texts = (taught[name].to_pylist() for name in ("text", "other_text"))
     links = (link_anchors_by_view(pa.table({"links": taught[n]})) for n in ("links", "other_links"))
     return list(map(Lesson, *texts, map(fold_of, taught["doc_id"].to_pylist()), *links))

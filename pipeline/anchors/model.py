@@ -55,8 +55,10 @@ class AnchorModel:
         worths, pairs = self._read("worths", lang), self._read("word_pairs", lang)
         return Glossary(Worths(*worths), WordPairs(*pairs), lang in self.contents.targets)
 
-    def word_topics(self, lang: str) -> WordPairs:
-        return WordPairs(*self._read("word_topics", lang))
+    def word_topics(self, lang: str) -> Glossary:
+        """Return a glossary in which a word's translations are its topics."""
+        worths, topics = self._read("worths", lang), self._read("word_topics", lang)
+        return Glossary(Worths(*worths), WordPairs(*topics), False)
 
     def write(self, lang: str, **tables: Worths | WordPairs) -> None:
         for name, columns in tables.items():

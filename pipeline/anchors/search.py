@@ -200,7 +200,7 @@ def _sign_part(part: int, search: Search) -> Spill:
 
     def sign(lang: str, own: pa.Table) -> Rows:
         read = view_bags(lang, own), folds(own["doc_id"].to_pylist())
-        topics = opening_topics(*read, glossary(lang).worths, word_topics(lang))
+        topics = opening_topics(*read, word_topics(lang))
         return signatures(*read, glossary(lang)) + topics
 
     views = read_parquet(search.views.part(part), COLUMNS)

@@ -6,11 +6,13 @@ from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pydantic import ConfigDict, TypeAdapter
 
 from polydrift.align.knowledge import Knowledge, Options
 from polydrift.checks.interface import Checker, Finding
 from polydrift.ingest.structure import blocks_of
+from polydrift.kernels.arrays import starts_of
 from polydrift.pipeline.corpus.tokens import document_starts
 from polydrift.pipeline.corpus.views import Views
 from polydrift.pipeline.scoring.learned import Learned
@@ -31,7 +33,7 @@ CHECKED_COLUMNS = (
     *("source_blocks", "base_blocks", "base_title", "earlier_blocks", "earlier_title"),
 )
 # Decoded, a view takes several times the memory that it does in Arrow.
-_VIEWS_AT_ONCE = 500
+_BYTES_AT_ONCE, _BYTES_A_VIEW = 4_000_000, 1000
 _FINDINGS = TypeAdapter(list[Finding], config=ConfigDict(ser_json_inf_nan="constants"))
 
 
@@ -68,10 +70,11 @@ class Parts:
         return {**self.columns(part, GIVEN), **self.columns(part, MEASURED)}
 
     def documents(self, part: int, measured: Columns, knowledge: Knowledge) -> Iterator[Documents]:
-        """A few hundred views at a time."""
+        """Yield a part in batches: thousands of short views, or some dozens of long ones."""
         views = read_parquet(self.views.part(part), CHECKED_COLUMNS)
         starts = document_starts(views)
-        cuts = starts[np.searchsorted(starts, np.arange(0, len(views), _VIEWS_AT_ONCE))]
+        sizes = starts_of(np.asarray(pc.binary_length(views["text"])) + _BYTES_A_VIEW)[starts]
+        cuts = starts[np.searchsorted(sizes, np.arange(0, sizes[-1], _BYTES_AT_ONCE))]
         # An empty part gives one empty batch, from which its tables get their columns.
         for start, end in pairwise([0, *np.unique([*cuts[1:], len(views)]).tolist()]):
             own = {name: column[start:end] for name, column in measured.items()}

@@ -9,10 +9,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from polydrift.align.bags import _MENTIONS, MENTION, bags, opening
-from polydrift.align.glossary import learn_word_pairs
-from polydrift.kernels.sparse_rows import heaviest, products, ranks, search, summed
-from polydrift.search.slices import SLICES, passages
+from polydrift.align.glossary import empty_glossary, learn_word_pairs, weigh
+from polydrift.align.words.excerpts import Together, excerpt
+from polydrift.kernels.guided import guided, ranges_of
+from polydrift.kernels.sparse_rows import heaviest, products, ranks, rows_of, summed
+from polydrift.search.slices import SLICES, slices
 from polydrift.text.documents import FOLDS
+from polydrift.text.link_anchors import NO_LINKS
 from polydrift.text.speller import SOUND_LETTERS, spell
 from polydrift.text.spelling import (
     HASH_BITS,
@@ -127,10 +130,9 @@ def as_dicts(rows):
     )
 )
 def test_words_are_spelled_together_as_one_by_one(words):
-    for whole_only, one in (False, anchors_of), (True, whole_anchors):
-        starts, anchors = spell(pa.array(words, pa.string()), whole_only)
-        found = [anchors[starts[n] : starts[n + 1]].tolist() for n in range(len(words))]
-        assert found == [list(one(word)) for word in words]
+    starts, anchors = spell(pa.array(words, pa.string()))
+    found = [anchors[starts[n] : starts[n + 1]].tolist() for n in range(len(words))]
+    assert found == [list(anchors_of(word)) for word in words]
 
 
 PHRASES = st.lists(st.sampled_from(["Oberau ", "oberammer, ", "x ", "1\xa0234 ", "3.4.1990", "京"]))
@@ -176,13 +178,23 @@ def test_the_kernels_of_rows_equal_plain_loops(seed):
     ]
     known = np.sort(np.append(anchors[:20], -1)).astype(np.int32)
     for wanted in anchors, anchors[:2] + 1, anchors % 3, anchors[:0]:
-        assert search(known, wanted).tolist() == known.searchsorted(wanted).tolist()
+        found = ranges_of(guided(known), wanted)
+        assert np.array_equal(found, [known.searchsorted(wanted, end) for end in ("left", "right")])
 
 
-@given(st.text(alphabet="ab 語", max_size=60), st.integers(1, 400))
-def test_passages_are_few_and_cover_a_short_text(unit, repeats):
-    text = unit * repeats
-    found = passages(text)
-    assert len(found) in (SLICES, 2 * SLICES, 3 * SLICES)
-    if len(text) < 1000:
-        assert "".join(found) == text
+def test_slices_share_out_each_text_but_its_title():
+    texts = ["", "aa bb cc dd ee ff gg hh ii jj kk ll", "aa " * 3000 + "zz " * 3000]
+    read = Together.of([excerpt("Title", text) for text in texts], [NO_LINKS] * 3, [0] * 3)
+    found = [set(row) for row in as_dicts(slices(read.words, read.folds, empty_glossary()).own)]
+    assert found[:SLICES] == [set()] * SLICES
+    words = [anchors_of(word)[0] for word in texts[1].split()]
+    assert found[SLICES : 2 * SLICES] == [set(words[n : n + 2]) for n in range(0, 12, 2)]
+    assert (found[-SLICES], found[-1]) == ({anchors_of("aa")[0]}, {anchors_of("zz")[0]})
+
+
+def test_a_bag_is_weighed_by_its_anchors_or_as_rare():
+    rows = rows_of(np.array([0, 3]), np.array([5, 6, NAME << HASH_BITS | 5]), np.array([4, 8, 12]))
+    weighed = weigh(rows, guided(np.array([-1, 5, 9])), np.array([700, 200, 300]))
+    assert weighed.data.tolist() == [
+        int(v * np.log(n) + 1) for v, n in [(200, 2), (700, 3), (200, 4)]
+    ]

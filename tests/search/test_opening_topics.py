@@ -2,7 +2,7 @@ import numpy as np
 import pyarrow as pa
 
 from polydrift.align.bags import bags
-from polydrift.align.glossary import learn_worths
+from polydrift.align.glossary import Glossary, learn_worths
 from polydrift.kernels.sparse_rows import rows_of
 from polydrift.search.opening_topics import learn_word_topics, opening_topics
 from polydrift.search.signatures import fits
@@ -26,7 +26,9 @@ def read(titles, texts, folds):
     worths = learn_worths(taught, taught)
     topics = rows_of(np.arange(N + 1), np.arange(N) % 2, np.ones(N))
     word_topics = learn_word_topics(taught, topics, FOLD, worths)
-    return opening_topics(bags_of(titles, texts), np.array(folds), worths, word_topics)
+    return opening_topics(
+        bags_of(titles, texts), np.array(folds), Glossary(worths, word_topics, False)
+    )
 
 
 def test_openings_agree_by_their_topics_and_not_by_their_name():

@@ -1,6 +1,7 @@
 import re
 import unicodedata
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -72,3 +73,13 @@ def test_a_close_reading_links_loanwords_in_devanagari_by_their_sound():
 
     assert strengths(False).tolist() == pytest.approx([0.5, 0])
     assert strengths(True).tolist() == pytest.approx([0.7, 0.15])
+
+
+def test_words_within_spans_are_as_if_only_those_were_read():
+    text, spans = (
+        "Lake Orma. A lake in `code` lies by 3 lakes.",
+        np.array([[0, 10], [21, 21], [28, 44]]),
+    )
+    found, expected = stemmed(text).within(spans), stemmed(text, spans)
+    for name, column in found._asdict().items():
+        assert np.array_equal(column, getattr(expected, name)), name

@@ -30,8 +30,8 @@ from polydrift.checks.interface import IS_STRAY, Check, Checker, Evidence
 from polydrift.text.documents import Documents, Pair, View
 
 _WHERE = {OPENING: "The opening of a biography", SENTENCE: "A sentence", FIELD: "An infobox field"}
-# Their words are held together, which takes some 50 MB for the longest articles.
-_VIEWS_AT_ONCE = 64
+# Each step is taken for so many views before the next.
+_VIEWS_AT_ONCE = 256
 
 
 class Conflicts(Checker):

@@ -10,7 +10,6 @@ from polydrift.checks.article.conflicts.context_windows import Surroundings, pla
 from polydrift.checks.article.conflicts.openings import opening_dates
 from polydrift.text.documents import View
 from polydrift.text.numerals import AMOUNT, START, Numerals
-from polydrift.text.stems import stemmed
 
 
 class Stated(NamedTuple):
@@ -30,9 +29,7 @@ class Figures:
     @cached_property
     def side(self) -> Side:
         glossary = self._knowledge.glossary(self.view.lang)
-        return side(
-            stemmed(self.view.text), glossary, self.view.fold, wikilinks=self.view.wikilinks
-        )
+        return side(self.view.words, glossary, self.view.fold, wikilinks=self.view.wikilinks)
 
     @cached_property
     def surroundings(self) -> Surroundings:

@@ -14,7 +14,6 @@ from polydrift.align.words.sentence_similarity import SentencePairs
 from polydrift.kernels.arrays import Floats, Ints
 from polydrift.text.blocks import CODE, HEADING
 from polydrift.text.documents import View
-from polydrift.text.stems import stemmed_texts
 
 # A block is cut into even passages of at most so many words, so that size wins no match.
 _PASSAGE_WORDS = 60
@@ -37,8 +36,8 @@ class Passages(NamedTuple):
 
     @classmethod
     def of(cls, view: View, glossary: Glossary) -> "Passages":
-        text = stemmed_texts(["" if block.kind == CODE else block.text for block in view.blocks])
-        wikilinks = view.wikilinks.moved([block.start for block in view.blocks], text.spans)
+        spans = [(b.start, b.start if b.kind == CODE else b.end) for b in view.blocks]
+        text = view.words.within(np.array(spans, np.int64).reshape(-1, 2))
         lengths = np.diff(text.sentence_starts)
         cuts = np.maximum(1, -(-lengths // _PASSAGE_WORDS))
         blocks = np.repeat(np.arange(len(cuts)), cuts)
@@ -48,7 +47,8 @@ class Passages(NamedTuple):
         text = text._replace(sentence_starts=starts, spans=text.spans[blocks])
         is_heading = np.array([block.kind == HEADING for block in view.blocks], bool)[blocks]
         words = np.diff(starts) * ~is_heading
-        return cls(side(text, glossary, view.fold, wikilinks=wikilinks), blocks, words, is_heading)
+        ready = side(text, glossary, view.fold, wikilinks=view.wikilinks)
+        return cls(ready, blocks, words, is_heading)
 
     def within(self, blocks: range) -> slice:
         return slice(*np.searchsorted(self.blocks, [blocks.start, blocks.stop]))

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -43,12 +44,12 @@ def random_match(seed, n_sentences=7):
     rarities = rng.integers(20, 600, len(stems) + 1).astype(np.int32)
     rows = [row for row in product(range(FOLDS), stems, stems) if rng.random() < 0.1]
     pairs = WordPairs(*np.c_[rows, rng.integers(0, 101, len(rows))].T.astype(np.int32))
-    other = empty_glossary()._replace(worths=Worths(np.append(-1, stems), rarities, rarities))
+    other = replace(empty_glossary(), worths=Worths(np.append(-1, stems), rarities, rarities))
     texts = [
         stemmed_texts([" ".join(rng.choice(WORDS, rng.integers(5))) for _ in range(n_sentences)])
         for _ in range(2)
     ]
-    return Match.of(*texts, (other._replace(word_pairs=pairs), other), seed % FOLDS), pairs
+    return Match.of(*texts, (replace(other, word_pairs=pairs), other), seed % FOLDS), pairs
 
 
 def rows_of(matrix):

@@ -42,18 +42,18 @@ def glossary():
         meanings = rng.integers(299, size=(6, 7))
         if n % FOLDS == 0:
             meanings[0, 3] = 299
-        texts = (stemmed(written(meanings, lang, numbered=True)) for lang in ("de", "en"))
+        texts = (written(meanings, lang, numbered=True) for lang in ("de", "en"))
         lessons.append(Lesson(*texts, n % FOLDS))
     nothing = empty_glossary()
-    return nothing._replace(word_pairs=teach(nothing, lessons, nothing.worths))
+    return replace(nothing, word_pairs=teach(nothing, lessons, nothing.worths))
 
 
 @pytest.fixture
 def knowledge(glossary):
     rare = empty_glossary().worths._replace(rarity=np.array([400], np.int32))
     glossaries = {
-        "de": glossary._replace(worths=rare),
-        "en": empty_glossary()._replace(worths=rare),
+        "de": replace(glossary, worths=rare),
+        "en": replace(empty_glossary(), worths=rare),
     }
     return replace(nothing_learned(["en", "de"], Options()), glossary=glossaries.get)
 

@@ -4,7 +4,7 @@ from polydrift.align.bags import opening
 from polydrift.align.glossary import empty_glossary
 from polydrift.align.knowledge import Options
 from polydrift.align.passages import close_match
-from polydrift.align.words.excerpt_matches import excerpt_match
+from polydrift.align.words.excerpt_matches import Excerpts
 from polydrift.align.words.glossary_training import Lesson, TitlePair, teach
 from polydrift.align.words.match import Match
 from polydrift.checks.article.gaps.passage_alignment import Passages
@@ -57,7 +57,8 @@ def test_labels_match_in_sentences_passages_and_excerpts(tmp_path):
     assert {(0, 3), (2, 0), (3, 2)} <= set(zip(*whole.candidates[:2], strict=True))
     blocks = (Passages.of(own, empty_glossary()).side for own in (view, other))
     assert strong_links(Match(*blocks)) == expected
-    assert strong_links(excerpt_match([pair, pair], KNOWLEDGE)[1]) == expected
+    twice = (Excerpts.of(pair[:2], [row, row], KNOWLEDGE).side for row in (0, 1))
+    assert strong_links(Match(*twice)) == expected
 
 
 def test_links_to_different_or_unknown_documents_join_nothing(tmp_path):
@@ -67,7 +68,7 @@ def test_links_to_different_or_unknown_documents_join_nothing(tmp_path):
 
 
 def test_a_title_teaches_every_fold_but_its_own():
-    seed, lesson = empty_glossary(), Lesson(stemmed("ένα"), stemmed("two"), 0)
+    seed, lesson = empty_glossary(), Lesson("ένα", "two", 0)
     pairs = teach(seed, [lesson], seed.worths, [TitlePair("Σελήνη", "Moon (satellite)", 2)])
     assert set(zip(pairs.stem, pairs.translation, strict=True)) == stems("Σελήνη moon")
     assert pairs.fold.tolist() == [fold for fold in range(FOLDS) if fold != 2]

@@ -1,10 +1,12 @@
 import pyarrow as pa
+from generated import generate
 
 from polydrift.align.knowledge import Options
 from polydrift.checks.article.untranslated import Untranslated
 from polydrift.ingest.structure import blocks_of
 from polydrift.scoring.examination import nothing_learned
-from polydrift.text.documents import Documents
+from polydrift.text.documents import Documents, Pair, views_in
+from polydrift.text.language_identification import labels_of
 from tests.catalogues import differences
 
 EN = "The harbour was built after the great storm, and it is still used by the boats of the town."
@@ -42,3 +44,15 @@ def test_one_translation_in_a_third_language():
     [found] = [d for d in differences("md", EN, RU, "uk") if d.flagged]
     assert (found.check, found.message) == ("foreign", "The uk version is 100% in ru.")
     assert not any(d.flagged for d in differences("md", EN, UK, "uk"))
+
+
+def test_a_form_that_the_identifier_does_not_know_is_learned_but_a_wrong_language_is_not():
+    def learned(texts):
+        rows = {"doc_id": ["a"] * len(texts), "lang": ["zh"] * len(texts), "text": texts}
+        [other] = views_in(pa.table({"doc_id": ["a"], "lang": ["ko"], "text": [KO]}), blocks_of)
+        pairs = [Pair(view, other, False) for view in views_in(pa.table(rows), blocks_of)]
+        return Untranslated().learn("zh", pairs, nothing_learned(["ko", "zh"], Options()))
+
+    made_up = generate(0, 50)["text"].to_pylist()
+    assert len(learned(made_up)["passes_for"]) > len(labels_of("zh"))
+    assert learned([RU] * 50) == {}
