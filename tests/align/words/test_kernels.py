@@ -181,7 +181,9 @@ def test_the_strangest_stretch_is_the_best_of_all(seed):
             cohesion = (weights * (1 - support) * repeats)[inside].sum() / weights[inside].sum()
             options.append((math.asinh(ratios[inside].sum() / 3), contrast, math.sqrt(cohesion)))
     best = max(options, key=lambda option: option[1] + s.ODDS_SHARE * option[0])
-    assert np.ravel(s.strangest_stretches(side, found, np.array([50]))[2:]) == pytest.approx(best)
+    assert np.ravel(
+        s.strangest_stretches(side, found, np.array([0]), np.array([50]))[2:]
+    ) == pytest.approx(best)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
