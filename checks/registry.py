@@ -16,6 +16,7 @@ from polydrift.checks.article.subject import Subject
 from polydrift.checks.article.untranslated import Untranslated
 from polydrift.checks.catalogue import Entries
 from polydrift.checks.interface import Checker
+from polydrift.checks.translation.alignments import Alignments
 from polydrift.checks.translation.blocks import Blocks
 from polydrift.checks.translation.code_blocks import CodeBlocks
 from polydrift.checks.translation.copies import Copies
@@ -45,6 +46,7 @@ CHECKERS: list[Checker] = [
     History(),
     Lapses(),
     Presence(),
+    Alignments(),
     # Catalogues.
     Entries(),
     # Articles and whole views.

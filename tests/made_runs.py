@@ -113,7 +113,7 @@ def as_format_1(run, folder):
     """A copy of a run with only what that format stored."""
     shutil.copytree(run, folder)
     manifest = json.loads((folder / "_manifest.json").read_text()) | {"format_version": 1}
-    for name in ("differences", "coverage", "evidence", "facts"):
+    for name in ("differences", "coverage", "evidence", "facts", "alignments"):
         if manifest["tables"].pop(name, None):
             shutil.rmtree(folder / name)
     (folder / "_manifest.json").write_text(json.dumps(manifest))

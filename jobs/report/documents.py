@@ -9,6 +9,8 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from polydrift.align.blocks.pairing import Bead
+from polydrift.align.blocks.side_by_side import stored_rows
 from polydrift.align.knowledge import Knowledge, Options
 from polydrift.ingest.structure import blocks_of
 from polydrift.jobs.report import records
@@ -42,6 +44,7 @@ class _Tables(NamedTuple):
     standings: Mapping[str, Standing]
     # The hashes under which a browser may hold a verdict, from reports of earlier releases too.
     hashes: Mapping[str, list[Hashes]]
+    alignments: Mapping[tuple[str, str], list[Bead]]
     tones: Mapping[str, DocumentTone]
     facts: Mapping[str, list[Row]]
     # Those that pass the filters on languages and length.
@@ -98,7 +101,7 @@ class DocumentReader:
         if "facts" in run.manifest.tables:
             for row in run.documents("facts", doc_ids, ["doc_id", *_OF_A_FACT]).to_pylist():
                 facts[row.pop("doc_id")].append(row)
-        wanted = set(doc_ids)
+        has_alignments, wanted = "alignments" in run.manifest.tables, set(doc_ids)
         if settings.filters_documents:
             wanted = set(next(filtered_scores([scores], settings))["doc_id"].to_pylist())
         return _Tables(
@@ -107,6 +110,7 @@ class DocumentReader:
             differences,
             self.review.verdicts.standings(doc_ids if self.review.verdicts.rows else []),
             judged_hashes_of(run, views),
+            stored_rows(run.documents("alignments", doc_ids)) if has_alignments else {},
             document_tones(self._tone, doc_ids) if self._tone else {},
             facts,
             wanted,
@@ -150,7 +154,7 @@ class DocumentReader:
             "fingerprints": [document_fingerprint(doc_id, own) for own in fingerprints],
             "versions": list(versions.values()),
             "facts": tables.facts.get(doc_id, []),
-            **laid_out(views, differences, self._knowledge),
+            **laid_out(views, differences, tables.alignments, self._knowledge),
         }
 
     def _version(

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from polydrift.align.blocks.aligned import Aligned
 from polydrift.align.blocks.pairing import Bead
+from polydrift.align.blocks.side_by_side import facing_rows
 from polydrift.text.blocks import Block
 from polydrift.text.documents import Pair
 
@@ -21,24 +22,16 @@ class Facing(NamedTuple):
     is_bilingual: bool = False
 
 
-def independent(pair: Pair) -> Facing:
+def whole_blocks(pair: Pair, rows: list[Bead] | None = None) -> Facing:
+    """Return the views' own blocks. Independent versions have no rows."""
     view, reference, _ = pair
-    return Facing((reference.lang, view.lang), (reference.blocks, view.blocks), None)
+    return Facing((reference.lang, view.lang), (reference.blocks, view.blocks), rows)
 
 
 def translated(aligned: Aligned) -> Facing:
-    """A block that has moved faces its partner, where the translation has it."""
-    moves = {bead.translation.start: bead for bead in aligned.moves}
-    moved = {(side, n) for bead in aligned.moves for side in (0, 1) for n in bead[side]}
-    rows = [
-        bead if bead.source else moves.get(bead.translation.start, bead)
-        for bead in aligned.path
-        if (bead.translation and bead.translation.start in moves)
-        or moved.isdisjoint((side, n) for side in (0, 1) for n in bead[side])
-    ]
     cut = " in sentences" if aligned.source.is_in_sentences else ""
     blocks = aligned.source.blocks, aligned.translation.blocks
-    return Facing((aligned.source_lang + cut, aligned.lang + cut), blocks, rows)
+    return Facing((aligned.source_lang + cut, aligned.lang + cut), blocks, facing_rows(aligned))
 
 
 def keyed(pair: Pair) -> Facing:

@@ -9,7 +9,7 @@ from polydrift.align.blocks.aligned import aligner
 from polydrift.align.blocks.pairing import Bead
 from polydrift.align.knowledge import Knowledge
 from polydrift.align.passages import new_passages
-from polydrift.jobs.report.facing import Facing, independent, keyed, translated
+from polydrift.jobs.report.facing import Facing, keyed, translated, whole_blocks
 from polydrift.jobs.report.places import (
     Extent,
     Locator,
@@ -30,11 +30,15 @@ _ROWS_SEEN = 50
 
 
 def laid_out(
-    views: Mapping[str, View], differences: Sequence[Difference], knowledge: Knowledge
+    views: Mapping[str, View],
+    differences: Sequence[Difference],
+    alignments: Mapping[tuple[str, str], list[Bead]],
+    knowledge: Knowledge,
 ) -> Json:
     """Return a document's `texts` by name, and the `layouts` of the pairs that need one.
 
-    Those are the translations, and the independent versions that have a difference.
+    Those are the translations, and the independent versions that have a difference. A
+    translation that is not among the run's `alignments` is aligned here.
     """
     source_lang = knowledge.options.source_lang
     pairs: dict[tuple[str, str], list[Difference]] = {}
@@ -50,10 +54,12 @@ def laid_out(
         is_astray = any(d.flagged and d.kind == "different_subject" for d in own)
         if not pair.is_of_pages:
             facing = keyed(pair)
-        elif align and pair.is_translation and not is_astray:
-            facing = translated(align(pair))
+        elif is_astray or not (align and pair.is_translation):
+            facing = whole_blocks(pair)
+        elif (rows := alignments.get((pair.view.doc_id, lang))) is not None:
+            facing = whole_blocks(pair, rows)
         else:
-            facing = independent(pair)
+            facing = translated(align(pair))
         layouts.append(Layout(pair, facing, knowledge).record(own))
         texts.update(zip(facing.texts, facing.blocks, strict=True))
     records = {
