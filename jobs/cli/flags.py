@@ -55,7 +55,7 @@ def with_flags(kind: type[Settings]) -> Callable[[Callable[..., None]], Callable
         def call(*, verbose: bool, quiet: bool, log_json: bool, **values: Any) -> None:
             unset = {name for name in kind.model_fields if values.get(name) in (None, [])}
             with session(verbose=verbose, quiet=quiet, log_json=log_json):
-                if "workers" not in values:
+                if "scheduler" not in values:
                     keep_arrow_from_importing_pandas()
                 elif not (values["scheduler"] or values.get("dry_run")):
                     from polydrift.jobs.cli.forkserver import start_forkserver

@@ -40,7 +40,10 @@ def report(run: Url, out: Url, settings: ReportSettings) -> Report:
     review = Review.of(scored, settings)
     reader, data = DocumentReader(review, tone, changed), header(review, settings, old, changed)
     try:
-        size, held = (write_file if is_file else write_site)(target, reader, data)
+        if is_file:
+            size, held = write_file(target, reader, data)
+        else:
+            size, held = write_site(target, reader, data, settings.workers)
     except (PermissionError, NotADirectoryError, FileExistsError) as error:
         raise InputError(f"Cannot write {target}: {error}. Name another --out.") from error
     page = target if is_file else target / INDEX

@@ -9,9 +9,7 @@ each. `topics` has the topics.
 import zlib
 from base64 import b64encode
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from polydrift.jobs.report.lists import Lists
 from polydrift.jobs.report.records import Json, to_json
@@ -26,22 +24,22 @@ def packed(chunk: bytes) -> str:
     return b64encode(zlib.compress(chunk, _COMPRESSION)).decode()
 
 
-class Indexes(AbstractContextManager["Indexes"]):
+class Indexes:
     """The chunks that lead to documents. A list holds at most `longest` versions."""
 
-    def __init__(self, longest: int) -> None:
-        self._lists, self._scratch = Lists(longest), TemporaryDirectory()
-        self._titles = TitleIndex(Path(self._scratch.name))
-
-    def __exit__(self, *_: object) -> None:
-        self._scratch.cleanup()
+    def __init__(self, longest: int, scratch: Path) -> None:
+        self.lists, self.titles = Lists(longest), TitleIndex(scratch)
 
     def add(self, document: Json) -> None:
-        self._lists.add(document)
-        self._titles.add(document)
+        self.lists.add(document)
+        self.titles.add(document)
+
+    def extend(self, later: "Indexes") -> None:
+        self.lists.extend(later.lists)
+        self.titles.extend(later.titles)
 
     def write(self, write: Callable[[str, bytes], None], topics: Json) -> Json:
         """Pass each chunk's name and JSON to `write`, and return what the page must know."""
         write("topics", to_json(topics))
-        self._titles.write(write)
-        return {"lists": self._lists.write(write)}
+        self.titles.write(write)
+        return {"lists": self.lists.write(write)}

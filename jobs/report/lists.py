@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from heapq import heappush, heappushpop, nlargest
-from itertools import chain, count
+from itertools import chain
 from typing import NamedTuple
 
 from polydrift.jobs.report.records import Json, json_array, to_json
@@ -63,7 +63,7 @@ class Lists:
     """Keeps the `longest` weightiest entries of each list in each language."""
 
     def __init__(self, longest: int) -> None:
-        self._longest, self._numbers = longest, count()
+        self._longest, self._added = longest, 0
         self._heaps: dict[str, defaultdict[str, list[tuple[float, int, bytes]]]] = {
             name: defaultdict(list) for name in NAMES
         }
@@ -76,10 +76,22 @@ class Lists:
             heap = self._heaps[name][lang]
             self._totals[name, lang] += 1
             self._kinds[name].update(d["kind"] for d in listing.differences)
+            self._added += 1
             is_full = len(heap) >= self._longest
             if not is_full or listing.weight > heap[0][0]:
-                item = listing.weight, -next(self._numbers), to_json(entry_of(document, listing))
+                item = listing.weight, -self._added, to_json(entry_of(document, listing))
                 (heappushpop if is_full else heappush)(heap, item)
+
+    def extend(self, later: "Lists") -> None:
+        """Take in the lists of later documents."""
+        self._totals += later._totals
+        for name, heaps in later._heaps.items():
+            self._kinds[name] |= later._kinds[name]
+            for lang, items in heaps.items():
+                shifted = ((weight, n - self._added, entry) for weight, n, entry in items)
+                both = sorted(chain(self._heaps[name][lang], shifted))
+                self._heaps[name][lang] = both[-self._longest :]
+        self._added += later._added
 
     def write(self, write: Callable[[str, bytes], None]) -> Json:
         """Write the chunks. Return each list's kinds, and its length and chunk in each language."""

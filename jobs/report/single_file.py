@@ -4,6 +4,8 @@ import sys
 from collections.abc import Iterator
 from heapq import nlargest
 from itertools import chain, zip_longest
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pyarrow.compute as pc
 
@@ -27,7 +29,8 @@ _TOPIC_LANGS = 30
 def write_file(file: Location, reader: DocumentReader, header: Json) -> tuple[int, int]:
     """Write the page, and return its size in bytes and the number of its documents."""
     doc_ids, chunks = [], {}
-    with Indexes(sys.maxsize) as indexes:
+    with TemporaryDirectory() as scratch:
+        indexes = Indexes(sys.maxsize, Path(scratch))
         for number, (document, chunk) in enumerate(_fitting(reader, _ranked(reader))):
             doc_ids.append(document["doc_id"])
             chunks[f"documents/{number}"] = chunk

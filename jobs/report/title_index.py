@@ -5,6 +5,7 @@ neighbours, and lie on one page or two however large the run is. It is an extern
 """
 
 import unicodedata
+import uuid
 from collections.abc import Callable
 from contextlib import ExitStack
 from heapq import merge
@@ -54,9 +55,17 @@ class TitleIndex:
             if "file" in version:
                 self._add(search_words(version["file"]), 1, version, doc_id)
         if len(self._rows) >= _SORTED_AT_ONCE:
-            self._runs.append(self._scratch / str(len(self._runs)))
-            self._runs[-1].write_bytes(b"".join(sorted(self._rows)))
-            self._rows = []
+            self.flush()
+
+    def flush(self) -> None:
+        """Move the rows that are in memory to a sorted file."""
+        self._runs.append(self._scratch / uuid.uuid4().hex)
+        self._runs[-1].write_bytes(b"".join(sorted(self._rows)))
+        self._rows = []
+
+    def extend(self, other: "TitleIndex") -> None:
+        self._rows += other._rows
+        self._runs += other._runs
 
     def write(self, write: Callable[[str, bytes], None]) -> None:
         keys = []

@@ -137,6 +137,11 @@ class ReportSettings(QueueSettings):
     since: Path | None = Field(
         default=None, title="OLD", description="An earlier run. What is new since then comes first."
     )
+    workers: int | None = Field(
+        default=None,
+        ge=1,
+        description="Local processes that write a large site. Default: one for each core.",
+    )
 
 
 class TopicsSettings(StorageSettings):

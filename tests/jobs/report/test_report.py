@@ -1,3 +1,5 @@
+import json
+import shutil
 from importlib import import_module
 from pathlib import Path
 from types import SimpleNamespace
@@ -21,6 +23,7 @@ from tests.jobs.report.contents import Contents
 from tests.made_runs import as_format_1, found, made_run, with_differences
 
 SINGLE_FILE = import_module("polydrift.jobs.report.single_file")
+STATIC_SITE = import_module("polydrift.jobs.report.static_site")
 
 
 @pytest.fixture(scope="module")
@@ -87,6 +90,25 @@ def test_a_list_that_is_cut_short_is_whole_in_each_language_that_fits(site, tmp_
     assert [entry["file"] for entry in contents.chunks[flagged["chunks"]["de"]]] == [
         row["file"] for row in jobs.top(site.run, lang="de")
     ]
+
+
+def test_workers_write_the_same_site(demo_run, tmp_path, monkeypatch):
+    assert len(list((demo_run / "views").iterdir())) > 1
+    alone = Contents(jobs.report(demo_run, tmp_path / "alone", limit=50).out)
+    monkeypatch.setattr(STATIC_SITE, "_WORTH_WORKERS", 0)
+    shared = Contents(jobs.report(demo_run, tmp_path / "shared", limit=50, workers=1).out)
+    assert shared.header["lists"]["unflagged"]["chunks"]
+    assert shared.header | {"folder": None} == alone.header | {"folder": None}
+    assert shared.chunks == alone.chunks
+
+
+def test_a_run_without_alignments_is_laid_out_alike(site, tmp_path):
+    run = shutil.copytree(site.run, tmp_path / "run")
+    manifest = json.loads((run / "_manifest.json").read_text())
+    assert manifest["tables"].pop("alignments")["rows"] > 5
+    (run / "_manifest.json").write_text(json.dumps(manifest))
+    stored, anew = (Contents(jobs.report(own, tmp_path / "a.html").out) for own in (site.run, run))
+    assert stored.documents == anew.documents
 
 
 def test_gaps_come_by_worth(awkward, tmp_path):
