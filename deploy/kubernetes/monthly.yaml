@@ -27,6 +27,7 @@ spec:
           securityContext: { runAsNonRoot: true, fsGroup: 10001 }
           volumes:
             - { name: tls, secret: { secretName: polydrift-tls, defaultMode: 0440 } }
+            - { name: tmp, emptyDir: {} }
           # Init containers run in order, each only if the one before has succeeded.
           initContainers:
             - name: fetch
@@ -36,9 +37,11 @@ spec:
               envFrom: &environment
                 - configMapRef: { name: polydrift }
                 - secretRef: { name: polydrift-s3 }
+              volumeMounts: [&tmp { name: tmp, mountPath: /tmp }]
               resources: &resources
                 requests: { cpu: 500m, memory: 1Gi }
-              securityContext: &unprivileged { allowPrivilegeEscalation: false }
+              securityContext: &unprivileged
+                { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true }
             - name: run
               image: polydrift
               command: [polydrift, run, $(LAKE)/dumps, --out, "$(LAKE)/runs/{date}", --log-json]
@@ -51,7 +54,7 @@ spec:
                 - --tls-cert=tls/tls.crt
                 - --tls-key=tls/tls.key
               envFrom: *environment
-              volumeMounts: [{ name: tls, mountPath: /home/polydrift/tls }]
+              volumeMounts: [{ name: tls, mountPath: /home/polydrift/tls }, *tmp]
               resources: *resources
               securityContext: *unprivileged
           containers:
@@ -59,5 +62,6 @@ spec:
               image: polydrift
               command: [polydrift, publish, "$(LAKE)/runs/{date}", $(LAKE)/scores, --log-json]
               envFrom: *environment
+              volumeMounts: [*tmp]
               resources: *resources
               securityContext: *unprivileged

@@ -9,11 +9,15 @@ import corpora
 import pyarrow.parquet as pq
 import pytest
 
-from tests import needs
+from polydrift.jobs.demo.dump_writer import write_dump
+from polydrift.jobs.demo.wiki import generate_wiki
+from polydrift.storage.location import Location
+from tests import mirror, needs
 from tests.corpus import QUICK, generated, save, table
 from tests.git import DE, EN, FLAGS, NEW_EN, Repository
 from tests.image.containers import Image
 from tests.operations.compose import Compose
+from tests.operations.processes import Process, Store
 from tests.operations.runs import tables
 
 # numba then names each file that it loads from its cache.
@@ -60,6 +64,21 @@ def test_the_services_run_the_demo_with_read_only_roots(image, shared, tmp_path)
         publish = "polydrift", "publish", "s3://polydrift/demo", "s3://polydrift/lake"
         compose.run("demo", publish).ends_with(0)
         assert "Traceback" not in "".join(service.output for service in compose.running.values())
+
+
+def test_it_fetches_into_a_bucket_with_a_read_only_root(image, tmp_path):
+    write_dump(Location.of(tmp_path / "dumps"), "de", "20260101", generate_wiki(50).pages["de"])
+    (tmp_path / "store").mkdir()
+    store = Store(tmp_path / "store")
+    with store.server, mirror.serve() as server:
+        server.publish_folder(tmp_path / "dumps")
+        fetch = "polydrift", "fetch", "de", "--out=s3://lake/dumps", f"--mirror={server.url}"
+        env = store.variables | {"AWS_EC2_METADATA_DISABLED": "true"}
+        with Process(*image.command(fetch, env, read_only=True)) as process:
+            process.ends_with(0)
+        [pages] = (tmp_path / "dumps").rglob("*pages-articles*")
+        [fetched] = store.fs.glob(f"lake/dumps/**/{pages.name}")
+        assert store.fs.cat_file(fetched) == pages.read_bytes()
 
 
 @pytest.mark.parametrize(
