@@ -63,7 +63,9 @@ def _is_cached(kernel: Callable[..., Any]) -> bool:
     index = f"{file.stem}.{kernel.__name__}-{kernel.__code__.co_firstlineno}.*.nbi"
     if chosen := os.environ.get("NUMBA_CACHE_DIR"):
         return any(Path(chosen).glob(f"*/{index}"))
-    return any((file.parent / "__pycache__").glob(index))
+    # Where the installation is read-only, numba uses the user's folder.
+    own = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    return any(file.parent.glob(f"__pycache__/{index}")) or any(Path(own).glob(f"numba/*/{index}"))
 
 
 def _turn() -> None:

@@ -61,3 +61,12 @@ def test_reading_a_run(loaded, demo_run, command):
 
 def test_the_list_of_checks(loaded):
     assert not loaded("checks") & HEAVY
+
+
+def test_arrow_still_makes_a_data_frame_after_pandas_was_hidden():
+    code = (
+        "from polydrift.jobs.cli.without_pandas import keep_arrow_from_importing_pandas as hide\n"
+        "hide(); import pyarrow as pa\n"
+        "print(pa.table(pa.table({'a': [1.0, None]}).to_pandas()).to_pydict())"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code]) == b"{'a': [1.0, None]}\n"
