@@ -10,7 +10,7 @@ import catalogue_corpora
 import pandas as pd
 from fitting import logistic, write_weights
 
-from polydrift.align.entries.likeness import Likeness
+from polydrift.align.entries.likeness import likeness
 from polydrift.align.entries.pairing import Catalogues
 from polydrift.align.knowledge import Options
 from polydrift.ingest.structure import blocks_of
@@ -35,9 +35,10 @@ if __name__ == "__main__":
     sides = {True: [], False: []}
     for catalogue in map(paired, catalogue_corpora.django(fitted=True)):
         if len(catalogue.finished) > 2:
-            likeness = Likeness(catalogue)
-            for step in (0, 1):
-                sides[not step].append(pd.DataFrame(likeness.features(step))[:-1])
+            features = likeness(catalogue)
+            for is_own, row in (True, 1), (False, 2):
+                own = {name: rows[row, :-1] for name, rows in features.items()}
+                sides[is_own].append(pd.DataFrame(own))
     rows = pd.concat({label: pd.concat(own) for label, own in sides.items()})
     weights = logistic(rows, rows.index.get_level_values(0))
     write_weights("catalogues", 1, ["django"], {"shifted_entry": weights})

@@ -34,5 +34,5 @@ def logit(probability: Any) -> Any:
 
 def _or_zero(value: Any) -> Any:
     if isinstance(value, np.ndarray):
-        return np.nan_to_num(value)
+        return value if np.isfinite(value).all() else np.nan_to_num(value)
     return value if value == value else 0.0

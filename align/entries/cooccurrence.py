@@ -8,6 +8,9 @@ import numpy as np
 from polydrift.kernels.arrays import Floats, Ints
 from polydrift.kernels.sparse_rows import look_up, spread
 
+# A translation is held against the source one row up, its own, and the one a row down.
+STEPS = np.array([-1, 0, 1])
+
 
 class _Side:
     """The distinct terms of each entry in one language, as numbers."""
@@ -20,56 +23,46 @@ class _Side:
         self.rows = np.repeat(np.arange(len(entries)), self.sizes)
         self.counts = np.bincount(self.terms)
 
-    def is_also_in(self, step: int) -> Ints:
-        """Return 1 for each term of each entry that the entry `step` rows on has too, else 0."""
+    def is_also_in(self, steps: Ints) -> Ints:
+        """Return a row for each step: 1 for each term that the entry so far on has too, else 0."""
         keys = self.rows * len(self.counts) + self.terms
-        return np.isin(keys + step * len(self.counts), keys).astype(np.int64)
+        shifted = keys + steps[:, None] * len(self.counts)
+        return look_up(np.sort(keys), np.ones_like(keys), shifted, 0) * (steps[:, None] != 0)
 
 
-class Cooccurrence:
-    """How often each term of the sources stands in one entry with each term of the translations."""
+def support(
+    sources: Sequence[Sequence[str]], own: Sequence[Sequence[str]]
+) -> list[tuple[Floats, Floats]]:
+    """Hold each translation against the sources around it, by the other entries alone.
 
-    def __init__(self, sources: Sequence[Sequence[str]], own: Sequence[Sequence[str]]) -> None:
-        self._theirs, self._ours = _Side(sources), _Side(own)
-        self._known, self._counts = np.unique(self._keys(*self._pairs(0)), return_counts=True)
-
-    def support(self, step: int) -> list[tuple[Floats, Floats]]:
-        """Hold each translation against the source `step` rows on, by the other entries alone.
-
-        Return, for the source's terms and for the translation's, how far their usual partners are
-        on the other side, and how far they are not. Association is Dice's coefficient.
-        """
-        theirs, ours = self._theirs, self._ours
-        s, t = self._pairs(step)
-        # Where the rows differ, each also has a side that is not being judged, and is left out too.
-        in_ours, in_theirs = theirs.is_also_in(-step) * abs(step), ours.is_also_in(step) * abs(step)
-        together = look_up(self._known, self._counts, self._keys(s, t), 0)
-        together -= in_ours[s] + in_theirs[t] + (step == 0)
-        elsewhere = (
-            theirs.counts[theirs.terms] - 1 - in_ours,
-            ours.counts[ours.terms] - 1 - in_theirs,
-        )
-        dice = 2 * together / (elsewhere[0][s] + elsewhere[1][t]).clip(1)
-        found = []
-        for side, terms, others, shift in zip(
-            (theirs, ours), (s, t), elsewhere, (step, 0), strict=True
-        ):
-            best = np.zeros(len(side.terms))
-            np.maximum.at(best, terms, dice)
-            # A term that no other entry has says nothing, and one that many have says little.
-            worth = others / (others + 0.5) * np.log((len(side.sizes) + 1) / (others + 1))
-            sums = (np.bincount(side.rows, worth * w, len(side.sizes)) for w in (best, 1 - best))
-            matched, unmatched = (np.roll(own, -shift).astype(float) for own in sums)
-            found.append((matched, unmatched))
-        return found
-
-    def _pairs(self, step: int) -> tuple[Ints, Ints]:
-        """Return the places of each term of a source and each of the translation beside it."""
-        theirs, ours = self._theirs, self._ours
-        rows = theirs.rows - step
-        has_row = (rows >= 0) & (rows < len(ours.sizes))
-        rows = rows.clip(0, len(ours.sizes) - 1)
-        return spread(ours.starts[rows], ours.starts[rows] + ours.sizes[rows] * has_row)
-
-    def _keys(self, s: Ints, t: Ints) -> Ints:
-        return self._theirs.terms[s] * len(self._ours.counts) + self._ours.terms[t]
+    Return, for the source's terms and for the translation's, how far their usual partners are on
+    the other side, and how far they are not, with a row for each of `STEPS`. Association is Dice's
+    coefficient.
+    """
+    theirs, ours, n_rows = _Side(sources), _Side(own), len(own)
+    # Each term of a source, at each step, beside each term of the translation that it faces.
+    facing = (theirs.rows - STEPS[:, None]).ravel() + 1
+    starts = np.concatenate(([0], ours.starts, [len(ours.terms)] * 2))
+    places, t = spread(starts[facing], starts[facing + 1])
+    steps, s = np.divmod(places, max(len(theirs.terms), 1))
+    _, pairs = np.unique(theirs.terms[s] * len(ours.counts) + ours.terms[t], return_inverse=True)
+    is_own = STEPS[steps] == 0
+    together = np.bincount(pairs, is_own)[pairs] - is_own
+    # Where the rows differ, each also has a side that is not being judged, and is left out too.
+    in_ours, in_theirs = theirs.is_also_in(-STEPS), ours.is_also_in(STEPS)
+    both = places, steps * len(ours.terms) + t
+    together = together - in_ours.take(both[0]) - in_theirs.take(both[1])
+    elsewhere = theirs.counts[theirs.terms] - 1 - in_ours, ours.counts[ours.terms] - 1 - in_theirs
+    dice = 2 * together / np.maximum(elsewhere[0].take(both[0]) + elsewhere[1].take(both[1]), 1)
+    found = []
+    for side, terms, others in zip((theirs, ours), both, elsewhere, strict=True):
+        best = np.zeros(others.size)
+        np.maximum.at(best, terms, dice)
+        # A term that no other entry has says nothing, and one that many have says little.
+        worth = (others / (others + 0.5) * np.log((n_rows + 1) / (others + 1))).ravel()
+        rows = (side.rows - STEPS[:, None] * (side is theirs)) % n_rows
+        cells = (rows + n_rows * np.arange(len(STEPS))[:, None]).ravel()
+        sums = (np.bincount(cells, worth * w, len(STEPS) * n_rows) for w in (best, 1 - best))
+        matched, unmatched = (own.reshape(-1, n_rows).astype(float) for own in sums)
+        found.append((matched, unmatched))
+    return found

@@ -22,6 +22,7 @@ _DENSE = (
     (re.compile(f"[{HANGUL}]"), 1.0),
     (re.compile(f"[{KANA}]"), 0.3),
 )
+_ANY_DENSE = re.compile(f"[{HAN}{HANGUL}{KANA}]")
 
 
 @dataclass
@@ -146,6 +147,6 @@ def by_key(blocks: Sequence[Block] | None) -> dict[str, Block]:
 
 
 def _length(text: str) -> float:
-    if text.isascii():
+    if text.isascii() or not _ANY_DENSE.search(text):
         return len(text)
     return len(text) + sum(more * len(script.findall(text)) for script, more in _DENSE)

@@ -19,6 +19,7 @@ SPHINX_SPAN = re.compile(
     r"|``(?P<code>[^`].{,200}?)``"
 )
 _NO_PROSE = re.compile(rf"{SPHINX_SPAN.pattern}|{ADDRESS.pattern}|</?\w[^<>]*+>|&#?\w++;")
+_OPENS_NO_PROSE = re.compile("[`/<&]")
 _SIGN = re.compile(r"[%{}$:]")
 _NOTHING = Message()
 _ARGUMENT = re.compile(r"\$\d")
@@ -128,4 +129,4 @@ def _as_read(syntax: Syntax, texts: Sequence[str]) -> list[str]:
 
 
 def _prose(text: str) -> str:
-    return _NO_PROSE.sub(_spaces, text) if any(sign in text for sign in "`/<&") else text
+    return _NO_PROSE.sub(_spaces, text) if _OPENS_NO_PROSE.search(text) else text

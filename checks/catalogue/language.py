@@ -46,10 +46,12 @@ def faults(catalogues: Catalogues) -> Iterator[Fault]:
 def _own_words(entry: EntryPair) -> str | None:
     """Return the words that show an entry's language, which those kept from its source do not."""
     words = WORD.findall(entry.prose)
-    if len(words) - surplus_words(entry.prose) < _FEWEST_WORDS:
+    if len(words) < _FEWEST_WORDS or len(words) - surplus_words(entry.prose) < _FEWEST_WORDS:
         return None
     kept = set(WORD.findall(entry.source_prose.lower()))
-    if sum(word.lower() not in kept for word in words) >= _FEWEST_OWN_WORDS:
+    if not (n_kept := sum(map(kept.__contains__, map(str.lower, words)))):
+        return entry.prose
+    if len(words) - n_kept >= _FEWEST_OWN_WORDS:
         return " ".join(WORD.sub(lambda m: m[0] * (m[0].lower() not in kept), entry.prose).split())
     # It may be a copy of an earlier source.
     return entry.prose if _PROSE.search(entry.prose) and _SENTENCE_END.search(entry.prose) else None

@@ -11,6 +11,7 @@ from polydrift.checks.interface import HINT, LIKELY, Check
 from polydrift.text.links import ADDRESS, unmatched_links
 from polydrift.text.literals import unmatched_numbers
 from polydrift.text.quoting import contrasted
+from polydrift.text.values.numbers import FIGURE
 
 CHECKS = (
     Check("entry_markup", *CHANGED, "A tag, reference, address or piece of code is lost."),
@@ -54,7 +55,7 @@ def faults(catalogues: Catalogues) -> Iterator[Fault]:
             yield Fault(entry, "entry_markup", odds, told, lost=spans)
         texts = entry.parsed.source_prose[-1], entry.parsed.prose[-1]
         # An entry of one word or number is a setting, such as the first day of the week.
-        if " " in source.text and any(map(str.isdigit, texts[0])):
+        if " " in source.text and FIGURE.search(texts[0]):
             values = unmatched_numbers(*texts, catalogues.source_lang, catalogues.lang)
             numbers = ([(own.start, own.end) for own in side] for side in values)
             yield from _replaced(entry, "entry_number", *numbers)
@@ -73,6 +74,8 @@ def _replaced(
 
 
 def _terms_only_in(text: str, other: str) -> list[tuple[int, int]]:
+    if text[1:].islower():
+        return []
     terms = [(term.span(), term[0].upper().replace("JPEG", "JPG")) for term in _TERM.finditer(text)]
     other = other.upper().replace("JPEG", "JPG") if terms else other
     lacking = {term for term in {term for _, term in terms} if term not in other}

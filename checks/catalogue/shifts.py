@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from polydrift.align.entries.likeness import Likeness
+from polydrift.align.entries.likeness import likeness
 from polydrift.align.entries.pairing import Catalogues
 from polydrift.checks.entry_faults import CHANGED, MISLEADS, Fault
 from polydrift.checks.interface import LIKELY, Check
@@ -32,8 +32,8 @@ def faults(catalogues: Catalogues) -> Iterator[Fault]:
     entries = catalogues.finished
     if len(entries) <= _FEWEST_ROWS:
         return
-    likeness, weights = Likeness(catalogues), catalogues.knowledge.weights["shifted_entry"]
-    above, in_place, below = (log_odds_of(weights, likeness.features(n)) for n in (-1, 0, 1))
+    weights = catalogues.knowledge.weights["shifted_entry"]
+    above, in_place, below = log_odds_of(weights, likeness(catalogues))
     above[0] = below[-1] = -np.inf
     runs = [(*run, step) for step, fit in ((-1, above), (1, below)) for run in _runs(fit, in_place)]
     is_taken = np.zeros(len(entries), bool)

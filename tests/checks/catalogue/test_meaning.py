@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from polydrift.align.entries.cooccurrence import Cooccurrence
+from polydrift.align.entries.cooccurrence import support
 from polydrift.checks.catalogue.shifts import best_runs
 from polydrift.ingest.catalogues.po import po_entries
 from tests import needs
@@ -66,7 +66,7 @@ TERMS = st.lists(st.sampled_from("abcd"), unique=True)
 
 @given(st.lists(st.tuples(TERMS, TERMS), min_size=2, max_size=6), st.sampled_from([-1, 0, 1]))
 def test_cooccurrence_leaves_out_the_entries_that_it_judges(entries, step):
-    found = Cooccurrence(*zip(*entries, strict=True)).support(step)
+    found = support(*zip(*entries, strict=True))
     for row, side in product(range(max(0, -step), len(entries) - max(0, step)), (0, 1)):
         others = [entry for n, entry in enumerate(entries) if n not in (row, row + step)]
         judged, matched, unmatched = (entries[row + step][0], entries[row][1]), 0, 0
@@ -82,4 +82,4 @@ def test_cooccurrence_leaves_out_the_entries_that_it_judges(entries, step):
             worth = n / (n + 0.5) * math.log((len(entries) + 1) / (n + 1))
             matched += worth * max(dice, default=0)
             unmatched += worth * (1 - max(dice, default=0))
-        assert [own[row] for own in found[side]] == pytest.approx([matched, unmatched])
+        assert [own[step + 1, row] for own in found[side]] == pytest.approx([matched, unmatched])
