@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
@@ -23,6 +23,7 @@ FLAG = re.compile(r"(?<![\w-])--?[^\W\d_][\w-]*")
 # Unmatched values times the other text's characters. Past this, figures alone are compared.
 _MOST_COMPARED = 200_000
 _TWELVE_HOURS = re.compile(r"\d\s?[ap]\.?m\b|o.clock|[下上]午|午[前後]|오[전후]", re.I)
+_POINT_OF_A_CLOCK = re.compile(r"\.(?<=\d\.)(?=[0-5]\d\s?[ap]\.?m\b)", re.I)
 # White space, quotation marks, a call's brackets, a tag's slash and a last sign are only form.
 _FORM_OF_CODE = re.compile(
     rf"[\s\"'`“”‘’{INVISIBLE}\u200b]+|\(\)|/(?=>)|(?<!\d),|,(?!\d)|[.:;](?=\s*[}}\]]?$)"
@@ -64,13 +65,17 @@ def unmatched_numbers(
         _not_among(lost_values, ours, gained_values, theirs),
         _not_among(gained_values, theirs, lost_values, ours),
     )
-    new = (
-        _not_spelled(_not_among(left[0], ours, both[1], theirs), theirs),
-        _not_spelled(_not_among(left[1], theirs, both[0], ours), ours),
+    unwritten = (
+        _not_among(left[0], ours, both[1], theirs),
+        _not_among(left[1], theirs, both[0], ours),
     )
+    new = _not_spelled(unwritten[0], theirs), _not_spelled(unwritten[1], ours)
     if _are_respelt(ours.figures_of(*new[0]), theirs.figures_of(*new[1])):
         return [], []
-    return left if all(left) and any(new) and len(ours.figures) == len(theirs.figures) else new
+    # What stands there in words has not been replaced. But a word for 1 is mostly an article.
+    is_spelled = any(1 not in v.amounts for v in {*chain(*unwritten)} - {*chain(*new)})
+    is_replaced = all(left) and any(new) and len(ours.figures) == len(theirs.figures)
+    return left if is_replaced and not is_spelled else new
 
 
 def unmatched_code(
@@ -176,6 +181,7 @@ def _side(text: str, lang: str) -> _Side:
     text = folded(ADDRESS.sub(lambda address: " " * len(address[0]), text))
     # ".5" is 0.5.
     text = re.sub(r"[ (]\.(?=\d)", "0.", text)
+    text = _POINT_OF_A_CLOCK.sub(":", text)
     return _Side(text, lang, list(FIGURE.finditer(text)))
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import product
 
 from polydrift.align.blocks.aligned import Aligned
 from polydrift.align.blocks.pairing import Bead
@@ -10,6 +11,7 @@ from polydrift.align.knowledge import Knowledge
 from polydrift.checks.interface import Check, Finding
 from polydrift.checks.translation import CHANGED, PageChecker, change
 from polydrift.text.blocks import CODE
+from polydrift.text.languages import base_language
 from polydrift.text.literals import blanked, cells, code_spans, unmatched_numbers
 from polydrift.text.values import DATE, VERSION, Value, values
 from polydrift.text.values.numbers import FIGURE
@@ -18,6 +20,9 @@ from polydrift.text.values.numbers import FIGURE
 _SMALL = 12
 # A year that is written in full is at least this, unlike the "60" of 1860 or the year of a reign.
 _LONG = 100
+# The languages whose histories give lunisolar dates, until China gave that calendar up. Such a
+# date's Julian or Gregorian day is later by about so many days.
+_LUNISOLAR, _END_OF_LUNISOLAR, _LAG = ("ja", "ko", "vi", "zh"), 1912, range(12, 56)
 _PHYSICAL = ("length", "area", "volume", "mass")
 
 
@@ -86,12 +91,33 @@ def _may_be_recounted(aligned: Aligned, lost: Sequence[Value], gained: Sequence[
     if sorted(map(shape, lost)) != sorted(map(shape, gained)):
         return True
     pages = zip(aligned.skeletons, (aligned.source_lang, aligned.lang), strict=True)
-    return is_free and any(_has_other_calendar(own.whole_text, lang) for own, lang in pages)
+    times = (
+        [time for own, lang in pages for time in _times(own.whole_text, lang)] if is_free else []
+    )
+    is_of_the_past = any(time.amounts and time.amounts[0] < _END_OF_LUNISOLAR for time in times)
+    is_lunisolar = _are_lunisolar(lost, aligned.source_lang, gained) or _are_lunisolar(
+        gained, aligned.lang, lost
+    )
+    return any(time.is_converted for time in times) or (is_of_the_past and is_lunisolar)
 
 
 @lru_cache(maxsize=2)
-def _has_other_calendar(page: str, lang: str) -> bool:
-    return any(value.is_converted for value in values(page, lang))
+def _times(page: str, lang: str) -> list[Value]:
+    return [value for value in values(page, lang) if value.is_time]
+
+
+def _are_lunisolar(dates: Sequence[Value], lang: str, others: Sequence[Value]) -> bool:
+    """Return whether some dates lag behind the others as East Asia's old calendar does."""
+
+    def lags(date: Value, other: Value) -> bool:
+        both = product(date.days, other.days)
+        return any(
+            b and d and round(30.4 * (c - a) + d - b) % 365 in _LAG for (a, b), (c, d) in both
+        )
+
+    return base_language(lang) in _LUNISOLAR and all(
+        any(lags(date, other) for other in others) for date in dates
+    )
 
 
 def _are_in(written: Sequence[str], text: str) -> bool:

@@ -14,6 +14,8 @@ _MARK = re.compile(r"(\D)")
 _MARKS = str.maketrans("٫٬，．’", ".,,.'")
 # Thousands, or India's lakhs and crores.
 _GROUPED = re.compile(r"(?!0)\d{1,3}(\D)(?:\d{3}\1)*\d{3}|\d\d?(,)(?:\d\d,)+\d{3}")
+# After a figure, in Japanese, Chinese and Korean: 7割 is 70 percent.
+_TENTHS = "割", "成", "할"
 # Zeros at the end of a whole number may be rounding, but by no more than this share of it.
 _WIDEST_ROUNDING = 0.2
 
@@ -59,6 +61,8 @@ def read_number(text: str, figure: re.Match[str], notation: Notation) -> Value:
     low, high = _rounded(amounts[0], step)
     if unit:
         return Value(MEASURE, start, unit[1], amounts, low, high, unit=unit[0])
+    if text.startswith(_TENTHS, end):
+        amounts += (10 * amounts[0],)
     return Value(NUMBER, start, end, amounts, low, high)
 
 

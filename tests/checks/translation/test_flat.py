@@ -43,6 +43,24 @@ def test_a_changed_number_names_its_sentence():
     assert (found.check, found.flagged, found.reference_text) == ("number", True, ENGLISH[3])
 
 
+@pytest.mark.parametrize(
+    ("english", "japanese", "is_flagged"),
+    [
+        ("In 672 the army left on August 3.", "672年、軍は7月2日に出発した。", False),
+        ("In 672 the army left on June 3.", "672年、軍は7月2日に出発した。", True),
+        ("In 2022 the army left on August 3.", "2022年、軍は7月2日に出発した。", True),
+        ("The town makes 70% of the salt.", "この町は塩の7割を生産する。", False),
+        ("The town makes 60% of the salt.", "この町は塩の7割を生産する。", True),
+        ("The last boat leaves at 4.20pm.", "最終の船は16時20分に出発する。", False),
+        ("The 48 vows fall into three classes.", "誓願は3つの種類に分けられる。", False),
+        ("The vows fall into 48 classes.", "誓願は3つの種類に分けられる。", True),
+    ],
+)
+def test_a_figure_may_be_counted_in_the_other_languages_way(english, japanese, is_flagged):
+    found = found_in(flat(en=english, ja=japanese))
+    assert any(own.flagged for own in found if own.check == "number") == is_flagged
+
+
 def test_a_translation_may_mark_no_ends_of_sentences():
     unbroken = " ".join(GERMAN).replace(".", "")
     assert not any(found.flagged for found in found_in(flat(en=" ".join(ENGLISH), de=unbroken)))
