@@ -7,9 +7,9 @@ from typing import NoReturn
 
 from polydrift import sampler
 from polydrift.align.knowledge import Options
-from polydrift.pipeline.anchors import match_anchors
 from polydrift.pipeline.anchors.samples import SAMPLE_VIEWS
 from polydrift.pipeline.anchors.search import Search
+from polydrift.pipeline.anchors.stages import match_anchors
 from polydrift.pipeline.corpus.tokens import Specs, tokenize
 from polydrift.pipeline.corpus.views import Views, regroup
 from polydrift.pipeline.execution.job import Job

@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import BaseModel
-from scipy import sparse
 
 from polydrift.align.glossary import Glossary, WordPairs, Worths
+from polydrift.kernels import sparse
 from polydrift.kernels.arrays import Ints, starts_of
 from polydrift.kernels.sparse_rows import Rows, rows_of
 from polydrift.pipeline.corpus.tokens import document_starts, pack, unpack

@@ -70,3 +70,10 @@ def test_arrow_still_makes_a_data_frame_after_pandas_was_hidden():
         "print(pa.table(pa.table({'a': [1.0, None]}).to_pandas()).to_pydict())"
     )
     assert subprocess.check_output([sys.executable, "-c", code]) == b"{'a': [1.0, None]}\n"
+
+
+def test_compare_with_a_model(loaded, demo_run, tmp_path):
+    (tmp_path / "en.md").write_text(EN)
+    (tmp_path / "de.md").write_text(DE.replace("14", "30"))
+    pair = tmp_path / "en.md", tmp_path / "de.md", "--langs", "en,de"
+    assert not loaded("compare", *pair, "--model", demo_run, status=3) & HEAVY
