@@ -18,7 +18,7 @@ import pyarrow.parquet as pq
 from polydrift import jobs
 from polydrift.align.knowledge import Knowledge, Options
 from polydrift.checks.interface import Finding
-from polydrift.checks.registry import CHECKERS, CHECKS
+from polydrift.checks.registry import all_checkers, all_checks
 from polydrift.checks.translation import PageChecker
 from polydrift.ingest.structure import blocks_of
 from polydrift.pipeline.evaluation.faults import UNTOUCHED, Planted, plant
@@ -29,8 +29,8 @@ from polydrift.text.documents import Documents, Place
 
 SITES = ("otel", "course")
 VERSION = ["doc_id", "lang"]
-KINDS = {name: check.kind for name, check in CHECKS.items()}
-PAGE_CHECKERS = [checker for checker in CHECKERS if isinstance(checker, PageChecker)]
+KINDS = {name: check.kind for name, check in all_checks().items()}
+PAGE_CHECKERS = [checker for checker in all_checkers() if isinstance(checker, PageChecker)]
 # The aligner reads no topics, so the runs spend little on them.
 _QUICK = {"sweeps": 20, "topics": 30, "workers": 1}
 

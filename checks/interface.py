@@ -132,7 +132,7 @@ class Evidence:
 
 
 class Checker:
-    """Subclass it in a module of its own, and add an instance to `registry.CHECKERS`.
+    """Subclass it in a module of its own, and add an instance to `registry`.
 
     A document's evidence depends on that document and on `Knowledge`, and never on the others that
     it is measured with. So the tables are the same however a corpus is cut.

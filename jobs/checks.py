@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from polydrift.checks.registry import CHECKERS
+from polydrift.checks.registry import all_checkers
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ def checks() -> list[CheckSummary]:
     """Return every check."""
     return [
         CheckSummary(check.id, family, check.kind, bool(check.version_kind), check.description)
-        for checker in CHECKERS
+        for checker in all_checkers()
         for family in type(checker).__module__.split(".")[2:3]
         for check in checker.checks
     ]

@@ -19,7 +19,7 @@ from polydrift.jobs.keywords import keywords
 from polydrift.kernels.compiled import interpreted_if_small
 from polydrift.pipeline.encoder import with_encoder
 from polydrift.pipeline.settings.base import Url
-from polydrift.pipeline.settings.pages import CompareSettings
+from polydrift.pipeline.settings.pair import CompareSettings
 from polydrift.scoring.differences import Difference
 from polydrift.scoring.examination import examine, nothing_learned
 from polydrift.storage.errors import InputError

@@ -8,9 +8,7 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache, partial
-
-import re2
-import regex
+from typing import Any
 
 from polydrift.storage.errors import InputError
 
@@ -29,6 +27,9 @@ def matches_any(rules: Sequence[str], text: str | None) -> bool:
 
 @cache
 def _searcher(rule: str) -> Callable[[str], object]:
+    import re2
+    import regex
+
     options = re2.Options()
     options.log_errors, options.never_capture = False, True
     spelled_out = _CLASS_OR_ESCAPE.sub(_for_all_scripts, rule)
@@ -46,7 +47,7 @@ def _for_all_scripts(found: re.Match[str]) -> str:
     return f"[{'^' * written[1].isupper()}{members}]" if members else written
 
 
-def _search_within_limit(rule: "regex.Pattern[str]", text: str) -> object:
+def _search_within_limit(rule: Any, text: str) -> object:
     try:
         return rule.search(text, timeout=_SECONDS)
     except TimeoutError:

@@ -5,7 +5,7 @@ import typer
 from polydrift import jobs
 from polydrift.jobs.cli.flags import FullOption, JsonOption, with_flags
 from polydrift.jobs.cli.output import print_json
-from polydrift.pipeline.settings.pages import CompareSettings
+from polydrift.pipeline.settings.pair import CompareSettings
 
 
 @with_flags(CompareSettings)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from polydrift.align.knowledge import Knowledge, Tables
 from polydrift.checks.interface import HUBS, Checker
-from polydrift.checks.registry import CHECKERS
+from polydrift.checks.registry import all_checkers
 from polydrift.ingest.structure import blocks_of
 from polydrift.pipeline.anchors.model import AnchorModel
 from polydrift.pipeline.anchors.samples import in_sample
@@ -120,7 +120,7 @@ def _learn_language(task: tuple[Checker, Bucket], parts: Parts) -> list[str]:
 
 def learned_in_memory(run: Run, knowledge: Knowledge, name: str, lang: str) -> Tables:
     """Return what a checker learns from a run's first views of a language, with no cluster."""
-    checker = next(checker for checker in CHECKERS if checker.name == name)
+    checker = next(checker for checker in all_checkers() if checker.name == name)
     if checker.learns_from_fields:
         return {}
     anchors, found = AnchorModel.open(run.root / "model"), list[pa.Table]()

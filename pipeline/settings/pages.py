@@ -1,45 +1,19 @@
-"""Settings of the commands that read files with no run, such as `init` and `compare`."""
+"""Settings of the commands that read a tree with no run, such as `init` and the gate."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from polydrift.pipeline.settings.base import Lang, Path, _as_list, _split_commas
+from polydrift.pipeline.settings.base import Lang, Path, _as_list
 from polydrift.pipeline.settings.corpus import TreeSettings
 from polydrift.pipeline.settings.execution import StorageSettings
 from polydrift.pipeline.settings.model import DatingSettings
 from polydrift.pipeline.settings.reading import GateSettings
 from polydrift.pipeline.settings.signals import EncoderSettings, IgnoreSettings
-from polydrift.text.languages import language_code
 
 if TYPE_CHECKING:
     from polydrift.ingest.trees.patterns import Patterns
-
-
-def _two_langs(value: Any) -> list[str]:
-    langs = [language_code(code) for code in _split_commas(value)]
-    if len(langs) != 2 or langs[0] == langs[1]:
-        raise ValueError("name the source's language and then the translation's, as in en,de")
-    return langs
-
-
-class CompareSettings(EncoderSettings, StorageSettings):
-    """The pair"""
-
-    langs: Annotated[list[str], BeforeValidator(_two_langs)] = Field(
-        title="en,de", description="The source's language, then the translation's."
-    )
-    model: Path | None = Field(
-        default=None,
-        title="RUN",
-        description="Use the word pairs and the translators' habits that this run learned.",
-    )
-    links: Path | None = Field(
-        default=None,
-        title="FILE",
-        description="A table of doc_id, lang and title that resolves the links of .wiki files.",
-    )
 
 
 class TranslationSettings(TreeSettings, IgnoreSettings, DatingSettings):

@@ -28,11 +28,12 @@ def _compiling(rules: list[str]) -> list[str]:
 def _known_checks(value: Any) -> list[str]:
     if not (named := [item.lower().partition(":") for item in _split_commas(value)]):
         return []
-    from polydrift.checks.registry import CHECKS
+    from polydrift.checks.registry import all_checks
 
+    known = all_checks()
     for check, colon, lang in named:
-        if check not in CHECKS:
-            close = "".join(f" Try {c!r}." for c in get_close_matches(check, CHECKS, n=1))
+        if check not in known:
+            close = "".join(f" Try {c!r}." for c in get_close_matches(check, known, n=1))
             raise ValueError(f"there is no check {check!r}.{close} `polydrift checks` lists them")
         if colon and not lang.strip():
             raise ValueError(f"name a language after {check}:, or leave the colon out")

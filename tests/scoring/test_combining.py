@@ -11,7 +11,7 @@ from polydrift.align import passages
 from polydrift.align.fields import pairing
 from polydrift.align.knowledge import Options
 from polydrift.checks.interface import Check, Checker, Evidence, Finding, Measure
-from polydrift.checks.registry import CHECKERS
+from polydrift.checks.registry import all_checkers
 from polydrift.ingest.structure import blocks_of
 from polydrift.scoring.examination import examine, nothing_learned
 from polydrift.scoring.features import feature_names
@@ -125,9 +125,9 @@ def test_an_id_follows_its_own_text_and_nothing_else():
 
 
 def test_names_are_unique_and_weights_are_of_known_measures():
-    checks = [check for checker in CHECKERS for check in checker.checks]
+    checks = [check for checker in all_checkers() for check in checker.checks]
     ids = [check.id for check in checks]
-    measures = [measure for checker in CHECKERS for measure in checker.measures]
+    measures = [measure for checker in all_checkers() for measure in checker.measures]
     assert len(set(ids)) == len(ids)
     assert len({measure.name for measure in measures}) == len(measures)
     assert {name for measure in measures for name in measure.bears_on} <= set(ids)

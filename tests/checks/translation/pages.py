@@ -5,7 +5,7 @@ from dataclasses import replace
 import pyarrow as pa
 
 from polydrift.align.knowledge import Options
-from polydrift.checks.registry import CHECKERS
+from polydrift.checks.registry import all_checkers
 from polydrift.checks.translation import PageChecker
 from polydrift.checks.translation.team import TeamHabits
 from polydrift.ingest.structure import blocks_of
@@ -46,7 +46,7 @@ def found_in(views, learns=False, ignore=(), **options):
             learned=lambda checker, lang: tables[lang] if checker == TeamHabits.name else {},
         )
     return examine(
-        documents, knowledge, [c for c in CHECKERS if isinstance(c, PageChecker)]
+        documents, knowledge, [c for c in all_checkers() if isinstance(c, PageChecker)]
     ).differences
 
 

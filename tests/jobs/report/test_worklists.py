@@ -8,7 +8,7 @@ import pytest
 from typer.testing import CliRunner
 
 from polydrift import jobs
-from polydrift.checks.registry import CHECKERS
+from polydrift.checks.registry import all_checkers
 from polydrift.jobs.cli import app
 from tests.made_runs import as_format_1, found, made_run
 
@@ -75,7 +75,9 @@ def test_differences_are_listed_the_surest_first(run):
 
 
 def test_every_finding_of_the_signals_is_found_by_its_kind(tmp_path):
-    findings = [check for checker in CHECKERS for check in checker.checks if check.version_kind]
+    findings = [
+        check for checker in all_checkers() for check in checker.checks if check.version_kind
+    ]
     differences = [found("a", "de", f.kind, check=f.id) for f in findings]
     run = made_run(tmp_path / "run", PAGES, differences)
     for kind in {finding.version_kind for finding in findings}:
