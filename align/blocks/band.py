@@ -10,6 +10,8 @@ from polydrift.kernels.arrays import Ints
 
 # In blocks. A landmark may be wrong, so the path may pass it by this far.
 MARGIN = 24
+# Where no landmark is further than the first from the diagonal, the second is margin enough.
+_IN_STEP, _NARROW_MARGIN = 2, 3
 # Between landmarks, it strays at most this far from the straight line.
 FURTHEST = 1000
 
@@ -17,15 +19,20 @@ FURTHEST = 1000
 def band(source: Strand, translation: Strand, n_keys: int) -> tuple[Ints, Ints]:
     """For each number of the source's blocks, the fewest and most of the translation's."""
     n, m = len(source.kinds), len(translation.kinds)
-    if min(n, m) <= 2 * MARGIN:
-        return np.zeros(n + 1, np.int64), np.full(n + 1, m)
+    whole = np.zeros(n + 1, np.int64), np.full(n + 1, m)
+    if min(n, m) <= (MARGIN if abs(n - m) <= _IN_STEP else 2 * MARGIN):
+        return whole
     rows, columns = _landmarks(source, translation, n_keys)
-    rows, columns = np.r_[-1, rows, n + 1], np.r_[0, columns, m]
+    is_in_step = np.abs(rows - columns).max(initial=abs(n - m)) <= _IN_STEP
+    margin = _NARROW_MARGIN if is_in_step else MARGIN
+    if min(n, m) <= 2 * margin:
+        return whole
+    rows, columns = np.concatenate(([-1], rows, [n + 1])), np.concatenate(([0], columns, [m]))
     steps = np.arange(n + 1)
-    before = np.searchsorted(rows, steps - MARGIN, "right") - 1
-    after = np.searchsorted(rows, steps + MARGIN)
-    low = np.maximum(columns[before.clip(0)] - MARGIN, 0)
-    high = np.minimum(columns[after.clip(max=len(rows) - 1)] + MARGIN, m)
+    before = np.searchsorted(rows, steps - margin, "right") - 1
+    after = np.searchsorted(rows, steps + margin)
+    low = np.maximum(columns[np.maximum(before, 0)] - margin, 0)
+    high = np.minimum(columns[np.minimum(after, len(rows) - 1)] + margin, m)
     line = np.interp(np.arange(-1, n + 2), rows, columns).astype(np.int64)
     return np.maximum(low, line[:-2] - FURTHEST), np.minimum(high, line[2:] + FURTHEST)
 
