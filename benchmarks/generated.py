@@ -1,11 +1,12 @@
-"""A corpus of any size in two made-up languages, with no document a copy of another.
+"""A corpus of any size in made-up languages, with no document a copy of another.
 
 Words follow a Zipf-Mandelbrot law with no last rank, so the vocabulary keeps growing. A document's
-two views share its topic, some of its words in translation, and most of its names and numbers.
+views share its topic, some of its words in translation, and most of its names and numbers.
 A *stub* is one fixed text but for its names and numbers, like a bot's articles on villages.
 """
 
 import argparse
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -29,19 +30,32 @@ _LONGEST = 12
 
 
 def write_corpus(
-    file: Path, documents: int, stubs: float = 0, words: int = WORDS, seed: int = 0
+    file: Path,
+    documents: int,
+    stubs: float = 0,
+    words: int = WORDS,
+    seed: int = 0,
+    langs: Sequence[str] = LANGS,
 ) -> int:
     """Write a Parquet table whose views have `words` words. Returns the bytes of its text."""
     schema, size = pa.schema(dict.fromkeys(("doc_id", "lang", "title", "text"), pa.string())), 0
     with pq.ParquetWriter(file, schema, compression="zstd") as writer:
         for first in range(0, documents, _DOCUMENTS_AT_ONCE):
-            views = generate(first, min(_DOCUMENTS_AT_ONCE, documents - first), stubs, words, seed)
+            n = min(_DOCUMENTS_AT_ONCE, documents - first)
+            views = generate(first, n, stubs, words, seed, langs)
             size += pc.sum(pc.binary_length(views["text"])).as_py()
             writer.write_table(views)
     return size
 
 
-def generate(first: int, n: int, stubs: float = 0, words: int = WORDS, seed: int = 0) -> pa.Table:
+def generate(
+    first: int,
+    n: int,
+    stubs: float = 0,
+    words: int = WORDS,
+    seed: int = 0,
+    langs: Sequence[str] = LANGS,
+) -> pa.Table:
     """The views of `n` documents, numbered from `first`."""
     rng, shape = np.random.default_rng([seed, first]), (n, words)
     topics, is_stub = rng.integers(_TOPICS, size=(n, 1)), rng.random(n) < stubs
@@ -55,7 +69,7 @@ def generate(first: int, n: int, stubs: float = 0, words: int = WORDS, seed: int
     common, known = _concepts(rng, topics, words), facts()
     template = _concepts(np.random.default_rng(seed), np.zeros((1, 1), int), words)
     tables = []
-    for number, lang in enumerate(LANGS):
+    for number, lang in enumerate(langs):
         concepts = np.where(rng.random(shape) < _SAME_WORD, common, _concepts(rng, topics, words))
         concepts[is_stub] = template
         is_kept = (rng.random(shape) < _SAME_FACT) | (np.arange(words) < 2)
@@ -92,7 +106,9 @@ def _concepts(rng: np.random.Generator, topics: np.ndarray, words: int) -> np.nd
 
 def _spelled(ranks: np.ndarray, language: int) -> np.ndarray:
     """Letters, padded with zeros and with room for a full stop and a space. Rare words are long."""
-    bits = (ranks * 4 + language + 1).astype(np.uint64) * np.uint64(2**64 // 7)
+    bits = (ranks * 4 + (language + 1) % 4 + ((language + 1) // 4 << 48)).astype(
+        np.uint64
+    ) * np.uint64(2**64 // 7)
     for _ in range(2):
         bits = (bits ^ bits >> np.uint64(31)) * np.uint64(0x94D049BB133111EB)
     lengths = np.searchsorted([8, _FUNCTION_WORDS, 1000, 10**5], ranks, "right") + 1

@@ -40,7 +40,7 @@ def sample_of(train: Bags, settings: RunSettings) -> np.ndarray:
     """`run` holds nothing out, so its perplexity comes from the same rounds on MALLET's tokens."""
     n_tokens, n_shards = train.n_tokens, sampler.default_shards(train.n_tokens)
     model = sampler.empty_model(train.lang_starts, settings.topics)
-    plan = plan_of(settings, settings.topics, n_shards, n_tokens / len(train.documents))
+    plan = plan_of(settings, settings.topics, n_shards, n_tokens, len(train.documents))
     if plan.has_head_start:
         model = head_start(train.shards(-(-n_tokens // SAMPLE_TOKENS))[0], model, settings.seed)
     states, _, _ = local.fit(train.shards(n_shards), model, plan)

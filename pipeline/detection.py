@@ -177,7 +177,7 @@ def require_known(langs: list[str], model: StoredModel) -> None:
 def plan_for(
     settings: SamplingSettings, shards: Shards, topics: int, source_lang: str | None = None
 ) -> sampler.Plan:
-    plan = plan_of(settings, topics, shards.n_shards, shards.n_tokens / max(shards.n_documents, 1))
+    plan = plan_of(settings, topics, shards.n_shards, shards.n_tokens, shards.n_documents)
     return replace(plan, source_lang=shards.langs.index(source_lang) if source_lang else None)
 
 

@@ -25,7 +25,7 @@ from polydrift.sampler.sync import (
     slice_of_update,
     without_table,
 )
-from polydrift.sampler.trace import TracePoint, shortened, unconverged
+from polydrift.sampler.trace import TracePoint, adapted, unconverged
 from polydrift.sampler.training import ShardState, advance
 
 __all__ = [
@@ -40,6 +40,7 @@ __all__ = [
     "Summary",
     "TracePoint",
     "Update",
+    "adapted",
     "advance",
     "apply",
     "apply_slice",
@@ -55,7 +56,6 @@ __all__ = [
     "rounds",
     "rounds_after",
     "settling_plan",
-    "shortened",
     "slice_of",
     "slice_of_update",
     "top_words",

@@ -130,7 +130,7 @@ def sample_clusters(
                 best = max(best, odds[cluster])
         total = apart = 0.0
         for cluster in range(n_views):
-            chance = math.exp(odds[cluster] - best)
+            chance = math.exp(odds[cluster] - best) if odds[cluster] > -math.inf else 0.0
             total += chance
             apart += chance * (document.cluster_views[cluster] < n_views - 1)
             odds[cluster] = total

@@ -19,6 +19,8 @@ from polydrift.sampler.shard import Shard
 
 _PRIOR_TOKENS = 30
 _COLUMNS = 6
+# In one sample, a view is compared with about so many of its document's others at most.
+_PARTNERS = 6
 
 
 class Sums(NamedTuple):
@@ -54,14 +56,29 @@ def no_sums(shard: Shard) -> Sums:
     return Sums(*(np.zeros((n, _COLUMNS), np.float32) for n in (n_views, n_pairs)))
 
 
+class Turn(NamedTuple):
+    """Which sample this is. The pairs of a document in many languages take turns to be compared."""
+
+    number: int = 0
+    # So many samples are sure to be taken, and every pair is compared in one of them at least.
+    n_samples: int = 1
+    # Pairs with a view in this language are compared in all.
+    source_lang: int = -1
+
+
 def add_sample(
-    sums: Sums, shard: Shard, assignments: NDArray[np.uint16], n_topics: int, stream: Stream
+    sums: Sums,
+    shard: Shard,
+    assignments: NDArray[np.uint16],
+    n_topics: int,
+    stream: Stream,
+    turn: Turn,
 ) -> Sums:
     """The sums with one more sample of the topic assignments."""
     sums = Sums(sums.views.copy(), sums.pairs.copy())
     longest = np.diff(shard.view_starts[shard.document_starts]).max(initial=0)
     pool, counts = np.empty(longest, np.uint16), np.zeros((3, n_topics), np.int64)
-    _add_sample(sums, read_only(shard), read_only(assignments), pool, counts, stream)
+    _add_sample(sums, read_only(shard), read_only(assignments), pool, counts, stream, turn)
     return sums
 
 
@@ -117,20 +134,27 @@ def _add_sample(
     pool: NDArray[np.uint16],
     counts: NDArray[np.int64],
     stream: Stream,
+    turn: Turn,
 ) -> None:
-    starts, pair = shard.view_starts, 0
+    starts, langs, pooled, pair = shard.view_starts, shard.view_langs, counts[0], 0
     for d in range(len(shard.document_starts) - 1):
         first, end = shard.document_starts[d], shard.document_starts[d + 1]
+        if end - first > 2:
+            size = _extend(pool, 0, assignments[starts[first] : starts[end]], pooled)
+            for a in range(first, end):
+                own = assignments[starts[a] : starts[a + 1]]
+                _compare(pool[:size], own, counts, stream, sums.views[a])
+            _clear(pooled)
+        period = min((end - first - 2) // _PARTNERS + 1, turn.n_samples)
         for a in range(first, end):
-            n_own = _extend(pool, 0, assignments[starts[a] : starts[a + 1]])
-            if end - first > 2:
-                size = _extend(pool, n_own, assignments[starts[first] : starts[a]])
-                size = _extend(pool, size, assignments[starts[a + 1] : starts[end]])
-                _compare(pool[:size], n_own, counts, stream, sums.views[a])
+            own = assignments[starts[a] : starts[a + 1]]
             for b in range(a + 1, end):
-                _extend(pool, 0, assignments[starts[a] : starts[a + 1]])
-                size = _extend(pool, n_own, assignments[starts[b] : starts[b + 1]])
-                _compare(pool[:size], n_own, counts, stream, sums.pairs[pair])
+                has_source = langs[a] == turn.source_lang or langs[b] == turn.source_lang
+                if has_source or (a + b - 2 * first + turn.number) % period == 0:
+                    size = _extend(pool, 0, own, pooled)
+                    size = _extend(pool, size, assignments[starts[b] : starts[b + 1]], pooled)
+                    _compare(pool[:size], own, counts, stream, sums.pairs[pair])
+                    _clear(pooled)
                 pair += 1
         if end - first == 2:
             for i in range(_COLUMNS):
@@ -138,40 +162,47 @@ def _add_sample(
 
 
 @inlined
-def _extend(pool: NDArray[np.uint16], size: int, topics: NDArray[np.uint16]) -> int:
+def _extend(
+    pool: NDArray[np.uint16], size: int, topics: NDArray[np.uint16], pooled: NDArray[np.int64]
+) -> int:
     for i in range(len(topics)):
         pool[size + i] = topics[i]
+        pooled[topics[i]] += 1
     return size + len(topics)
+
+
+@inlined
+def _clear(counts: NDArray[np.int64]) -> None:
+    for k in range(len(counts)):
+        counts[k] = 0
 
 
 @inlined
 def _compare(
     pool: NDArray[np.uint16],
-    n_own: int,
+    topics: NDArray[np.uint16],
     counts: NDArray[np.int64],
     stream: Stream,
     sums: NDArray[np.float32],
 ) -> None:
-    """Add one sample for the first `n_own` tokens of the pool against the rest."""
-    size = len(pool)
+    """Add one sample for some tokens' topics against the rest of the pool, which it shuffles."""
+    size, n_own = len(pool), len(topics)
     if n_own == 0 or n_own == size:
         return
     pooled, own, dealt = counts[0], counts[1], counts[2]
-    for topic in pool:
-        pooled[topic] += 1
-    for topic in pool[:n_own]:
+    for topic in topics:
         own[topic] += 1
     n_dealt = min(n_own, size - n_own)
     for i in range(n_dealt):
         pick = i + below(stream, size - i)
         dealt[pool[pick]] += 1
-        pool[pick] = pool[i]
+        pool[pick], pool[i] = pool[i], pool[pick]
     observed = chance = 0.0
     for k in range(len(pooled)):
         if pooled[k]:
             observed += _jensen_shannon(own[k] / n_own, (pooled[k] - own[k]) / (size - n_own))
             chance += _jensen_shannon(dealt[k] / n_dealt, (pooled[k] - dealt[k]) / (size - n_dealt))
-            pooled[k] = own[k] = dealt[k] = 0
+            own[k] = dealt[k] = 0
     difference = observed - chance
     step = difference - sums[5] if sums[0] else 0.0
     sums[0] += 1

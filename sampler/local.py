@@ -6,7 +6,7 @@ from polydrift.sampler.model import Model
 from polydrift.sampler.schedule import Plan, rounds, rounds_after
 from polydrift.sampler.shard import Shard
 from polydrift.sampler.sync import apply, merge
-from polydrift.sampler.trace import TracePoint, shortened
+from polydrift.sampler.trace import TracePoint, adapted
 from polydrift.sampler.training import ShardState, advance
 
 
@@ -26,6 +26,6 @@ def fit(
         model, point = apply(model, merge(update for _, update in results), plan, round)
         if point is not None:
             trace.append(point)
-        if (shorter := shortened(plan, trace)) != plan:
-            plan, waiting = shorter, rounds_after(shorter, round.sweeps.stop)
+        if (changed := adapted(plan, trace)) != plan:
+            plan, waiting = changed, rounds_after(changed, round.sweeps.stop)
     return states, model, trace

@@ -1,6 +1,6 @@
 """What a fit is asked to do, and the rounds in which it does it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from polydrift.sampler.model import check_topics
 
@@ -10,16 +10,18 @@ _DIVERGENCE_SAMPLES = 24
 # log likelihood in a sweep below which it ends sooner. The second pair is for `--fast`.
 _SYNC = 4
 _SETTLING, _FAST_SETTLING = (96, 0.002), (48, 0.005)
-# Scores are averaged over about so many draws of each document's tokens, within these sweeps. A
-# short text needs many sweeps to leave its cluster, and long ones left so long drift out of line.
-_DRAWS_A_DOCUMENT, _FEWEST_SAMPLES, _MOST_SAMPLES = 36_000, 16, 128
+# Scores are first averaged over about so many draws of each document's tokens, within these sweeps.
+# A short text needs many sweeps to leave its cluster, and long ones left so long drift out of line.
+_DRAWS_A_DOCUMENT, _FEWEST_SAMPLES, _MOST_SAMPLES = 24_000, 16, 128
+# If they have not settled then, sampling may last so many times as long, within so many draws.
+_PATIENCE, _MOST_DRAWS = 4, 4 * 10**9
 
 
 @dataclass(frozen=True)
 class Plan:
     topics: int
     sweeps: int
-    burn_in: int  # sweeps with one cluster a document, which count towards no score
+    burn_in: int  # sweeps that count towards no score
     seed: int
     n_shards: int
     sync_every: int | None = None  # None: often at first, then rarely
@@ -28,6 +30,8 @@ class Plan:
     source_lang: int | None = None
     # With a head start, burn-in ends once a sweep adds less than this to a token's log likelihood.
     settled_rise: float | None = None
+    # And the sweeps after burn-in are made more, up to so many, until the scores have settled.
+    most_samples: int = 0
 
     @property
     def has_head_start(self) -> bool:
@@ -42,16 +46,15 @@ class Plan:
 
 
 def settling_plan(
-    topics: int, seed: int, n_shards: int, document_tokens: float, fast: bool = False
+    topics: int, seed: int, n_shards: int, n_tokens: int, n_documents: int, fast: bool = False
 ) -> Plan:
-    """Return the plan of a fit from a head start, for documents of a mean length.
-
-    That is the plan at its longest: `shortened` ends its burn-in once the fit has settled.
-    """
+    """Return the plan of a fit from a head start, which `adapted` revises as the fit goes on."""
     burn_in, rise = _FAST_SETTLING if fast else _SETTLING
-    samples = 0 if fast else _SYNC * round(_DRAWS_A_DOCUMENT / max(document_tokens, 1) / _SYNC)
-    sweeps = burn_in + min(max(samples, _FEWEST_SAMPLES), _MOST_SAMPLES)
-    return Plan(topics, sweeps, burn_in, seed, n_shards, _SYNC, settled_rise=rise)
+    wanted = _SYNC * round(_DRAWS_A_DOCUMENT * n_documents / max(n_tokens, 1) / _SYNC)
+    samples = _FEWEST_SAMPLES if fast else min(max(wanted, _FEWEST_SAMPLES), _MOST_SAMPLES)
+    most = 0 if fast else min(_PATIENCE * samples, _MOST_DRAWS // max(n_tokens, 1))
+    plan = Plan(topics, burn_in + samples, burn_in, seed, n_shards, _SYNC)
+    return replace(plan, settled_rise=rise, most_samples=most)
 
 
 @dataclass(frozen=True)

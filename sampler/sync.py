@@ -18,13 +18,16 @@ from polydrift.sampler.schedule import Plan, Round
 from polydrift.sampler.slices import slice_of, starts_in_slice
 from polydrift.sampler.trace import TracePoint
 
+# Scores are summed in whole numbers, of which so many make 1.
+SCORE_UNIT = 2**20
+
 
 class Update(NamedTuple):
     """What shards report of a round."""
 
     word_topics: Counts  # the change in N_ℓkt
     histogram: Counts  # row k counts the clusters by N_dyk, and the last row by N_dy
-    documents: NDArray[np.int64]  # how many are in one cluster, and how many in more
+    documents: NDArray[np.int64]  # their number, how many are split, and their scores' sum
 
 
 class Summary(NamedTuple):
@@ -79,13 +82,15 @@ def conclude(
         return model, None
     words = [priors.pooled(lang) for lang in zip(*histograms, strict=True)]
     _, clusters, documents = merge(rests)
+    n_documents, n_split, scores = documents.tolist()
     if round.learns_priors:
         alpha = priors.next_alpha(model.alpha, clusters)
         model = model._replace(alpha=alpha, beta=priors.next_beta(model, words))
     return model, TracePoint(
         round.sweeps.stop,
         priors.log_likelihood(model, clusters, words) / max(int(model.totals.sum()), 1),
-        int(documents[1]) / max(int(documents.sum()), 1),
+        n_split / max(n_documents, 1),
+        scores / SCORE_UNIT / max(n_documents, 1),
     )
 
 

@@ -17,7 +17,7 @@ from polydrift.sampler.schedule import Plan, Round, measured_sweeps
 from polydrift.sampler.shard import Shard
 from polydrift.sampler.statistics import count_change, count_histogram, count_words
 from polydrift.sampler.sweep import sweep
-from polydrift.sampler.sync import Update
+from polydrift.sampler.sync import SCORE_UNIT, Update
 from polydrift.sampler.topics import Topics, copy_topics
 
 _SETTLING_SWEEPS = 5
@@ -43,7 +43,9 @@ def advance(
     else:
         topics = copy_topics(shard, model if plan.frozen else _with_beta_for_shards(model, plan))
         after = _sample(shard, index, state, topics, model, plan, round.sweeps)
-    documents = np.bincount(_is_split(shard, after.view_clusters), minlength=2)
+    n_samples = max(round.sweeps.stop - plan.burn_in, 1)
+    scores = (after.split_sums * (SCORE_UNIT / n_samples)).astype(np.int64)
+    documents = np.array([len(scores), _is_split(shard, after.view_clusters).sum(), scores.sum()])
     if plan.frozen:
         return after, Update(no_counts(0), no_counts(0), documents)
     if state is None:
@@ -85,13 +87,19 @@ def _sample(
     split_sums, sums, learning = state.split_sums.copy(), state.divergence_sums, not plan.frozen
     room = topics, empty_document(shard, plan.topics), tabulate_prior(model.alpha)
     for number in sweeps:
-        splitting = number >= plan.burn_in and not plan.single_cluster
+        is_burn_in = number < plan.burn_in
+        # A head start has aligned the topics, so a wrong view may leave before they absorb it.
+        splitting = (plan.has_head_start or not is_burn_in) and not plan.single_cluster
         stream = random_stream(plan.seed, index, _SWEEP, number)
-        modes = splitting, learning, plan.has_head_start and number < plan.burn_in
+        modes = splitting, learning, plan.has_head_start and is_burn_in
         sweep(shard, assignments, clusters, split_sums, *room, *modes, stream)
-        if number in measured_sweeps(plan):
+        if is_burn_in:
+            split_sums[:] = 0
+        if number in (measured := measured_sweeps(plan)):
             stream = random_stream(plan.seed, index, _MEASURE, number)
-            sums = divergence.add_sample(sums, shard, assignments, plan.topics, stream)
+            source_lang = -1 if plan.source_lang is None else plan.source_lang
+            turn = divergence.Turn(measured.index(number), len(measured), source_lang)
+            sums = divergence.add_sample(sums, shard, assignments, plan.topics, stream, turn)
     return ShardState(assignments, clusters, split_sums, sums)
 
 

@@ -31,10 +31,10 @@ class Drivers:
 
     @cached_property
     def plan(self) -> sampler.Plan:
-        """At its longest, for documents of two views."""
+        """With its longest burn-in, for documents of two views."""
         tokens, views = round(self.size.tokens), max(self.size.views * self.size.aligned, 1)
         shards = self.settings.shards or sampler.default_shards(tokens)
-        return plan_of(self.settings, self.settings.topics, shards, 2 * tokens / views)
+        return plan_of(self.settings, self.settings.topics, shards, tokens, round(views / 2))
 
     @property
     def parts(self) -> int:

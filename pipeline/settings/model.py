@@ -21,7 +21,7 @@ class SamplingSettings(Settings):
         ge=1,
         le=1_000_000,
         description="Passes over every token, from random topics. 1000 is the paper's protocol. "
-        "Default: start from clusters of documents, and stop once the topics have settled.",
+        "Default: start from clusters of documents, and stop once the scores have settled.",
     )
     burn_in: int | None = Field(
         default=None,

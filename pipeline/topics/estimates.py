@@ -101,7 +101,7 @@ def fit_and_estimate(
     def estimate() -> _Estimated:
         fit, cluster = train(job, shards, plan, first_model), job.cluster
         job.progress.update("estimate", 0, 1)
-        synced, ran = fit.model.synced, sampler.shortened(plan, fit.trace)
+        synced, ran = fit.model.synced, sampler.adapted(plan, fit.trace)
         spills = [
             cluster.submit(_estimate_group, shards, group.indexes, states, synced, ran, folder)
             for group, states in zip(fit.groups, fit.states, strict=True)
@@ -114,7 +114,7 @@ def fit_and_estimate(
     estimated = job.once("estimate", estimate)
     (job.work / "checkpoints").remove()
     job.facts["trace"] = [point._asdict() for point in estimated.trace]
-    ran = sampler.shortened(plan, estimated.trace)
+    ran = sampler.adapted(plan, estimated.trace)
     if shards.n_tokens and (warning := sampler.unconverged(estimated.trace, ran)):
         job.warn(warning)
     n_parts = len(shards.part_tokens)

@@ -9,15 +9,15 @@ from polydrift.pipeline.settings.model import ModelSettings, SamplingSettings
 
 
 def plan_of(
-    settings: SamplingSettings, topics: int, n_shards: int, document_tokens: float
+    settings: SamplingSettings, topics: int, n_shards: int, n_tokens: int, n_documents: int
 ) -> sampler.Plan:
-    """Return the plan for documents of a mean length.
+    """Return the plan for a corpus of this size.
 
     Settings that describe no model are for a trained one, whose topics stay frozen.
     """
     fast, seed = isinstance(settings, ModelSettings) and settings.fast, settings.seed
     if settings.sweeps is None:
-        plan = sampler.settling_plan(topics, seed, n_shards, document_tokens, fast)
+        plan = sampler.settling_plan(topics, seed, n_shards, n_tokens, n_documents, fast)
     else:
         plan = sampler.Plan(topics, settings.sweeps, settings.burn_in_sweeps, seed, n_shards)
     if not isinstance(settings, ModelSettings):

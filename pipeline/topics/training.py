@@ -42,7 +42,7 @@ def train(job: Job, shards: Shards, plan: Plan, first_model: Callable[[], Model]
     groups = form_groups(cluster, shards, [])
     teams = _teams_of(groups, count_slices(nonzero_counts(shards.n_tokens, plan.topics)))
     fit = _resume(job, groups, teams) or Fit(groups, SharedModel.load(cluster, teams, first_model))
-    plan = sampler.shortened(plan, fit.trace)
+    plan = sampler.adapted(plan, fit.trace)
     if fit.trace:  # the release that wrote the checkpoint may have had another schedule
         rounds = sampler.rounds_after(plan, fit.trace[-1].sweep)
     else:  # no sweep is done, or the topics are frozen and leave no trace
@@ -73,8 +73,8 @@ def train(job: Job, shards: Shards, plan: Plan, first_model: Callable[[], Model]
         is_foreseen = rounds and not saving and not (plan.has_head_start and sweep < plan.burn_in)
         while len(points) > (1 if is_foreseen else 0):
             await_round()
-        if (shorter := sampler.shortened(plan, fit.trace)) != plan:
-            plan, rounds = shorter, sampler.rounds_after(shorter, sweep)
+        if (changed := sampler.adapted(plan, fit.trace)) != plan:
+            plan, rounds = changed, sampler.rounds_after(changed, sweep)
         if saving:
             fit = _save(job, shards, fit)
             saved_sweep, saved_at = sweep, time.monotonic()

@@ -157,7 +157,7 @@ def test_training_goes_on_from_the_last_sound_checkpoint(job, source, monkeypatc
 def test_a_fast_fit_stops_early_and_alike_from_any_checkpoint(job, source, monkeypatch):
     monkeypatch.setattr(training, "_CHECKPOINT_SECONDS", (0, 0))
     vocabulary, shards, _, _ = prepare(job, source, 3)
-    plan = sampler.settling_plan(8, 1, 3, document_tokens=2000)
+    plan = sampler.settling_plan(8, 1, 3, n_tokens=2000, n_documents=1)
     start = partial(starts.first_model, shards, vocabulary.lang_starts, plan)
     expected = local.fit(shards.load(range(3)), start(), plan)
     assert expected[2][-1].sweep < plan.sweeps

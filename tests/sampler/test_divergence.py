@@ -4,7 +4,7 @@ from scipy.spatial.distance import jensenshannon
 
 from polydrift.kernels.compiled import random_stream
 from polydrift.sampler import build_shard
-from polydrift.sampler.divergence import add_sample, no_sums, summarize
+from polydrift.sampler.divergence import Turn, add_sample, no_sums, summarize
 
 TOPICS = 8
 
@@ -21,7 +21,14 @@ def measure(*samples, source_lang=None):
     sums = no_sums(shard)
     for number, sample in enumerate(samples):
         topics = np.array([k for document in sample for view in document for k in view], np.uint16)
-        sums = add_sample(sums, shard, topics, TOPICS, random_stream(number))
+        sums = add_sample(
+            sums,
+            shard,
+            topics,
+            TOPICS,
+            random_stream(number),
+            Turn(number, len(samples), -1 if source_lang is None else source_lang),
+        )
     return summarize(sums, shard, source_lang)
 
 
@@ -80,3 +87,11 @@ def test_two_views_have_no_outlier_and_an_empty_view_no_divergence():
     assert found.outlier_view.tolist() == [-1, -1]
     assert np.isnan(found.document).tolist() == [False, True]
     assert np.isnan(found.standard_error).all()
+
+
+@pytest.mark.parametrize("n_samples", [1, 3, 24])
+def test_among_many_views_every_pair_has_its_turn_and_a_source_has_all(n_samples):
+    document = [[n % 2] * 20 for n in range(40)]
+    found = measure(*[[document]] * n_samples, source_lang=0)
+    assert np.array_equal(found.pair.round(3), (found.view_a + found.view_b) % 2)
+    assert np.isnan(found.standard_error[0]) == (n_samples == 1)

@@ -33,7 +33,7 @@ def test_no_document_would_lengthen_another_cluster_more(documents, monkeypatch)
 def test_a_head_start_beats_as_many_sweeps_from_nothing(documents):
     shard, sample = naive.shard_of(documents), naive.shard_of(documents[:200])
     start = head_start.head_start(sample, EMPTY, seed=0)
-    fast = local.fit([shard], start, sampler.settling_plan(TOPICS, 0, 1, 60, fast=True))[2][-1]
+    fast = local.fit([shard], start, sampler.settling_plan(TOPICS, 0, 1, 60, 1, fast=True))[2][-1]
     plain = local.fit([shard], EMPTY, sampler.Plan(TOPICS, fast.sweep, fast.sweep - 16, 0, 1, 4))
     assert fast.log_likelihood > plain[2][-1].log_likelihood
 
@@ -43,18 +43,18 @@ def test_fewer_documents_than_topics_and_words_than_fit(documents, monkeypatch):
     shard = naive.shard_of(documents[:5])
     start = head_start.head_start(shard, EMPTY, seed=0)
     assert start.totals.sum() == len(shard.tokens)
-    trace = local.fit([shard], start, sampler.settling_plan(TOPICS, 0, 1, 60, fast=True))[2]
+    trace = local.fit([shard], start, sampler.settling_plan(TOPICS, 0, 1, 60, 1, fast=True))[2]
     assert np.isfinite(trace[-1].log_likelihood)
 
 
 @pytest.mark.parametrize(("flat_from", "burn_in"), [(0, 16), (24, 28), (100, 48)])
 def test_burn_in_ends_once_the_likelihood_is_flat_under_learned_priors(flat_from, burn_in):
-    plan = sampler.settling_plan(TOPICS, 0, 1, 60, fast=True)
+    plan = sampler.settling_plan(TOPICS, 0, 1, 60, 1, fast=True)
     trace = [sampler.TracePoint(n, min(n, flat_from) / 50, 0) for n in range(4, 65, 4)]
-    shorter = sampler.shortened(plan, trace)
-    assert (shorter.burn_in, shorter.sweeps) == (burn_in, burn_in + 16)
-    assert sampler.shortened(shorter, trace) == shorter
-    assert (sampler.unconverged(trace, shorter) is None) == (flat_from < 100)
+    changed = sampler.adapted(plan, trace)
+    assert (changed.burn_in, changed.sweeps) == (burn_in, burn_in + 16)
+    assert sampler.adapted(changed, trace) == changed
+    assert (sampler.unconverged(trace, changed) is None) == (flat_from < 100)
 
 
 def test_a_balanced_view_draws_as_if_its_partner_were_as_long():
@@ -69,7 +69,32 @@ def test_a_balanced_view_draws_as_if_its_partner_were_as_long():
     assert drawn(1, balancing=True) == drawn(12, balancing=False) != drawn(1, balancing=False)
 
 
-@pytest.mark.parametrize(("tokens", "samples"), [(0, 128), (100, 128), (1500, 24), (10**5, 16)])
+@pytest.mark.parametrize(("tokens", "samples"), [(0, 128), (100, 128), (1000, 24), (10**5, 16)])
 def test_short_documents_are_sampled_longer(tokens, samples):
-    plan = sampler.settling_plan(TOPICS, 0, 1, tokens)
+    plan = sampler.settling_plan(TOPICS, 0, 1, tokens, 1)
     assert plan.sweeps - plan.burn_in == samples
+
+
+@pytest.mark.parametrize(
+    ("rising_for", "n_documents", "samples"),
+    [(0, 1, 24), (20, 1, 36), (500, 1, 96), (500, 10**5, 40), (500, 10**6, 24)],
+)
+def test_sampling_goes_on_while_scores_rise_and_the_corpus_is_small(
+    rising_for, n_documents, samples
+):
+    plan, trace = sampler.settling_plan(TOPICS, 0, 1, 1000 * n_documents, n_documents), []
+    while len(trace) < plan.sweeps:
+        sweep = len(trace) + 1
+        score = 0.01 + np.clip(sweep - plan.burn_in, 0, rising_for) / 100
+        trace.append(sampler.TracePoint(sweep, 0, 0, score))
+        plan = sampler.adapted(plan, trace)
+    assert plan.sweeps - plan.burn_in == samples
+    first = sampler.settling_plan(TOPICS, 0, 1, 1000 * n_documents, n_documents)
+    assert sampler.adapted(first, trace) == plan
+
+
+def test_the_trace_has_the_mean_of_the_scores(documents):
+    shard, plan = naive.shard_of(documents), sampler.settling_plan(TOPICS, 0, 1, 2000, 1)
+    [state], model, trace = local.fit([shard], head_start.head_start(shard, EMPTY, 0), plan)
+    scores = sampler.estimate(shard, state, model, sampler.adapted(plan, trace)).score
+    assert 0 < trace[-1].mean_score == pytest.approx(scores.mean(), abs=1e-5)
