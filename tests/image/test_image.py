@@ -76,7 +76,7 @@ def test_it_fetches_into_a_bucket_with_a_read_only_root(image, tmp_path):
         env = store.variables | {"AWS_EC2_METADATA_DISABLED": "true"}
         with Process(*image.command(fetch, env, read_only=True)) as process:
             process.ends_with(0)
-        [pages] = (tmp_path / "dumps").rglob("*pages-articles*")
+        [pages] = (tmp_path / "dumps").rglob("*pages-articles*.xml.bz2")
         [fetched] = store.fs.glob(f"lake/dumps/**/{pages.name}")
         assert store.fs.cat_file(fetched) == pages.read_bytes()
 
