@@ -22,9 +22,9 @@ from typing import Any
 from polydrift.kernels.plain_values import MODULES, native, plain, power
 
 # In seconds of CPU, about as long as it takes to import numba, and then to compile one kernel.
-_LOADING, _COMPILING = 0.25, 1.5
-# Of a page and its translation, in all their kernels.
-_SECONDS_A_CHARACTER = 2e-5
+_LOADING, _COMPILING = 0.3, 1.5
+# The kernels take about as long as that import on a page and a translation of this total length.
+_MOST_CHARACTERS = 12_000
 _TURNS_BETWEEN_READINGS = 100
 
 _spent = defaultdict[Callable[..., Any], float](float)
@@ -38,11 +38,12 @@ class GaveUp(Exception):
 def interpret(kernel: Callable[..., Any], arguments: tuple[Any, ...], n_characters: int = 0) -> Any:
     """Return a kernel's result. Raise `GaveUp` if its machine code must find that."""
     global _deadline
-    if _is_cached(kernel):
-        loading = 0 if "numba" in sys.modules else _LOADING
-        left = loading - max(sum(_spent.values()), n_characters * _SECONDS_A_CHARACTER)
-    else:
+    if not _is_cached(kernel):
         left = _COMPILING - _spent[kernel]
+    elif "numba" in sys.modules or n_characters > _MOST_CHARACTERS:
+        left = 0
+    else:
+        left = _LOADING - sum(_spent.values())
     if left <= 0 or os.environ.get("POLYDRIFT_COMPILE"):
         raise GaveUp
     began = time.thread_time()

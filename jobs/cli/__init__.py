@@ -40,13 +40,15 @@ def _polydrift(
 def _app_for(arguments: Sequence[str]) -> typer.Typer:
     """Return the command line with just the command that is called, or else with all.
 
-    Making the flags of all takes longer than most commands run.
+    Making the flags of all takes longer than most commands run, and `--help` lists none of them.
     """
     app = typer.Typer(name="polydrift", no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback()(_polydrift)
     panels = {name: panel for panel, names in _COMMANDS.items() for name in names}
     for name in [name for name in arguments[:1] if name in panels] or panels:
-        app.command(name, rich_help_panel=panels[name])(import_module(f"{__name__}.{name}").command)
+        command = import_module(f"{__name__}.{name}").command
+        register = app.command(name, help=command.__doc__, rich_help_panel=panels[name])
+        register((lambda: None) if list(arguments) == ["--help"] else command)
     return app
 
 
