@@ -15,11 +15,11 @@ from polydrift.align.knowledge import Knowledge, Options, Tables
 from polydrift.checks.interface import Checker, Evidence
 from polydrift.kernels.arrays import Ints
 from polydrift.text.blocks import LINK
-from polydrift.text.documents import FOLDS, Documents, Pair
+from polydrift.text.documents import FOLDS, Documents, Pair, View
 from polydrift.text.links import Target
 
-# It reads about this much of the source, but no fewer than half so many pages.
-_LEARNED_CHARACTERS, _FEWEST_PAGES = 2_000_000, 100
+# The samples whose words are read, and whose blocks are aligned, which takes ten times as long.
+_READ, _ALIGNED = (2_000_000, 100), (300_000, 40)
 # What a team does on so many pages is no slip.
 _PAGES_OF_A_HABIT = 3
 _WORDS = pa.schema({"word": pa.string(), "is_own": pa.bool_()})
@@ -33,17 +33,17 @@ class TeamHabits(Checker):
 
     def learn(self, lang: str, pairs: Sequence[Pair], knowledge: Knowledge) -> Tables:
         translations = [pair for pair in pairs if pair.is_translation]
-        size = sum(len(pair.reference.text) for pair in translations)
-        step = 1 + min(size // _LEARNED_CHARACTERS, len(translations) // _FEWEST_PAGES)
-        if not (pages := list(map(aligner(knowledge), translations[::step]))):
+        if not (pages := list(map(aligner(knowledge), _sample(translations, *_ALIGNED)))):
             return {}
         source, translation = np.hstack([page.pairing.sure_lengths() for page in pages])
         proportion = proportion_of(source, translation, USUAL_PROPORTION, WEIGHT_OF_USUAL)
+        read = _sample(translations, *_READ)
         vocabulary = Vocabulary.of(
-            *([block for page in pages for block in page.skeletons[n].blocks] for n in (0, 1))
+            [block for pair in read for block in pair.reference.blocks],
+            [block for pair in read for block in pair.view.blocks],
         )
         words = sorted(vocabulary.source_words | vocabulary.own_words)
-        n_localised = sum(any(map(vocabulary.is_own, _link_words(page))) for page in pages)
+        n_localised = sum(any(map(vocabulary.is_own, _link_words(pair.view))) for pair in read)
         of_sources, of_translations = zip(*map(_coded_words, pages), strict=True)
         return {
             "proportion": pa.Table.from_pylist([proportion._asdict()]),
@@ -59,9 +59,15 @@ class TeamHabits(Checker):
         return Evidence()
 
 
-def _link_words(page: Aligned) -> list[str]:
+def _sample(pairs: Sequence[Pair], n_characters: int, n_pages: int) -> Sequence[Pair]:
+    """Return pairs with about so much of the source, but no fewer than half so many pages."""
+    size = sum(len(pair.reference.text) for pair in pairs)
+    return pairs[:: 1 + min(size // n_characters, len(pairs) // n_pages)]
+
+
+def _link_words(page: View) -> list[str]:
     """Return the words in the paths of a translation's links within its own site."""
-    targets = map(Target.of, page.translation.literals(range(len(page.translation)), LINK))
+    targets = (Target.of(text) for b in page.blocks for kind, text in b.literals if kind == LINK)
     return words_in(" ".join(name for own in targets if not own.host for name in own.path))
 
 
