@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 
 from polydrift.align.embeddings.token_matching import encoded_supports
 from polydrift.align.knowledge import Knowledge, Tables
+from polydrift.align.words.excerpts import Together, whole
 from polydrift.align.words.links import side
 from polydrift.align.words.match import Match
-from polydrift.align.words.match_priors import Matched, learn_usual, usual_of
+from polydrift.align.words.match_priors import learn_usual, usual_of
 from polydrift.align.words.novelty import NEW, novelties, supports, word_features
 from polydrift.kernels.arrays import Floats
 from polydrift.text.documents import Pair, Spans, View
-from polydrift.text.stems import Stemmed, first_bytes, stemmed
+from polydrift.text.stems import Stemmed, first_bytes
 
 # The names of the weights: with the stems' usual matches, and where a model has none.
 LEARNED, UNLEARNED = "new_word", "new_word_unlearned"
@@ -70,10 +71,10 @@ def word_novelties(pair: Pair, knowledge: Knowledge) -> Iterator[tuple[Stemmed, 
         yield text, novelties(features, weights).round(3) if features else np.empty(0)
 
 
-def openings(
+def matched_openings(
     lang: str, pairs: Sequence[Pair], knowledge: Knowledge, n_bytes: int
-) -> Iterator[tuple[str, list[Pair], int]]:
-    """Yield each earlier language, its pairs, and how many bytes to read of each of their texts.
+) -> Iterator[tuple[str, Together, Together, Match]]:
+    """Yield each earlier language, the openings of the views and of their references, and a match.
 
     The later of two languages learns for both, from `n_bytes` in all.
     """
@@ -81,21 +82,26 @@ def openings(
     wanted = [pair for pair in pairs if pair.reference.lang in earlier]
     wanted.sort(key=lambda pair: (pair.reference.lang, pair.view.doc_id))
     for other, own in groupby(wanted, lambda pair: pair.reference.lang):
-        yield other, list(own), n_bytes // len(wanted)
+        views, references, _ = zip(*own, strict=True)
+        ours, theirs = (_openings(each, n_bytes // len(wanted)) for each in (views, references))
+        match = Match(
+            ours.side(knowledge.glossary(lang), is_close=True),
+            theirs.side(knowledge.glossary(other), is_close=True),
+        )
+        yield other, ours, theirs, match
+
+
+def _openings(views: Sequence[View], n_bytes: int) -> Together:
+    texts = [whole(first_bytes(view.text, n_bytes)) for view in views]
+    return Together.of(texts, [view.wikilinks for view in views], [view.fold for view in views])
 
 
 def learn_matches(lang: str, pairs: Sequence[Pair], knowledge: Knowledge, n_bytes: int) -> Tables:
     """Return the usual matches of words, in both directions, from so much text."""
     tables: dict[str, pa.Table] = {}
-    for other, own, size in openings(lang, pairs, knowledge, n_bytes):
-        ours, theirs = [], []
-        for view, reference, _ in own:
-            text, other_text = (stemmed(first_bytes(v.text, size)) for v in (view, reference))
-            found = supports(close_match(view, reference, (text, other_text), knowledge))
-            ours.append(Matched(text, found[0], view.fold))
-            theirs.append(Matched(other_text, found[1], view.fold))
+    for other, ours, _, match in matched_openings(lang, pairs, knowledge, n_bytes):
         names = pair_name(lang, other, knowledge), pair_name(other, lang, knowledge)
-        tables |= learn_usual(names, ours, theirs)
+        tables |= learn_usual(names, match, ours.folds)
     return tables
 
 

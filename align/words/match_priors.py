@@ -1,14 +1,13 @@
 """For one pair of languages: how well stems match in partner sentences, and how long those are."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
-
 import numpy as np
 import pyarrow as pa
 
 from polydrift.align.knowledge import Tables
-from polydrift.align.words.novelty import Support, Usual, sentence_lengths, text_ratio
-from polydrift.kernels.arrays import Ints
+from polydrift.align.words.competitive_linking import won_matches
+from polydrift.align.words.match import Match
+from polydrift.align.words.novelty import Usual, sentence_lengths, text_ratios
+from polydrift.kernels.arrays import Floats, Ints
 from polydrift.text.documents import FOLDS
 from polydrift.text.spelling import HASH_BITS
 from polydrift.text.stems import Stemmed
@@ -19,20 +18,17 @@ _PRIOR_USES = 2
 _OF_UNSEEN, _GUESS = 0.4, 0.2
 
 
-class Matched(NamedTuple):
-    """A text, and what the other version of its document offers it."""
-
-    text: Stemmed
-    support: Support
-    fold: int
-
-
-def learn_usual(names: tuple[str, str], own: Sequence[Matched], other: Sequence[Matched]) -> Tables:
-    """From the same documents in two languages. `names` are those of the two directions."""
-    matches = _matches(own), _matches(other)
+def learn_usual(names: tuple[str, str], match: Match, folds: Ints) -> Tables:
+    """Return the tables of two directions, by their names, from some documents and their folds."""
+    own, other, pairs = match.own.text, match.other.text, match.partners
+    found = won_matches(match, pairs)
+    matches = (
+        _matches(own, pairs.own, found[0], folds),
+        _matches(other, pairs.other, found[1], folds),
+    )
     mean_match = np.mean([table["usual"][0].as_py() for table in matches]) / _OF_UNSEEN
     of_sentences = np.log(_mean_sentence(own) / _mean_sentence(other))
-    of_texts = np.median([text_ratio(a.text, b.text) for a, b in zip(own, other, strict=True)])
+    of_texts = np.median(text_ratios(own, other))
     tables: dict[str, pa.Table] = {}
     for name, table, sign in zip(names, matches, (1, -1), strict=True):
         means = [mean_match], [sign * of_sentences], [sign * of_texts]
@@ -51,27 +47,24 @@ def usual_of(name: str, tables: Tables, text: Stemmed, fold: Ints | int) -> Usua
     return Usual(matches[rows * (keys[rows] == wanted)][text.terms], *means)
 
 
-def _mean_sentence(texts: Sequence[Matched]) -> float:
-    lengths = np.concatenate([sentence_lengths(matched.text) for matched in texts])
-    return float((lengths.sum() + 1) / (len(lengths) + 1))
+def _mean_sentence(texts: Stemmed) -> float:
+    return float((sentence_lengths(texts).sum() + 1) / (texts.n_sentences + 1))
 
 
-def _matches(texts: Sequence[Matched]) -> pa.Table:
-    """A fold's rows come from the other folds.
+def _matches(texts: Stemmed, partnered: Ints, matches: Floats, folds: Ints) -> pa.Table:
+    """Return the mean match of each stem in the `partnered` sentences.
 
-    The table is sorted by `key`, which holds a fold above a stem. The first row is the unseen word.
+    A fold's rows come from the other folds. The table is sorted by `key`, which holds a fold above
+    a stem. The first row is the unseen word.
     """
-    keys, matches = [np.empty(0, np.int64)], [np.empty(0)]
-    for text, support, fold in texts:
-        has_partner = np.bincount(support.partners.own, minlength=text.n_sentences) > 0
-        words = has_partner[text.sentence_of_words]
-        keys.append(text.stems[text.terms[words]].astype(np.int64) * FOLDS + fold)
-        matches.append(support.in_partners[words])
-    used, folds = np.divmod(np.concatenate(keys), FOLDS)
-    stems, columns = np.unique(used, return_inverse=True)
-    sums, uses = np.zeros((2, FOLDS, len(stems)))
-    np.add.at(sums, (folds, columns), np.concatenate(matches))
-    np.add.at(uses, (folds, columns), 1)
+    words = (np.bincount(partnered, minlength=texts.n_sentences) > 0)[texts.sentence_of_words]
+    terms = texts.terms[words]
+    stems, columns = np.unique(texts.stems, return_inverse=True)
+    cells = (folds[texts.text_of_terms] * len(stems) + columns)[terms]
+    sums, uses = (
+        np.bincount(cells, weights, FOLDS * len(stems)).reshape(FOLDS, -1)
+        for weights in (matches[words], None)
+    )
     unseen = (_OF_UNSEEN * sums.sum() + _GUESS) / (uses.sum() + 1)
     sums, uses = sums.sum(axis=0) - sums, uses.sum(axis=0) - uses
     usual = ((sums + _PRIOR_USES * unseen) / (uses + _PRIOR_USES))[uses > 0]

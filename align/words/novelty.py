@@ -6,7 +6,6 @@ fits the weights. Any measure of similarity may supply a `Support`.
 """
 
 from collections.abc import Mapping
-from math import log
 from typing import NamedTuple
 
 import numpy as np
@@ -77,7 +76,7 @@ def word_features(
     if usual is not None:
         ones = np.ones(len(weights))
         lacks_figure = (side.text.kinds[side.text.terms] == DIGIT) * misses[1]
-        surplus = text_ratio(side.text, other.text) - usual.text_ratio
+        surplus = text_ratios(side.text, other.text)[0] - usual.text_ratio
         features |= {
             "usual": usual.matches,
             "glossary": ones * min(0, usual.mean_match - _FAIR_MATCH),
@@ -111,8 +110,10 @@ def _nearby(values: Floats, weights: Floats, sentences: Ints, width: int) -> Flo
     return np.asarray(sums[0] / sums[1])
 
 
-def text_ratio(own: Stemmed, other: Stemmed) -> float:
-    return log((len(own.terms) + 1) / (len(other.terms) + 1))
+def text_ratios(own: Stemmed, other: Stemmed) -> Floats:
+    """Return the log ratio of the numbers of words of each text and its partner."""
+    ours, theirs = (np.diff(texts.sentence_starts[texts.text_starts]) for texts in (own, other))
+    return np.asarray(np.log((ours + 1) / (theirs + 1)))
 
 
 def sentence_lengths(text: Stemmed) -> Ints:

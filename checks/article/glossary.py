@@ -5,13 +5,10 @@ from collections.abc import Sequence
 import pyarrow as pa
 
 from polydrift.align.knowledge import Knowledge, Tables
-from polydrift.align.passages import openings
-from polydrift.align.words.excerpts import Together, whole
-from polydrift.align.words.match import Match
+from polydrift.align.passages import matched_openings
 from polydrift.align.words.word_translations import word_translations
 from polydrift.checks.interface import Checker, Evidence
-from polydrift.text.documents import Documents, Pair, View
-from polydrift.text.stems import first_bytes
+from polydrift.text.documents import Documents, Pair
 
 GLOSSARY = pa.schema(
     dict.fromkeys(("lang", "word", "reference_lang", "reference_word"), pa.string())
@@ -26,21 +23,10 @@ class WordTranslations(Checker):
 
     def learn(self, lang: str, pairs: Sequence[Pair], knowledge: Knowledge) -> Tables:
         rows = []
-        for other, own, size in openings(lang, pairs, knowledge, _SAMPLE_BYTES):
-            ours = _read([pair.view for pair in own], size)
-            theirs = _read([pair.reference for pair in own], size)
-            match = Match(
-                ours.side(knowledge.glossary(lang), is_close=True),
-                theirs.side(knowledge.glossary(other), is_close=True),
-            )
+        for other, ours, theirs, match in matched_openings(lang, pairs, knowledge, _SAMPLE_BYTES):
             found = word_translations(match, (ours.text, theirs.text), (lang, other))
             rows += [{"lang": lang, "reference_lang": other, **one._asdict()} for one in found]
         return {self.name: pa.Table.from_pylist(rows, GLOSSARY)}
 
     def measure(self, documents: Documents, knowledge: Knowledge) -> Evidence:
         return Evidence()
-
-
-def _read(views: Sequence[View], n_bytes: int) -> Together:
-    texts = [whole(first_bytes(view.text, n_bytes)) for view in views]
-    return Together.of(texts, [view.wikilinks for view in views], [view.fold for view in views])

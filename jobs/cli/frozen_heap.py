@@ -4,4 +4,4 @@ import gc
 
 gc.freeze()
 # Texts make lists of words by the million, and no cycles.
-gc.set_threshold(10_000)
+gc.set_threshold(100_000)
