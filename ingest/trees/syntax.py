@@ -88,8 +88,8 @@ _MARKDOWN = (
     + _TEMPLATES
 )
 _FLAGS = re.VERBOSE | re.DOTALL | re.MULTILINE
-# The look-ahead spares most characters the trial of every branch.
-_START = r"(?:^|(?=[\\`<{\[:]))"
+# What any construct starts with. It spares most characters and lines the trial of every branch.
+_START = r"(?:^(?=[- \t>*+\d~:!?=/$(%]|import|export)|(?=[\\`<{\[:])(?!:[^ mfos]))"
 HTML_SYNTAX = lazy_pattern(
     rf"{_START}(?:(?P<literal><(?P<tag>pre|code)\b(?:(?!<(?P=tag)\b).)*?</(?P=tag)>)|{_TEMPLATES})",
     _FLAGS,
