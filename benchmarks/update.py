@@ -20,6 +20,7 @@ from options import command_line
 from polydrift.jobs.demo.dump_writer import DumpEntry, write_dump
 from polydrift.storage.location import Location
 
+KINDS = ["table", "dumps"]
 LANGS, SWAPPED_LANG = ["en", "simple", "vi"], "vi"
 EDITED_SHARE, SWAPPED_SHARE = 0.02, 0.25
 # The documents of the corpus on which the kernels are compiled.
@@ -122,10 +123,12 @@ def rows(
 
 def main() -> None:
     parser = command_line(__doc__, has_workers=True)
-    parser.add_argument("kinds", nargs="*", default=["table", "dumps"], metavar="table|dumps")
+    parser.add_argument("kinds", nargs="*", default=KINDS, metavar="|".join(KINDS))
     parser.add_argument("--documents", type=int, help="a sample of so many; default: all")
     parser.add_argument("--fresh", action="store_true", help="also fit the edited corpus anew")
     options = parser.parse_args()
+    if unknown := set(options.kinds) - set(KINDS):
+        parser.error(f"no such source: {', '.join(sorted(unknown))}")
     shared = options.work, options.workers or 2
     rows(options.kinds[-1], FEW, *shared, fresh=False)
     found = (rows(kind, options.documents, *shared, options.fresh) for kind in options.kinds)

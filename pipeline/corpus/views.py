@@ -8,10 +8,12 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from math import ceil
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from polydrift.ingest.pieces import Piece
 from polydrift.ingest.structure import blocks_in
@@ -224,26 +226,34 @@ def _write_part(
     _refuse_duplicates(views)
     if "blocks" not in views.column_names:
         views = views.append_column("blocks", pa.nulls(len(views), BLOCKS))
+    hashes = np.full(len(views), "", object)
     # A user's own column of that name stays.
     if views["blocks"].type == BLOCKS and views["blocks"].null_count:
         if earlier:
-            views = _with_earlier_blocks(views, earlier.read(bucket.index, n_parts, _OF_BLOCKS))
+            before = earlier.read(bucket.index, n_parts, _OF_BLOCKS)
+            views = _with_earlier_blocks(views, before, hashes)
         views = _with_blocks(views)
     views = with_targets(views, targets)
-    hashes = pa.array(text_hashes_of(views), pa.string())
-    views = views.set_column(_FIRST_COLUMNS.index("text_hash"), "text_hash", hashes)
+    is_new = hashes == ""
+    hashes[is_new] = text_hashes_of(views if is_new.all() else views.filter(is_new))
+    column = pa.array(hashes, pa.string())
+    views = views.set_column(_FIRST_COLUMNS.index("text_hash"), "text_hash", column)
     write_parquet(part_file(folder, bucket.index), views.drop_columns("origin"))
 
 
-def _with_earlier_blocks(views: pa.Table, earlier: pa.Table) -> pa.Table:
-    """Finding the blocks of a table's texts is most of the work of reading it."""
+def _with_earlier_blocks(views: pa.Table, earlier: pa.Table, hashes: NDArray[Any]) -> pa.Table:
+    """Return the views, with the blocks of those that are unchanged. Fill in their `hashes`.
+
+    Finding the blocks of a table's texts is most of the work of reading it.
+    """
     # The views of trees and wikitext have blocks that their text alone would not give.
     if earlier["blocks"].type != BLOCKS or {"file_text", "links"} & {*earlier.column_names}:
         return views
     rows = np.flatnonzero(views["blocks"].is_null())
     before = earlier.take(matching_rows(earlier, views, "doc_id", "lang").take(rows))
-    hashes = np.array(text_hashes_of(_with_cells(views, rows, before["blocks"])), object)[rows]
-    is_same = hashes == before["text_hash"].to_numpy()
+    tried = np.array(text_hashes_of(_with_cells(views, rows, before["blocks"])), object)[rows]
+    is_same = tried == before["text_hash"].to_numpy()
+    hashes[rows[is_same]] = tried[is_same]
     return _with_cells(views, rows[is_same], before["blocks"].filter(is_same))
 
 

@@ -90,13 +90,10 @@ def _compare(
     )
     rows = matching_rows(old, new, "doc_id", "lang")
     lost = old["doc_id"].filter(matching_rows(new, old, "doc_id", "lang").is_null())
-    differs = np.asarray(rows.is_null())
-    if touches_all or new.schema != old.schema:
-        differs = np.ones(len(new), bool)
-    else:
-        shared = np.flatnonzero(~differs)
-        differs = differs.copy()
-        differs[shared[_unequal_rows(new.take(shared), old.take(rows.drop_null()))]] = True
+    differs = np.ones(len(new), bool)
+    if not touches_all and new.schema == old.schema:
+        differs[:] = False
+        differs[_unequal_rows(new, old.take(rows))] = True
     doc_ids = pa.chunked_array([*new["doc_id"].filter(differs).chunks, *lost.chunks], pa.string())
     doc_ids = doc_ids.unique()
 

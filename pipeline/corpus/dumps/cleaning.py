@@ -88,12 +88,15 @@ def _clean(task: _Task, wikis: Sequence[WikiFacts], code: str, folder: Location)
     pages = TemplatePages(folder / "templates", shelf, wiki.capitalizes)
     views = read_arrow(folder / "wikitext" / name)
     digests = page_digests(views, (code, wiki, sorted(task.namespaces.items())))
-    kept, tables = unchanged(task.earlier, views["page_id"], digests, pages)
-    rows = np.setdiff1d(np.arange(len(views)), kept)
-    wikitexts = views.select(["title", "text"]).take(rows) if len(kept) else views
+    earlier = task.earlier.tables()
+    found = unchanged(earlier, views["page_id"], digests, pages)
+    rows = np.flatnonzero(found < 0)
+    wikitexts = views.select(["title", "text"]).take(rows) if earlier else views
     parsed, are_lists = _parsed(wikitexts, digests[rows], task, wiki, pages)
-    if len(kept):
-        parsed = pa.concat_tables([*tables, parsed]).take(np.argsort(np.r_[kept, rows]))
+    if earlier:
+        found[rows] = sum(map(len, earlier)) + np.arange(len(rows))
+        tables = [table.select(PARSED_COLUMNS) for table in (*earlier, parsed)]
+        parsed = pa.concat_tables(tables).take(found)
     views = views.set_column(views.column_names.index("text"), "text", parsed["text"])
     text_bytes = views.nbytes
     for column_name in PARSED_COLUMNS[1:]:

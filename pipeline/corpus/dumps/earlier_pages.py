@@ -64,18 +64,21 @@ def send_earlier(
 
 
 def unchanged(
-    earlier: Bucket, page_ids: pa.ChunkedArray, digests: NDArray[np.int64], pages: TemplatePages
-) -> tuple[NDArray[Any], list[pa.Table]]:
-    """Return the rows of a batch that need no parsing, and their `PARSED_COLUMNS` if any."""
-    if not earlier.blocks:
-        return np.empty(0, np.int64), []
-    views = pa.concat_tables(earlier.tables())
-    found = pc.index_in(page_ids, views["page_id"].combine_chunks())
-    rows, found = np.flatnonzero(found.is_valid()), found.drop_null()
-    stored = views["parsed_from"].take(found).combine_chunks()
+    earlier: list[pa.Table],
+    page_ids: pa.ChunkedArray,
+    digests: NDArray[np.int64],
+    pages: TemplatePages,
+) -> NDArray[Any]:
+    """Return for each page its row among the earlier views, or -1 if it must be parsed."""
+    if not earlier:
+        return np.full(len(page_ids), -1)
+    views = pa.concat_tables(earlier)
+    found = pc.index_in(page_ids, views["page_id"].combine_chunks()).fill_null(-1).to_numpy().copy()
+    rows = np.flatnonzero(found >= 0)
+    stored = views["parsed_from"].take(found[rows]).combine_chunks()
     today = fingerprints(digests[rows], stored.field("templates"), pages)
-    is_same = today == np.asarray(stored.field("fingerprint"))
-    return rows[is_same], [views.select(PARSED_COLUMNS).take(found.filter(is_same))]
+    found[rows[today != np.asarray(stored.field("fingerprint"))]] = -1
+    return found
 
 
 def _send(
@@ -84,11 +87,10 @@ def _send(
     views = source.read(part, source.n_parts, ["lang", "page_id", *PARSED_COLUMNS])
     if pa.field("parsed_from", PARSED_FROM) not in list(views.schema):
         return None
-    views = without_targets(views.filter(views["parsed_from"].is_valid()))
-    page_ids, targets = np.asarray(views["page_id"], np.int64), np.full(len(views), -1)
+    page_ids, targets = np.asarray(views["page_id"].fill_null(0)), np.full(len(views), -1)
     for code in {code for code, _ in firsts}:
         starts, batches = np.array(sorted((i, n) for n, (c, i) in enumerate(firsts) if c == code)).T
         own = np.asarray(pc.equal(views["lang"], code), bool)
         targets[own] = batches[starts.searchsorted(page_ids[own], "right") - 1]
-    rows = np.flatnonzero(targets >= 0)
-    return scatter(views, targets[rows], len(firsts), folder / str(part), rows)
+    rows = np.flatnonzero((targets >= 0) & np.asarray(views["parsed_from"].is_valid()))
+    return scatter(without_targets(views), targets[rows], len(firsts), folder / str(part), rows)
