@@ -26,7 +26,8 @@ EDITED_SHARE, SWAPPED_SHARE = 0.02, 0.25
 # The documents of the corpus on which the kernels are compiled.
 FEW = 150
 HEADER = ["Source", "First run, s (of CPU)", "Update, s (of CPU)", "Share", "Documents measured"]
-HEADER += ["Swaps flagged", "With their own document suggested", "Other documents' flags kept"]
+HEADER += ["Swaps flagged"]
+HEADER += ["With their own document suggested", "Flags kept: other edits", "No edit"]
 NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{3,}(?: [A-Z][a-z]+)*")
 NOTE = "<ref>{{{{cite web |url=https://example.org/{0} |title={1} |date=2020-01-01}}}}</ref>"
 TEMPLATES = {"Template:Figure": '<span class="nowrap">{{{1}}}</span>'}
@@ -91,11 +92,10 @@ def quality(out: Path, partners: dict[str, str]) -> list[str]:
     return [share_of(flagged), share_of(swapped.suggested_doc_id == list(partners.values()))]
 
 
-def flags_kept(first: Path, out: Path, touched: set[str]) -> str:
+def flags_kept(first: Path, out: Path, touched: set[str], partners: dict[str, str]) -> list[str]:
     old, new = (pd.read_parquet(run / "scores").set_index("doc_id") for run in (first, out))
-    return share_of(
-        (old.flagged.astype(bool) == new.flagged.astype(bool)).drop(list(touched), errors="ignore")
-    )
+    kept = (old.flagged.astype(bool) == new.flagged.astype(bool)).drop(list(partners))
+    return [share_of(kept[kept.index.isin(touched) == is_edited]) for is_edited in (True, False)]
 
 
 def rows(
@@ -117,7 +117,9 @@ def rows(
             times = (f"{own.seconds:.1f} ({own.cpu_seconds:.1f})" for own in (first, second))
             row = [kind if flags else f"{kind}, fitted anew", *times]
             row += [f"{second.seconds / first.seconds:.0%}", str(update.get("measured", "all"))]
-            found.append([*row, *quality(out, partners), flags_kept(work / "first", out, touched)])
+            found.append(
+                [*row, *quality(out, partners), *flags_kept(work / "first", out, touched, partners)]
+            )
     return found
 
 

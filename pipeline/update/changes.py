@@ -84,18 +84,15 @@ def find_touched(
 def _compare(
     part: int, views: Views, earlier: Parted, touches_all: bool, folder: Location
 ) -> Changes:
-    new, old = (
-        read_parquet(views.part(part), _COMPARED),
-        earlier.read(part, views.n_parts, _COMPARED),
-    )
-    rows = matching_rows(old, new, "doc_id", "lang")
+    new = read_parquet(views.part(part), _COMPARED)
+    old = earlier.read(part, views.n_parts, _COMPARED)
     lost = old["doc_id"].filter(matching_rows(new, old, "doc_id", "lang").is_null())
-    differs = np.ones(len(new), bool)
+    unequal = new["doc_id"]
     if not touches_all and new.schema == old.schema:
-        differs[:] = False
-        differs[_unequal_rows(new, old.take(rows))] = True
-    doc_ids = pa.chunked_array([*new["doc_id"].filter(differs).chunks, *lost.chunks], pa.string())
-    doc_ids = doc_ids.unique()
+        # A view that is new is held against a row of nulls.
+        before = old.take(matching_rows(old, new, "doc_id", "lang"))
+        unequal = unequal.take(_unequal_rows(new, before))
+    doc_ids = pa.chunked_array([*unequal.chunks, *lost.chunks], pa.string()).unique()
 
     columns = [name for name in ("text", *new.column_names) if name != "text_hash"]
     changed = read_documents(views.part(part), columns, doc_ids)

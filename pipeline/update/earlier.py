@@ -10,19 +10,21 @@ from polydrift.pipeline.runs.manifest import Request, UpdateFacts, request_for
 from polydrift.pipeline.runs.parted import Parted
 from polydrift.pipeline.runs.run import Run, read_manifest, unfinished_requests
 from polydrift.pipeline.runs.upgrade import upgrade_request
-from polydrift.pipeline.settings.model import RunSettings
+from polydrift.pipeline.settings.corpus import CorpusSettings
+from polydrift.pipeline.settings.model import DatingSettings, ModelSettings, RunSettings
+from polydrift.pipeline.settings.signals import SignalSettings
 from polydrift.pipeline.topics.stored_model import StoredModel
 from polydrift.storage.errors import InputError
 from polydrift.storage.location import Location
 
-# The settings that describe a fit. An update takes over each group of which it is given none.
-_INHERITED = (
-    ("sweeps", "burn_in", "fast"),
-    *((name,) for name in ("topics", "seed", "shards", "sync_every", "max_words", "source_lang")),
-)
-_OF_MODEL = {"encoder", *(name for group in _INHERITED for name in group)}
-# Those that change what is found in a document, though the document and the model stay the same.
-_OF_CHECKS = {"ignore", "disable", "link_rewrite", "suggest_links", "passages", "pairs", "history"}
+# An update takes over the settings of the fit that it is not given, and these only all together.
+_OF_FIT = ModelSettings.model_fields.keys() - SignalSettings.model_fields.keys()
+_OF_LENGTH = {"sweeps", "burn_in", "fast"}
+_OF_MODEL = _OF_FIT | {"encoder"}
+# What these change shows in the views or in the tokenizers, which are compared themselves.
+_OF_READING = {*CorpusSettings.model_fields, *DatingSettings.model_fields, "init_from", "update"}
+# Any other may change what is found in a document, though it and the model stay the same.
+_OF_CHECKS = RunSettings.model_fields.keys() - _OF_MODEL - _OF_READING
 
 
 @dataclass(frozen=True)
@@ -120,5 +122,5 @@ def why_measure_all(earlier: Earlier) -> str | None:
 def _with_fit_of(stored: Request, settings: RunSettings) -> RunSettings:
     theirs = upgrade_request(stored, request_for("run", settings)).settings
     given = settings.model_fields_set
-    names = [name for group in _INHERITED if given.isdisjoint(group) for name in group]
-    return settings.model_copy(update={name: theirs[name] for name in names if name in theirs})
+    names = _OF_FIT - given - (_OF_LENGTH if given & _OF_LENGTH else set())
+    return settings.model_copy(update={name: theirs[name] for name in names & theirs.keys()})
