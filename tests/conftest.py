@@ -37,6 +37,13 @@ def client():
 
 
 @pytest.fixture
+def caplog(caplog):
+    """A local cluster silences each handler of Dask's loggers, and pytest's is one of them."""
+    caplog.handler.setLevel(0)
+    return caplog
+
+
+@pytest.fixture
 def job(client, tmp_path):
     """A job for trying a stage alone."""
     from polydrift.pipeline.execution.cluster import Cluster
