@@ -104,7 +104,7 @@ def cells(tries: list[list[tuple[float, float]]]) -> list[str]:
 def main() -> None:
     parser = command_line(__doc__)
     parser.add_argument("cases", nargs="*", help="only those whose names hold one of these")
-    parser.add_argument("--times", type=int, default=4, help="tries when warm; half as many cold")
+    parser.add_argument("--times", type=int, default=3, help="tries when warm; half as many cold")
     parser.add_argument("--run", type=Path)
     options = parser.parse_args()
     release, rows = Release.checked_out(options.work), []
