@@ -1,6 +1,7 @@
 """The checks of catalogues, beside msgfmt, ICU and translate-toolkit's pofilter.
 
-    python benchmarks/catalogues.py [formats] [icu] [meaning] [--every N] [--show] [--no-peer]
+    python benchmarks/catalogues.py [formats] [icu] [meaning] [speed] [--every N] [--show]
+        [--no-peer]
 
 pofilter is GPL, so it runs as a program in an environment of its own, which uvx makes.
 """
@@ -149,6 +150,24 @@ def formats(options: argparse.Namespace) -> None:
     print(markdown_table(header, rows), end="\n\n")
 
 
+def speed(options: argparse.Namespace) -> None:
+    """Each tool checks a folder of Django's catalogues in one process, with all of its checks."""
+    catalogues = corpora.django()[:: options.every]
+    with tempfile.TemporaryDirectory() as scratch:
+        for own in catalogues:
+            (folder := Path(scratch, "in", own.lang)).mkdir(parents=True, exist_ok=True)
+            own.write(folder / f"{own.name}.po")
+        start = time.process_time()
+        jobs.check_tree(folder.parent, all=True, pattern="{lang}/{path}.po", source_lang="en")
+        ours, before = time.process_time() - start, _children_seconds()
+        command = [*POFILTER, "--progress=none", folder.parent, Path(scratch, "out")]
+        subprocess.run(command, check=True, capture_output=True)
+        theirs = _children_seconds() - before
+    row = [f"{len(catalogues):,}", f"{ours:.1f}", f"{theirs:.1f}", f"{theirs / ours:.2f}×"]
+    header = ["Catalogues", "CPU seconds of `check --all`", "Of pofilter", "Speed"]
+    print(markdown_table(header, [row]), end="\n\n")
+
+
 def icu(options: argparse.Namespace) -> None:
     """A damaged message is broken if ICU refuses it, or prints it without one of its arguments."""
     rng = random.Random(0)
@@ -233,7 +252,7 @@ def _other_languages(own: Catalogue, catalogues: Sequence[Catalogue]) -> list[Ca
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (formats, icu, meaning)}
+    parts = {part.__name__: part for part in (formats, icu, meaning, speed)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--every", type=int, default=1, help="Take only every nth real file.")

@@ -16,7 +16,6 @@ from polydrift.text.block_column import (
     BLOCKS,
     are_catalogues,
     blocks_from,
-    stored_blocks,
     stored_cells,
 )
 from polydrift.text.blocks import CODE, HEADING, Block, sections
@@ -74,6 +73,7 @@ class _Batch:
         self.table, self._blocks_of = table, blocks_of
         self._types = dict(zip(table.column_names, table.schema.types, strict=True))
         self._columns: dict[str, list[Any]] = {}
+        self._blocks: dict[str, list[Any]] = {}
 
     def has(self, name: str, kind: pa.DataType) -> bool:
         """A user's column of that name may have another type."""
@@ -86,7 +86,7 @@ class _Batch:
         return self._columns[name][row] if self._columns[name] else None
 
     def blocks(self, row: int, text: str) -> list[Block]:
-        cell = self._stored[row]
+        cell = self.stored("blocks")[row]
         return self._blocks_of(self.table, row) if cell is None else blocks_from(text, cell)
 
     @cached_property
@@ -97,10 +97,11 @@ class _Batch:
     def wikilinks(self) -> list[LinkAnchors]:
         return link_anchors_by_view(self.table)
 
-    @cached_property
-    def _stored(self) -> Sequence[Any]:
-        is_stored = self.has("blocks", BLOCKS)
-        return stored_cells(self.table["blocks"]) if is_stored else [None] * len(self.table)
+    def stored(self, name: str) -> Sequence[Any]:
+        """Return the cells of a column of blocks, or None for each row if there is no such."""
+        if name not in self._blocks:
+            self._blocks[name] = stored_cells(self.table[name]) if self.has(name, BLOCKS) else []
+        return self._blocks[name] or [None] * len(self.table)
 
 
 class View:
@@ -166,8 +167,8 @@ class View:
 
     def other_blocks(self, name: str) -> list[Block] | None:
         """From a column like `blocks` that holds another revision's, with all of their text."""
-        cell = self._batch.table[name][self._row] if self._batch.has(name, BLOCKS) else None
-        return stored_blocks("", cell) if cell is not None and cell.is_valid else None
+        cell = self._batch.stored(name)[self._row]
+        return None if cell is None else blocks_from("", cell)
 
     def markup(self, place: Place) -> str | None:
         """Return a place's lines as its file has them, or None if they are not known."""

@@ -47,7 +47,7 @@ def with_forms(stems: Iterable[str]) -> frozenset[str]:
 
 def traits(entry: Block, kind: str) -> list[str]:
     """Return the texts of an entry's literals of one kind."""
-    return [literal.text for literal in entry.literals if literal.kind == kind]
+    return [text for own, text in entry.literals if own == kind] if entry.literals else []
 
 
 def verbatim_forms(entry: Block) -> list[str]:

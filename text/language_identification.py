@@ -189,9 +189,10 @@ def _weighted_sums(features: NDArray[np.int32]) -> Any:
     new = np.unique(features[~is_widened.take(features)])
     weights[new], is_widened[new] = _model().weights[new], True
     sums = np.empty((len(features), weights.shape[1]), np.float32)
-    step = _SUMMED_AT_ONCE // width
+    step, paddings = _SUMMED_AT_ONCE // width, (features < 0).sum(axis=1).tolist()
     for batch in (slice(start, start + step) for start in range(0, len(sums), step)):
-        np.einsum("tf,tfl->tl", factors[batch], weights.take(features[batch], 0), out=sums[batch])
+        used = batch, slice(min(paddings[batch]), None)
+        np.einsum("tf,tfl->tl", factors[used], weights.take(features[used], 0), out=sums[batch])
     return sums
 
 

@@ -30,6 +30,8 @@ def faults(catalogues: Catalogues) -> Iterator[Fault]:
 
 def _line_breaks(entry: EntryPair) -> Iterator[Fault]:
     for form in entry.forms:
+        if "\n" not in form.text and "\n" not in entry.sources[0].text:
+            continue
         for verb, has in ("begin", str.startswith), ("end", str.endswith):
             if form.text and has(entry.sources[0].text, "\n") != has(form.text, "\n"):
                 told = f"and its source do not both {verb} with a line break. msgfmt refuses that."
