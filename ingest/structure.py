@@ -51,6 +51,8 @@ def blocks_of(views: pa.Table, row: int) -> list[Block]:
 def _is_markdown(text: str) -> bool:
     if _FRONT_MATTER.match(text) or _MARKDOWN_SIGN.search(text):
         return True
+    if "`" not in text and "**" not in text:
+        return False
     # Some prose quotes with backticks, and Markdown would join its lines into one paragraph.
     return not _PARAGRAPH_TO_A_LINE.search(text) and _CODE_OR_BOLD.search(text) is not None
 

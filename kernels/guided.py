@@ -20,7 +20,7 @@ class Guided(NamedTuple):
 def guided(keys: Ints) -> Guided:
     """Return sorted keys with their guide. Negative ones are never found."""
     bits = int(keys.max(initial=1)).bit_length()
-    shift = max(bits - len(keys).bit_length() - 1, 0)
+    shift = max(bits - len(keys).bit_length(), 0)
     sizes = np.bincount(keys[keys >= 0] >> shift, minlength=(1 << bits - shift) + 1)
     own, guide = read_only_ints(keys, starts_of(sizes) + (keys < 0).sum())
     return Guided(own, guide, shift)

@@ -49,7 +49,7 @@ def train_and_score(
     source_lang = settings.source_lang
     _require_source(source_lang, views)
     job.facts["source_lang"] = source_lang
-    tokens = tokenize(job, views, specs, min_views=2)
+    tokens = tokenize(job, views, specs, min_views=2, reads_text=views.has_pages)
     if not tokens.langs:
         refuse_unaligned(views)
     # Catalogues are aligned by their keys, and need no topics.
@@ -58,6 +58,7 @@ def train_and_score(
     else:
         vocabulary = empty_vocabulary(job, tokens)
     shards = cut_shards(job, tokens, vocabulary, settings.shards, source_lang)
+    tokens.folder.remove()
     if shards.n_tokens and any(vocabulary.sizes.values()):
         estimates = _train(job, shards, vocabulary, tokens.specs, settings, start)
     else:

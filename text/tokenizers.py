@@ -38,7 +38,8 @@ _JAPANESE = lazy_pattern(f"([々〆〇{KANA}{HAN}]{{1,2000}})")
 _INNER_STOP = re.compile(r"(?<=\w{3})\.(?=\w)")
 _KOREAN = lazy_pattern(f"([{HANGUL}]{{1,2000}})")
 
-# The ASCII signs that never lie within a word (Unicode Standard Annex 29).
+# The ASCII signs that never lie within a word (Unicode Standard Annex 29). Bytes translate, split
+# and hash faster than text that is not ASCII.
 _SIGNS = b"!#$%&()*+-/<=>?@[\\]^`{|}~\n"
 _SIGNS_TO_SPACES = bytes.maketrans(_SIGNS, b" " * len(_SIGNS))
 # And those that may lie within one, but never begin or end it.
@@ -66,7 +67,8 @@ def tokenizer(spec: TokenizerSpec) -> Callable[[str], list[str]]:
     of_chunk = _chunk_reader(spec)
 
     def tokens(text: str) -> list[str]:
-        return reduce(iconcat, map(of_chunk, _spaced(text.encode(errors="replace")).split()), [])
+        spaced = text.encode(errors="replace").translate(_SIGNS_TO_SPACES)
+        return reduce(iconcat, map(of_chunk, spaced.split()), [])
 
     return tokens
 
@@ -84,7 +86,7 @@ def token_ids(spec: TokenizerSpec, texts: pa.ChunkedArray) -> tuple[pa.ListArray
     """
     whole = pa.concat_arrays([pa.array([], pa.string()), *texts.cast(pa.string()).chunks])
     _, offsets, data = whole.buffers()
-    spaced = pa.py_buffer(_spaced(data.to_pybytes()))
+    spaced = pa.py_buffer(data.to_pybytes().translate(_SIGNS_TO_SPACES))
     chunks = pc.ascii_split_whitespace(pa.StringArray.from_buffers(len(whole), offsets, spaced))
     coded = chunks.flatten().dictionary_encode()
     chunk_words = _words_of_chunks(spec, coded.dictionary)
@@ -117,18 +119,13 @@ def _words_of_chunks(spec: TokenizerSpec, chunks: pa.Array) -> pa.ListArray:
     )
     lowered = pc.ascii_lower(trimmed.filter(is_plain))
     plain = pa.ListArray.from_arrays(np.arange(len(lowered) + 1, dtype=np.int32), lowered)
-    others = chunks.filter(~is_plain).view(pa.binary()).to_pylist()
+    others = pc.ascii_rtrim(chunks.filter(~is_plain), ".,").view(pa.binary()).to_pylist()
     both = pa.concat_arrays([plain, pa.array(map(_chunk_reader(spec), others), plain.type)])
     return both.take(np.where(is_plain, is_plain.cumsum(), len(plain) + (~is_plain).cumsum()) - 1)
 
 
 def _language(spec: TokenizerSpec) -> str:
     return _LANGUAGES.get(spec.lang, base_language(spec.lang))
-
-
-def _spaced(text: bytes) -> bytes:
-    """Of the same length. Bytes translate, split and hash faster than text that is not ASCII."""
-    return text.translate(_SIGNS_TO_SPACES).replace(b", ", b"  ").replace(b". ", b"  ")
 
 
 @cache
@@ -160,7 +157,8 @@ def _chunk_reader(spec: TokenizerSpec) -> Callable[[bytes], Words]:
 class _Memo(dict[Key, Words]):
     """A function's results for short strings. All languages share one bound on memory."""
 
-    LONGEST = 48
+    # A chunk of Chinese is a sentence. It counts as one entry for each stretch of a word's size.
+    LONGEST, WORD = 1000, 16
     CAPACITY = 500_000
     _all: ClassVar[list["_Memo[Any]"]] = []
     _entries = 0
@@ -176,7 +174,7 @@ class _Memo(dict[Key, Words]):
                 _Memo._entries = 0
                 for memo in self._all:
                     memo.clear()
-            _Memo._entries += 1
+            _Memo._entries += 1 + len(key) // self.WORD
             self[key] = words
         return words
 

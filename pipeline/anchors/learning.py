@@ -1,7 +1,7 @@
 """Learning each language's glossary from a bounded sample."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -39,11 +39,6 @@ _SAMPLE = pa.schema(
 )
 
 
-@dataclass(frozen=True)
-class _Learned:
-    target: str | None
-
-
 def read_and_learn(
     job: Job,
     views: Views,
@@ -56,9 +51,11 @@ def read_and_learn(
     shared = views, model, aligned, mean_yields(job, views, aligned), work
     spills = job.map("read anchors", _read_part, estimates, *shared)
     samples = buckets(job, spills, len(model.contents.langs), work)
-    learned = job.map("learn anchors", _learn, samples, model)
+    # A corpus of two languages has one glossary to teach, and so other work goes beside that.
+    tasks = [(learn, sample) for learn in (_learn_pairs, _learn_topics) for sample in samples[::-1]]
+    learned = job.map("learn anchors", _learn, tasks, model)
     work.remove()
-    targets = sorted({language.target for language in learned if language.target})
+    targets = sorted(set(filter(None, learned)))
     model = replace(model, contents=model.contents.model_copy(update={"targets": targets}))
     model.write_contents()
     return model
@@ -81,6 +78,7 @@ def _read_part(
     langs = model.lang_numbers(views["lang"])
     topics = _topics_of(views, estimates)
     sizes = _lesson_sizes(views.select(["doc_id", "lang"]).take(rows), aligned, favour[rows])
+    sizes *= source.has_pages  # No check of a catalogue matches words.
     columns = {
         "doc_id": views["doc_id"].take(rows),
         "text": _openings(views["text"], rows, sizes),
@@ -117,17 +115,30 @@ def _openings(texts: pa.ChunkedArray, rows: Ints, sizes: Ints) -> list[str | Non
     ]
 
 
-def _learn(bucket: Bucket, model: AnchorModel) -> _Learned:
-    """Word pairs lead into the earlier language that most often stands beside this one."""
+def _learn(
+    task: tuple[Callable[[Bucket, AnchorModel], str | None], Bucket], model: AnchorModel
+) -> str | None:
+    learn, sample = task
+    return learn(sample, model)
+
+
+def _learn_topics(bucket: Bucket, model: AnchorModel) -> None:
+    sample = bucket.read(_SAMPLE)
+    own, topics = rows_in(sample), rows_in(sample, "topic_")
+    worths = learn_worths(own, rows_in(sample, "other_"))
+    word_topics = learn_word_topics(own, topics, folds(sample["doc_id"].to_pylist()), worths)
+    model.write(model.contents.langs[bucket.index], worths=worths, word_topics=word_topics)
+
+
+def _learn_pairs(bucket: Bucket, model: AnchorModel) -> str | None:
+    """Return the language that they lead into: the earlier one most often beside this one."""
     sample, langs = bucket.read(_SAMPLE), model.contents.langs
     own, others = rows_in(sample), rows_in(sample, "other_")
     other_langs = sample["other_lang"].to_numpy()
     doc_ids = sample["doc_id"].to_pylist()
     texts = sample.select(["doc_id", "text", "other_text", "links", "other_links"])
-    lang, topics = langs[bucket.index], rows_in(sample, "topic_")
     del sample
     worths = learn_worths(own, others)
-    model.write(lang, word_topics=learn_word_topics(own, topics, folds(doc_ids), worths))
     earlier = np.bincount(other_langs[other_langs < bucket.index])
     target = int(earlier.argmax()) if earlier.any() else -1
     rows = np.flatnonzero(other_langs == target)
@@ -137,8 +148,8 @@ def _learn(bucket: Bucket, model: AnchorModel) -> _Learned:
     titles = title_pairs(texts["links"], texts["other_links"])
     lessons = _lessons(texts.drop_null().sort_by("doc_id"))
     pairs = teach(Glossary(worths, pairs, False), lessons, learn_worths(others, own), titles)
-    model.write(lang, worths=worths, word_pairs=pairs)
-    return _Learned(langs[target] if target >= 0 else None)
+    model.write(langs[bucket.index], word_pairs=pairs)
+    return langs[target] if target >= 0 else None
 
 
 def _lessons(taught: pa.Table) -> list[Lesson]:

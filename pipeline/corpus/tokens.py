@@ -118,12 +118,15 @@ def corpus_specs(settings: CorpusSettings, views: Views) -> dict[str, TokenizerS
     return tokenizer_specs(settings, views.langs)
 
 
-def tokenize(job: Job, views: Views, specs: Specs, min_views: int) -> Tokens:
-    """Tokenize the documents that have at least `min_views` views."""
+def tokenize(
+    job: Job, views: Views, specs: Specs, min_views: int, reads_text: bool = True
+) -> Tokens:
+    """Tokenize the documents that have at least `min_views` views, or only count their views."""
     folder = job.work / "tokens"
     parts = [(views.part(index), TokensFile(folder, index)) for index in range(views.n_parts)]
     n_buckets = _n_word_buckets(views.n_parts)
-    tallies = job.map("tokenize", _tokenize_part, parts, dict(specs), min_views, n_buckets)
+    shared = dict(specs), min_views, n_buckets, reads_text
+    tallies = job.map("tokenize", _tokenize_part, parts, *shared)
     langs = sum((Counter(tally.langs) for tally in tallies), Counter[str]())
     job.left_out["document with one view"] += sum(tally.passed_over for tally in tallies)
     spills = [tally.words for tally in tallies]
@@ -177,10 +180,16 @@ def _n_word_buckets(n_parts: int) -> int:
 
 
 def _tokenize_part(
-    files: tuple[Location, TokensFile], specs: Specs, min_views: int, n_buckets: int
+    files: tuple[Location, TokensFile],
+    specs: Specs,
+    min_views: int,
+    n_buckets: int,
+    reads_text: bool,
 ) -> _Tally:
     source, target = files
     views = read_parquet(source, ["doc_id", "lang", "title", "text"])
+    if not reads_text:
+        views = views.drop_columns("text").append_column("text", pa.repeat("", len(views)))
     sizes = np.diff(document_starts(views))
     part = tokenize_views(views.filter(np.repeat(sizes >= min_views, sizes)), specs)
     target.write(part)

@@ -34,6 +34,8 @@ _LOCAL_TUNING: dict[str, object] = {
     "distributed.worker.memory.pause": False,
     # Stealing a round's task would move its shards' tokens.
     "distributed.scheduler.work-stealing": False,
+    # So no worker is given a second task before it is free, which might wait behind a long one.
+    "distributed.scheduler.worker-saturation": 1.0,
     **{f"distributed.nanny.pre-spawn-environ.{k}": v for k, v in WORKER_ENVIRONMENT.items()},
     # No web pages, which also spares importing bokeh.
     "distributed.scheduler.http.routes": [],

@@ -59,7 +59,8 @@ def sample_fields(
 def learn(job: Job, samples: Mapping[Checker, list[Bucket]], parts: Parts) -> None:
     """Each checker from its sample of each language."""
     tasks = [(checker, sample) for checker, own in samples.items() for sample in own]
-    names = iter(job.map("learn signals", _learn_language, tasks, parts))
+    # The last language and the glossary take longest, and so begin first.
+    names = reversed(job.map("learn signals", _learn_language, tasks[::-1], parts))
     langs = AnchorModel.open(parts.model.folder).contents.langs
     for checker in samples:
         parts.model.write_contents(checker.name, {lang: next(names) for lang in langs})

@@ -2,6 +2,7 @@ import json
 from collections import Counter
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pytest
 from sklearn.metrics import roc_auc_score
@@ -33,12 +34,15 @@ def test_the_figures_follow_from_the_published_rows(evaluated):
     assert all((out / "plots" / f"{n}.png").stat().st_size for n in ("detection", "topic_fit"))
 
 
-def test_swaps_are_found_and_too_few_topics_show(evaluated):
+def test_swaps_are_found_and_too_few_topics_show(evaluated, source, client, tmp_path):
     _, evaluation = evaluated
-    aucs = {row.signal: row.auc for row in evaluation.detection if row.fault == "swap"}
+    # One evaluation plants only eight swaps, so its AUCs are uncertain by a tenth.
+    settings = SETTINGS | {"compare_topics": [24], "client": client}
+    more = [jobs.evaluate(source, tmp_path / str(n), seed=n, **settings) for n in (1, 2, 3)]
+    rows = pd.DataFrame(vars(row) for own in (evaluation, *more) for row in own.detection)
+    aucs = rows.query("fault == 'swap'").groupby("signal")["auc"].mean()
     assert min(aucs["priority"], aucs["mismatch"]) > 0.9
-    # Topics of so few documents absorb about half of the swapped views, and these are eight.
-    assert min(aucs["divergence"], aucs["score"]) > 0.6
+    assert aucs.min() > 0.8
     flagged = {row.fault: row.flagged for row in evaluation.findings}
     assert flagged["swap"] > 0.5 > flagged["untouched"]
     few, enough = evaluation.topic_fit
