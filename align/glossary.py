@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from polydrift.align.bags import MENTION
-from polydrift.kernels import sparse
 from polydrift.kernels.arrays import Floats, Ints, starts_of
 from polydrift.kernels.compiled import compiled, inlined
 from polydrift.kernels.guided import Guided, guided, range_of, ranges_of
@@ -134,16 +133,16 @@ def learn_word_pairs(own: Rows, others: Rows, folds: Ints) -> WordPairs:
     """Pair the keywords that occur together in the two views of the same documents."""
     left, stems = _keywords(own)
     right, translations = _keywords(others)
-    repeated, found = _repeated_pairs(left, right), []
+    # For each fold, how many of the others' documents have each keyword.
+    here, there = (
+        np.array([side[folds != fold].sum(axis=0) for fold in range(FOLDS)])
+        for side in (left, right)
+    )
+    met, found = _meetings(left, right, folds, here.min(axis=0), there.min(axis=0)), []
     for fold in range(FOLDS):
-        is_taught = folds != fold
-        # Turning it from columns to rows also sorts it, in linear time.
-        of_fold = (left[~is_taught].T @ right[~is_taught]).tocsr()
-        counts = (repeated - of_fold).tocoo()
-        is_repeated = counts.data > 1
-        a, b, both = (x[is_repeated] for x in (counts.row, counts.col, counts.data))
-        expected = left[is_taught].sum(axis=0)[a] * right[is_taught].sum(axis=0)[b]
-        association = (both - 1 - expected / max(is_taught.sum(), 1)) / np.sqrt(expected)
+        a, b, both = met[met[:, 2 + fold] > 1][:, [0, 1, 2 + fold]].T
+        expected = here[fold, a] * there[fold, b]
+        association = (both - 1 - expected / max((folds != fold).sum(), 1)) / np.sqrt(expected)
         a, b, association = (x[association > MIN_ASSOCIATION] for x in (a, b, association))
         # Words of one field all occur together; translations are also each other's best match.
         strength = np.sqrt(association**3 / _best(a, association) / _best(b, association))
@@ -153,15 +152,52 @@ def learn_word_pairs(own: Rows, others: Rows, folds: Ints) -> WordPairs:
     return WordPairs(*(np.concatenate(c).astype(np.int32) for c in zip(*found, strict=True)))
 
 
-def _repeated_pairs(left: Rows, right: Rows) -> Rows:
-    """`left.T @ right` without its ones. They are most of it, so it is never held whole."""
-    by_word, blocks = left.T.tocsr(), []
-    for start in range(0, max(by_word.shape[0], 1), _WORDS_AT_ONCE):
-        block = by_word[start : start + _WORDS_AT_ONCE] @ right
-        block.data[block.data < 2] = 0
-        block.eliminate_zeros()
-        blocks.append(block.sorted_indices())
-    return sparse.vstack(blocks, format="csr")
+def _meetings(left: Rows, right: Rows, folds: Ints, here: Ints, there: Ints) -> Ints:
+    """Return the pairs of keywords that may be associated, and for each fold their documents in
+    the others. Nearly all pairs are not, so they are counted for a few words at a time."""
+    by_word, blocks = left.T.tocsr(), [np.empty((0, 2 + FOLDS), np.int32)]
+    arrays = by_word.indptr, by_word.indices, right.indptr, right.indices, folds, here, there
+    for start in range(0, len(here), _WORDS_AT_ONCE):
+        end = min(start + _WORDS_AT_ONCE, len(here))
+        blocks.append(_count_meetings(start, end, *read_only_ints(*arrays)).copy())
+    met = np.concatenate(blocks)
+    return met[np.lexsort((met[:, 1], met[:, 0]))]
+
+
+@compiled
+def _count_meetings(
+    start: int,
+    end: int,
+    word_starts: Ints,
+    documents: Ints,
+    document_starts: Ints,
+    partners: Ints,
+    folds: Ints,
+    here: Ints,
+    there: Ints,
+) -> Ints:
+    room = (word_starts[end] - word_starts[start]) * KEYWORDS // 2
+    rows, n = np.empty((room, 2 + FOLDS), np.int32), 0
+    # A partner's documents in each fold, and in all.
+    counts, met = np.zeros((len(there), FOLDS + 1), np.int32), np.empty(len(there) + 1, np.int32)
+    for word in range(start, end):
+        n_met = 0
+        for document in documents[word_starts[word] : word_starts[word + 1]]:
+            for partner in partners[document_starts[document] : document_starts[document + 1]]:
+                met[n_met] = partner
+                n_met += counts[partner, FOLDS] == 0
+                counts[partner, folds[document]] += 1
+                counts[partner, FOLDS] += 1
+        for partner in met[:n_met]:
+            total = counts[partner, FOLDS]
+            if (total - 1) * (total - 1) > MIN_ASSOCIATION**2 * here[word] * there[partner]:
+                rows[n, 0], rows[n, 1] = word, partner
+                for fold in range(FOLDS):
+                    rows[n, 2 + fold] = total - counts[partner, fold]
+                n += 1
+            for fold in range(FOLDS + 1):
+                counts[partner, fold] = 0
+    return rows[:n]
 
 
 def _holders(bags: Rows) -> tuple[Ints, Ints]:

@@ -6,8 +6,10 @@ import unicodedata
 
 import numpy as np
 from anyascii import anyascii
+from numpy.typing import NDArray
 
 from polydrift.kernels.arrays import Ints
+from polydrift.kernels.compiled import compiled
 from polydrift.text import scripts
 
 # A word is a run of one kind, but a Han character is a word by itself.
@@ -35,8 +37,7 @@ _IS_FILLED = np.zeros(len(_TABLE), np.bool_)
 
 def character_table(codes: Ints) -> Ints:
     """The table, by code point, with the rows of `codes` filled in."""
-    is_filled = _IS_FILLED.take(codes)
-    for code in () if is_filled.all() else set(codes[~is_filled].tolist()):
+    for code in () if _are_all(_IS_FILLED, codes) else set(codes[~_IS_FILLED[codes]].tolist()):
         character = chr(code)
         kind = _kind(character)
         if kind >= DIGIT:
@@ -45,6 +46,14 @@ def character_table(codes: Ints) -> Ints:
         # Last, so that another thread never takes a half-filled row for whole.
         _IS_FILLED[code] = True
     return _TABLE
+
+
+@compiled
+def _are_all(flags: NDArray[np.bool_], codes: Ints) -> bool:
+    for code in codes:  # noqa: SIM110
+        if not flags[code]:
+            return False
+    return True
 
 
 def _kind(character: str) -> int:

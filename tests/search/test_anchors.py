@@ -7,7 +7,9 @@ import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import sparse
 
+from polydrift.align import glossary
 from polydrift.align.bags import _MENTIONS, MENTION, bags, opening
 from polydrift.align.glossary import empty_glossary, learn_word_pairs, weigh
 from polydrift.align.words.excerpts import Together, excerpt
@@ -198,3 +200,17 @@ def test_a_bag_is_weighed_by_its_anchors_or_as_rare():
     assert weighed.data.tolist() == [
         int(v * np.log(n) + 1) for v, n in [(200, 2), (700, 3), (200, 4)]
     ]
+
+
+def test_meetings_are_counted_as_by_a_product_of_matrices(monkeypatch):
+    monkeypatch.setattr(glossary, "_WORDS_AT_ONCE", 7)
+    rng, folds = np.random.default_rng(0), np.arange(300) % FOLDS
+    left, right = (rng.random((2, 300, 20)) < np.linspace(0.01, 0.3, 20)).astype(int)
+    here, there = left.sum(axis=0), right.sum(axis=0)
+    counts = [left[folds != fold].T @ right[folds != fold] for fold in range(FOLDS)]
+    pairs = np.argwhere(
+        left.T @ right - 1 > glossary.MIN_ASSOCIATION * np.outer(here, there) ** 0.5
+    )
+    found = glossary._meetings(sparse.csr_array(left), sparse.csr_array(right), folds, here, there)
+    assert 0 < len(found) < 400
+    assert found.tolist() == [[a, b, *(own[a, b] for own in counts)] for a, b in pairs]
