@@ -27,7 +27,8 @@ class _Side:
         """Return a row for each step: 1 for each term that the entry so far on has too, else 0."""
         keys = self.rows * len(self.counts) + self.terms
         shifted = keys + steps[:, None] * len(self.counts)
-        return look_up(np.sort(keys), np.ones_like(keys), shifted, 0) * (steps[:, None] != 0)
+        found = look_up(np.sort(keys), np.ones_like(keys), shifted, 0)
+        return np.where(steps[:, None] == 0, 0, found)
 
 
 def support(

@@ -48,7 +48,7 @@ def marked_markdown(markdown: str) -> str:
         elif kind in ("InlineHtml", "Html"):
             html += lines.mark(span["start"]), content
         else:
-            name, details = (content, None) if isinstance(content, str) else content.popitem()
+            [(name, details)] = content.items() if isinstance(content, dict) else [(content, {})]
             if name == "Heading":
                 html.append(f"</{details}>" if kind == "End" else f"<{details['level']}>")
             elif name == "CodeBlock":
