@@ -72,7 +72,8 @@ def _with_single_moves(pairing: Pairing, path: Sequence[Bead]) -> list[Bead] | N
     rows, columns = (np.array([n for _, b in doubtful for n in b[s]], np.int64) for s in (0, 1))
     if not 0 < len(rows) * len(columns) <= _MOST_PAIRS_TRIED:
         return None
-    scores = pairing.scores(rows, columns)
+    # They are rounded so that equal blocks tie, as the heads of two tables do, and the first wins.
+    scores = pairing.scores(rows, columns).round(6)
     here, there = (np.array([step for step, b in doubtful for _ in b[s]]) for s in (0, 1))
     # What each block scores where it is.
     at_present = np.where(here[:, None] == there, scores, 0)
