@@ -78,14 +78,16 @@ def side(
     A close reading also links short words by their sound, which pays only where each is judged.
     """
     worths, pairs = glossary.worths, glossary.word_pairs
-    columns: tuple[Ints, ...] = worths.rarity, pairs.translation, pairs.strength
+    known, translations, strengths = columns = worths.rarity, pairs.translation, pairs.strength
     # Stored ones are read-only as they come, and making them so takes longer than a short text.
-    if any(column.flags.writeable for column in columns):
-        columns = read_only_ints(*columns)
-    rarities = _rarities(text.stems, glossary.anchors, columns[0])
+    if known.flags.writeable or translations.flags.writeable:
+        known, translations, strengths = read_only_ints(*columns)
+    rarities = _rarities(text.stems, glossary.anchors, known)
     folds = np.asarray(fold, np.int64).repeat(text.text_terms[1:] - text.text_terms[:-1])
     terms = text.stems, text.kinds, text.spellings
-    meanings = Links(*_meanings(*terms, glossary.stems, *columns[1:], folds, 1 + is_close))
+    meanings = Links(
+        *_meanings(*terms, glossary.stems, translations, strengths, folds, 1 + is_close)
+    )
     if len(wikilinks.anchors):
         meanings = _with_targets(meanings, text, wikilinks)
     return Side(text, rarities, meanings, Links(*_letter_runs(text.kinds, text.spellings)))
