@@ -96,8 +96,8 @@ def stemmed(
 ) -> Stemmed:
     """`spans`, in order and apart, stand in for the sentences: the blocks of a page, say."""
     places = np.array(sentences(text) if spans is None else spans, np.int64).reshape(-1, 2)
-    if not unicodedata.is_normalized("NFC", text):
-        text = _DECOMPOSED.sub(_composed, text)
+    if not text.isascii():
+        text = "\n".join(map(_composed_line, text.split("\n")))
     codes = np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
     table, cuts = character_table(codes), np.zeros(len(codes), np.bool_)
     if not text.isascii() and ((codes >= _FIRST_UNSPACED) & (codes <= _LAST_UNSPACED)).any():
@@ -124,6 +124,11 @@ def stemmed_texts(texts: Sequence[str]) -> Stemmed:
 def first_bytes(text: str, n: int) -> str:
     """The start of a text. A byte says about as much in any script, unlike a character."""
     return text[:n].encode(errors="replace")[:n].decode(errors="ignore")
+
+
+def _composed_line(line: str) -> str:
+    """One accent apart from its letter makes the test slow for all of a text, so lines go alone."""
+    return line if unicodedata.is_normalized("NFC", line) else _DECOMPOSED.sub(_composed, line)
 
 
 def _composed(letter: re.Match[str]) -> str:
