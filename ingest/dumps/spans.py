@@ -55,17 +55,12 @@ class Dump:
 
 @dataclass(frozen=True)
 class Span:
-    """The pages that begin in a range of stored bytes. With an index they also end there.
-
-    Spans that share a range take its pages in turn.
-    """
+    """The pages that begin in a range of stored bytes. With an index they also end there."""
 
     dump: Dump
     start: int
     end: int
     is_indexed: bool = False
-    turn: int = 0
-    turns: int = 1
 
     @property
     def is_last(self) -> bool:
@@ -73,19 +68,17 @@ class Span:
 
     @property
     def xml_bytes(self) -> int:
-        return (self.end - self.start) * self.dump.packed.expansion // self.turns
+        return (self.end - self.start) * self.dump.packed.expansion
 
     def pages(self, allow_truncated: bool = False) -> Iterator[Page | None]:
         """Its pages, and then None if the file is cut off here and that is allowed."""
         with self.dump.packed.explained(_ALLOW):
             try:
-                pages = read_pages(self._document(), self.dump.site)
-                yield from islice(pages, self.turn, None, self.turns)
+                yield from read_pages(self._document(), self.dump.site)
             except EOFError:
                 if not allow_truncated:
                     raise
-                if self.turn == 0:
-                    yield None
+                yield None
 
     def _document(self) -> Iterator[bytes]:
         """Its pages as an XML document, which is whole unless the file is cut off in them."""
@@ -188,8 +181,5 @@ def _pages_by_stream(index: Packed) -> Counter[int]:
 
 
 def spans_of(dump: Dump, cuts: Sequence[int], is_indexed: bool = False) -> list[Span]:
-    if not dump.header and dump.xml_bytes > 2 * SMALLEST_SPAN:
-        # Two tasks can share the cleaning. Each unpacks the whole file, so more gain little.
-        return [Span(dump, 0, dump.packed.size, turn=turn, turns=2) for turn in range(2)]
     bounds = pairwise([0, *cuts, dump.packed.size])
     return [Span(dump, start, end, is_indexed) for start, end in bounds]

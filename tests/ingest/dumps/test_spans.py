@@ -51,11 +51,10 @@ def test_any_cuts_give_every_page_once(stored, form, shares):
     assert read(stored(PACKED[form]), cuts) == EXPECTED
 
 
-def test_two_spans_share_a_file_that_cannot_be_cut(stored, monkeypatch):
+def test_one_span_reads_a_file_that_cannot_be_cut(stored, monkeypatch):
     file = stored(gzip.compress(PACKED["utf-16"], 1)[:-4])
-    assert read(file, lenient=True) == [*EXPECTED, None]
     monkeypatch.setattr(spans, "SMALLEST_SPAN", 1000)
-    assert read(file, lenient=True) == [*EXPECTED[::2], None, *EXPECTED[1::2]]
+    assert read(file, lenient=True) == [*EXPECTED, None]
 
 
 def test_a_cut_at_every_byte(stored):
@@ -165,6 +164,6 @@ def test_spans_shrink_toward_the_end_of_a_job(stored, monkeypatch):
         [span.xml_bytes for span in spans_of(*planned)]
         for planned in zip(dumps, plan_cuts(dumps), strict=True)
     )
-    assert len(uncut) == 2
+    assert len(uncut) == 1
     assert first[0] == 50_000
     assert second[-1] < 12_000
