@@ -181,12 +181,11 @@ class _Directory:
             with connect(settings) as cluster, inputs.watched():
                 lease.confirm()
                 self.clear_work(keep=self.work.name)
-                if resuming and self._begun().format_version < self.request.format_version:
+                # What other code has found is not to pass for today's.
+                if resuming and self._begun().code != self.request.code:
                     upgrade_work(self.work, self._begun())
                 if not resuming:
                     inputs.begin(self.work)
-                elif self._begun().code != self.request.code:
-                    self.request = self.request.model_copy(update={"code": None})
                 (self.work / REQUEST).write(self.request.model_dump_json().encode())
                 cluster.check([self.work / REQUEST, *{i.parent: i for i in inputs}.values()][:20])
                 job = Job(cluster, self.work, self.work / "out", progress)

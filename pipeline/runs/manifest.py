@@ -30,7 +30,7 @@ class Request(BaseModel):
     inputs: list[InputFile]
     # The `run_id` of the run from which --update takes anything.
     base: str | None = None
-    # Its `code_digest`, unless several versions took turns. A job resumes under any.
+    # The `code_digest` of what ran it. Under another, an unfinished job keeps only its sampling.
     code: str | None = None
 
     def departures(self, new: "Request", defaults: Mapping[str, Any]) -> list[str]:

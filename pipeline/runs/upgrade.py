@@ -57,8 +57,9 @@ _NO_EVIDENCE = pa.schema(dict.fromkeys(("doc_id", "lang"), pa.string()))
 _NUMBERS = pa.list_(pa.int32())
 _HASHED = ("doc_id", "lang", "text", "code_blocks", "headings", "blocks", "fields", "include_lines")
 
-# Sampling is the long part of a run, and formats 1 and 2 keep it alike. All else is done again.
-_STAGES = {"plan", "parts", "tokenize", "count-words", "vocabulary", "encode", "estimate"}
+# Sampling is the long part of a run, and every version keeps it alike. All else is done again.
+_STAGES = {"plan", "parts", "tokenize", "encode", "estimate"}
+_STAGES |= {"count-words", "cut-words", "vocabulary"}
 _FOLDERS = {"tokens", "encoded", "checkpoints", "estimates", "done", "out", "request.json"}
 _TABLES = {"model", "topics"}
 _MODEL_FILES = {"vocabulary.parquet", "model.json", "topic_word_counts.parquet"}
@@ -330,7 +331,7 @@ def _had_default_sweeps(stored: Request) -> bool:
 
 
 def upgrade_work(work: Location, begun: Request) -> None:
-    """Reduce a work folder to what this format can use. It can be repeated after a crash."""
+    """Reduce a work folder to what this version can use. It can be repeated after a crash."""
     done, out = work / "done", work / "out"
     if not ((work / "checkpoints").children() or (done / "estimate").children()):
         _keep_only(work, {"request.json"})

@@ -1,5 +1,6 @@
 """An update that is killed, whose earlier run is replaced, and that works in a bucket."""
 
+import json
 import shutil
 import signal
 from dataclasses import replace
@@ -90,6 +91,20 @@ def test_nothing_is_kept_of_an_earlier_run_that_is_replaced(
     put(updated)
     assert jobs.run(later, out, update=old, client=client).update.measured == 0
     assert tables(out) == tables(updated)
+
+
+def test_a_job_that_other_code_began_keeps_only_its_sampling(dumps, undisturbed, client, tmp_path):
+    def stop():
+        raise KeyboardInterrupt
+
+    with at_step("glossary", 0, stop), pytest.raises(KeyboardInterrupt):
+        jobs.run(dumps, tmp_path, client=client, **SETTINGS)
+    [file] = tmp_path.glob("_work/*/request.json")
+    file.write_text(json.dumps(json.loads(file.read_text()) | {"code": "other"}))
+    (file.parent / "out" / "scores" / "part-00000.parquet").write_text("what other code found")
+    jobs.run(dumps, tmp_path, client=client, **SETTINGS)
+    assert tables(tmp_path) == tables(undisturbed)
+    assert "sample" not in json.loads((tmp_path / "_manifest.json").read_text())["timings"]
 
 
 def test_a_series_in_a_bucket(store, later, undisturbed, updated, client, tmp_path):
