@@ -22,6 +22,8 @@ from tests.operations.runs import tables
 
 # numba then names each file that it loads from its cache.
 TRACED = {"NUMBA_DEBUG_CACHE": "1"}
+# The C library's own exp and log round differently with FMA, whichever kernels call them.
+WITHOUT_FMA = {"GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX,-AVX2,-FMA"}
 # An emulator would not follow a run into other processes.
 IN_ONE_PROCESS = f"""import sys, distributed
 from polydrift import jobs
@@ -133,7 +135,8 @@ def test_a_cpu_without_avx_loads_other_kernels_and_writes_the_same_tables(image,
 
     def loaded(name, *emulator):
         python = "/opt/polydrift/bin/python", "-c", IN_ONE_PROCESS, f"/mnt/{name}"
-        output = image.run(*emulator, *python, env=TRACED, read_only=True, shared=shared)
+        env = TRACED | WITHOUT_FMA
+        output = image.run(*emulator, *python, env=env, read_only=True, shared=shared)
         return set(re.findall(r"data loaded from '(.*?)'", output))
 
     new, old = loaded("new"), loaded("old", "/mnt/qemu", "-cpu", "Nehalem")
