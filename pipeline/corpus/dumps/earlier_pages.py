@@ -78,7 +78,7 @@ def unchanged(
     stored = views["parsed_from"].take(found[rows]).combine_chunks()
     today = fingerprints(digests[rows], stored.field("templates"), pages)
     found[rows[today != np.asarray(stored.field("fingerprint"))]] = -1
-    return found
+    return np.asarray(found)
 
 
 def _send(
