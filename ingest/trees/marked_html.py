@@ -48,7 +48,8 @@ def marked_markdown(markdown: str) -> str:
         elif kind in ("InlineHtml", "Html"):
             html += lines.mark(span["start"]), content
         else:
-            [(name, details)] = content.items() if isinstance(content, dict) else [(content, {})]
+            tag: dict[str, Any] = content if isinstance(content, dict) else {content: None}
+            [(name, details)] = tag.items()
             if name == "Heading":
                 html.append(f"</{details}>" if kind == "End" else f"<{details['level']}>")
             elif name == "CodeBlock":
