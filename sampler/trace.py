@@ -12,7 +12,7 @@ _SPLIT_CHANGE = 0.05
 _FEWEST_SWEEPS = 50
 # Scores have settled if the second half of their sweeps raised their mean by less than this share,
 # or by less than this in all.
-_SCORE_SHARE, _SCORE_RISE = 0.2, 0.002
+_SCORE_SHARE, _SCORE_RISE = 0.2, 0.01
 
 
 class TracePoint(NamedTuple):

@@ -57,7 +57,8 @@ class Tokens:
 
     def word_buckets(self, job: Job) -> list[Bucket]:
         """The corpus's words, cut by a hash of the word. Read each with `count_words`."""
-        return buckets(job, self.word_spills, _n_word_buckets(self.n_parts), self.folder)
+        n_buckets = _n_word_buckets(self.n_parts)
+        return buckets(job, self.word_spills, n_buckets, _counts_beside(self.folder))
 
 
 @dataclass(frozen=True)
@@ -122,7 +123,7 @@ def tokenize(
     job: Job, views: Views, specs: Specs, min_views: int, reads_text: bool = True
 ) -> Tokens:
     """Tokenize the documents that have at least `min_views` views, or only count their views."""
-    folder = job.work / "tokens"
+    folder = job.work / "token_ids"
     parts = [(views.part(index), TokensFile(folder, index)) for index in range(views.n_parts)]
     n_buckets = _n_word_buckets(views.n_parts)
     shared = dict(specs), min_views, n_buckets, reads_text
@@ -175,6 +176,11 @@ def unpack(lists: pa.ChunkedArray) -> tuple[NDArray[np.int64], NDArray[np.int32]
     return starts_of(lengths), np.asarray(pc.list_flatten(lists), np.int32)
 
 
+def _counts_beside(folder: Location) -> Location:
+    """The words' counts outlast the tokens, since a resumed job may shuffle them again."""
+    return folder.parent / "tokens"
+
+
 def _n_word_buckets(n_parts: int) -> int:
     return ceil(n_parts / _PARTS_A_WORD_BUCKET)
 
@@ -193,7 +199,7 @@ def _tokenize_part(
     sizes = np.diff(document_starts(views))
     part = tokenize_views(views.filter(np.repeat(sizes >= min_views, sizes)), specs)
     target.write(part)
-    counts = target.folder / f"{target.index}.counts"
+    counts = _counts_beside(target.folder) / f"{target.index}.counts"
     return _Tally(
         scatter(part.words, bucket_of(part.words["word"], n_buckets), n_buckets, counts),
         dict(Counter(part.views["lang"].to_pylist())),

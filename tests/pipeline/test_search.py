@@ -40,7 +40,7 @@ def searched(corpus, n_parts, folder):
     views = Views(folder / "views", n_parts, dict.fromkeys(LANGS, N_VIEWS // 2))
     model = AnchorModel(folder / "model", Contents(langs=LANGS, n_parts=n_parts, n_views=N_VIEWS))
     for lang in LANGS:
-        worths, none, _ = empty_glossary()
+        worths, none = empty_glossary().worths, empty_glossary().word_pairs
         model.write(lang, worths=worths, word_pairs=none, word_topics=none)
     for part in range(n_parts):
         write_parquet(views.part(part), corpus.slice(part * size, size))
