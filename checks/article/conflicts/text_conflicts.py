@@ -30,6 +30,9 @@ class TextComparison:
     def __init__(self, versions: Sequence[Figures], prospects: Prospects) -> None:
         self._versions, self._prospects = {own.row: own for own in versions}, prospects
         self._matches: dict[tuple[int, int], Match] = {}
+        # In many languages, one claim is in many disputes, before the same witnesses.
+        self._said: dict[tuple[int, Claim], list[Claim]] = {}
+        self._quotes: dict[Claim, Quote] = {}
         self.pairs = [
             (own, hub) for n, own in enumerate(versions) for hub in versions[: min(n, HUBS)]
         ]
@@ -90,16 +93,21 @@ class TextComparison:
         own, witness = self._versions[claim.row], self._versions[row]
         if self._opens(claim) and witness.opening:
             return witness.opening
-        match = self._matches.setdefault((own.row, row), Match(own.side, witness.side))
-        return said_instead(claim, own, witness, match)
+        if (row, claim) not in self._said:
+            match = self._matches.setdefault((own.row, row), Match(own.side, witness.side))
+            self._said[row, claim] = said_instead(claim, own, witness, match)
+        return self._said[row, claim]
 
     def _opens(self, claim: Claim) -> bool:
         return any(claim.value.start == c.value.start for c in self._versions[claim.row].opening)
 
     def _quote(self, claim: Claim) -> Quote:
-        view, end = self._versions[claim.row].view, claim.value.end - claim.span[0]
-        place = view.place_of_span(*claim.span)._replace(spans=((end - len(claim.written), end),))
-        return Quote(view, place, claim.written, claim.value)
+        if claim not in self._quotes:
+            view, end = self._versions[claim.row].view, claim.value.end - claim.span[0]
+            spans = ((end - len(claim.written), end),)
+            place = view.place_of_span(*claim.span)._replace(spans=spans)
+            self._quotes[claim] = Quote(view, place, claim.written, claim.value)
+        return self._quotes[claim]
 
 
 def _backs(witness: Claim, claim: Claim) -> bool:
