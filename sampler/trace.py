@@ -11,8 +11,8 @@ _LIKELIHOOD_RISE = 0.05
 _SPLIT_CHANGE = 0.05
 _FEWEST_SWEEPS = 50
 # Scores have settled if the second half of their sweeps raised their mean by less than this share,
-# or by less than this in all.
-_SCORE_SHARE, _SCORE_RISE = 0.2, 0.01
+# or by less than this in all. Whole articles rose by 0.004, and opening paragraphs by 0.01.
+_SCORE_SHARE, _SCORE_RISE = 0.2, 0.007
 
 
 class TracePoint(NamedTuple):
