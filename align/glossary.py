@@ -22,7 +22,7 @@ from polydrift.kernels.sparse_rows import (
     where,
 )
 from polydrift.text.documents import FOLDS
-from polydrift.text.spelling import HASH_BITS, NAME, Form, channels, in_channel
+from polydrift.text.spelling import HASH_BITS, NAME, WITHOUT_NAME, Form, channels, in_channel
 
 # Documents fall into folds by a hash of their id. A fold's word pairs are learned from the other
 # folds, so that no document vouches for itself, and a new one is judged like any other.
@@ -35,7 +35,6 @@ UNIT = 100
 _WORDS_AT_ONCE = 2000
 # A fold stands above a stem in the keys of word pairs.
 STEM_BITS = HASH_BITS + 1
-_WITHOUT_NAME = (NAME << HASH_BITS) - 1
 
 
 class Worths(NamedTuple):
@@ -107,7 +106,7 @@ def weigh(bags: Rows, anchors: Guided, values: Ints) -> Rows:
 def _weights(damped: Floats, known: Guided, values: Ints, anchors: Ints, counts: Ints) -> Ints:
     weights = np.empty(len(anchors), np.int32)
     for n in range(len(anchors)):
-        value = values[worths_row(known, anchors[n] & _WITHOUT_NAME)]
+        value = values[worths_row(known, anchors[n] & WITHOUT_NAME)]
         weights[n] = int(damped[counts[n]] * value + 1)
     return weights
 

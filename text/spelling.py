@@ -25,6 +25,7 @@ class Form(IntEnum):
 HASH_BITS = 27
 NAME = 8
 N_CHANNELS = 2 * NAME
+WITHOUT_NAME = (NAME << HASH_BITS) - 1
 
 NUMBER = re.compile(r"\d+(?:[.,'٫٬]\d+)*")
 _DOTTED_DATE = re.compile(r"(\d(?<![\d.]\d)\d?)\.(\d\d?)\.(\d{4})\b")
@@ -80,7 +81,7 @@ def forms(anchors: Ints) -> Ints:
 
 
 def without_name(anchors: Ints) -> Ints:
-    return anchors & ((NAME << HASH_BITS) - 1)
+    return anchors & WITHOUT_NAME
 
 
 def in_channel(anchors: Ints, channel: Ints | int) -> Ints:

@@ -68,6 +68,11 @@ class Stemmed(NamedTuple):
         return np.repeat(np.arange(len(self.text_terms) - 1), np.diff(self.text_terms))
 
     @property
+    def text_lengths(self) -> Ints:
+        """The number of words of each text."""
+        return np.diff(self.sentence_starts[self.text_starts])
+
+    @property
     def n_sentences(self) -> int:
         return len(self.spans)
 

@@ -29,10 +29,6 @@ class Excerpts(NamedTuple):
         read = Together.of(excerpts, [v.wikilinks for v in own], [v.fold for v in own])
         return cls(np.array(rows), excerpts, read.folds, read.side(knowledge.glossary(own[0].lang)))
 
-    @property
-    def n_words(self) -> Ints:
-        return np.diff(self.side.text.sentence_starts[self.side.text.text_starts])
-
 
 def excerpts_by_lang(documents: Documents, knowledge: Knowledge) -> dict[str, Excerpts]:
     """Return those of the views that have a reference."""
@@ -74,7 +70,7 @@ def _stretches(
     partners[ours] = theirs
     ones = (np.ones(len(excerpts.side.rarities)) for excerpts in (own, other))
     found = firmest(word_links(own.side, other.side, partners), *ones)
-    n_ours, n_theirs = own.n_words[ours], other.n_words[theirs]
+    n_ours, n_theirs = own.side.text.text_lengths[ours], other.side.text.text_lengths[theirs]
     return (
         strangest_stretches(own.side, found[0], ours, n_theirs),
         strangest_stretches(other.side, found[1], theirs[is_mutual], n_ours[is_mutual]),

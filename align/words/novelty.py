@@ -112,8 +112,7 @@ def _nearby(values: Floats, weights: Floats, sentences: Ints, width: int) -> Flo
 
 def text_ratios(own: Stemmed, other: Stemmed) -> Floats:
     """Return the log ratio of the numbers of words of each text and its partner."""
-    ours, theirs = (np.diff(texts.sentence_starts[texts.text_starts]) for texts in (own, other))
-    return np.asarray(np.log((ours + 1) / (theirs + 1)))
+    return np.asarray(np.log((own.text_lengths + 1) / (other.text_lengths + 1)))
 
 
 def sentence_lengths(text: Stemmed) -> Ints:

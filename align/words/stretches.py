@@ -52,7 +52,7 @@ def strangest_stretches(side: Side, found: Floats, wanted: Ints, n_other_words: 
     if not len(wanted):
         return Stretches(*np.empty((len(Stretches._fields), 0)))
     text = side.text
-    n_words = np.diff(text.sentence_starts[text.text_starts])
+    n_words = text.text_lengths
     n_words[wanted] += n_other_words
     absent = np.exp(-np.exp(-side.rarities) * n_words[text.text_of_terms] / WORDS_A_VIEW)
     if_supported = np.log((1 - absent * (1 - BY_ACCIDENT)) / (1 - absent * (1 - BY_BELONGING)))
